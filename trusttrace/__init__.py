@@ -1,0 +1,1 @@
+"""Trust-network analytics on Neo4j."""

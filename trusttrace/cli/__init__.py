@@ -1,0 +1,1 @@
+"""The command line. Commands import their job when they run, so that start-up stays quick."""

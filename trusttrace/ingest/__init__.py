@@ -1,0 +1,1 @@
+"""Files and DataFrames in, checked tables out."""

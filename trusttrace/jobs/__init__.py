@@ -1,0 +1,1 @@
+"""One file a verb: read from the graph, compute, write back."""

@@ -1,0 +1,1 @@
+"""CLnet-6, its inputs, its training and the attack simulator."""
