@@ -1,0 +1,83 @@
+"""Early warning: a worker whose recent work is much worse than their record.
+
+For the last 3, 5, 10, 20, ... dated transactions against all earlier ones,
+
+    drop = mean earlier outcome - mean recent outcome
+    z    = drop / sqrt(variance of all the outcomes * (1 / recent + 1 / earlier))
+
+The mark needs a large drop that chance doesn't explain, and uses nobody else's history.
+"""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.decline_risk import EXACT, History, Parties, decline_risk
+from trusttrace.analytics.network import Transactions
+from trusttrace.analytics.recency import Timeline
+
+WINDOWS = (3, 5, 10, 20, 50, 100)
+SHORTEST_RECORD = 5
+SMALLEST_DROP = 0.25
+SMALLEST_Z = 3.3
+FORGIVEN = 2.0  # rejections, or their worth in ratings: z overrates a few slips after a spotless record
+
+
+def early_warning(
+    transactions: Transactions,
+    as_of: float | None = None,
+    timeline: Timeline | None = None,
+    risk: bool = True,
+) -> pd.DataFrame:
+    """By worker: `early_warning` (the mark) and `decline_risk` (NaN for a worker with no dated, decided work).
+
+    For a share of the workers, pass the timeline of the whole and `risk=False`: the risk learns from everyone.
+    """
+    table = pd.DataFrame(
+        {"early_warning": False, "decline_risk": np.nan}, index=transactions.workers.rename("worker")
+    )
+    if np.isnan(transactions.time).all():
+        return table
+    time = (timeline or Timeline.of(transactions.time)).believed(transactions.time)
+    rows = np.flatnonzero(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
+    if len(rows) == 0:
+        return table
+    history = History(transactions.requester, transactions.worker, transactions.outcome, time)
+    history = history.rows(rows[np.argsort(_moments(transactions.worker[rows], time[rows]))])
+    table["early_warning"] = _has_turned(history, len(table))
+    if risk:
+        as_requester = transactions.requesters.get_indexer(table.index) if transactions.same_ids else None
+        parties = Parties(len(transactions.requesters), len(table), as_requester)
+        table["decline_risk"] = decline_risk(history, parties, transactions.threshold)
+    return table
+
+
+def _moments(worker: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """Numbers that sort by worker, and then by the second."""
+    return (worker.astype(np.int64) << 32) + time.astype(np.int64)
+
+
+def _has_turned(history: History, workers: int) -> np.ndarray:
+    moment, outcome = _moments(history.worker, history.time), history.outcome
+    summed, squared = (
+        np.concatenate([[0], np.rint(values * EXACT).astype(np.int64).cumsum()])
+        for values in (outcome, outcome**2)
+    )
+    count = np.bincount(history.worker, minlength=workers)
+    ends = count.cumsum()
+    turned = np.zeros(workers, bool)
+    for window in WINDOWS:
+        who = np.flatnonzero(count >= window + SHORTEST_RECORD)
+        start, end = ends[who] - count[who], ends[who]
+        split = np.searchsorted(moment, moment[end - window])  # work of one moment stays together
+        has_record = split - start >= SHORTEST_RECORD
+        who, start, split, end = who[has_record], start[has_record], split[has_record], end[has_record]
+        drop = _mean(summed, start, split) - _mean(summed, split, end)
+        variance = _mean(squared, start, end) - _mean(summed, start, end) ** 2
+        chance = variance * (1 / (end - split) + 1 / (split - start))
+        large = (drop >= SMALLEST_DROP) & (drop * (end - split) > FORGIVEN + 1 / EXACT)
+        turned[who] |= large & (drop**2 >= SMALLEST_Z**2 * chance)
+    return turned
+
+
+def _mean(running: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    return (running[end] - running[start]) / (end - start) / EXACT
