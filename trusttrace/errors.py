@@ -27,3 +27,9 @@ class UnavailableError(DatabaseError):
 
 class BusyError(TrustTraceError):
     """Another job is writing to the graph."""
+
+
+class HeldError(TrustTraceError):
+    """A run would change implausibly many verdicts, and waits for a person to accept it."""
+
+    exit_code = 3

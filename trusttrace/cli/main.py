@@ -1,0 +1,88 @@
+"""The command line: the global options, every topic's commands, and how a failure ends."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trusttrace.cli.messages import shown_messages
+from trusttrace.errors import TrustTraceError
+from trusttrace.progress import log
+
+TOPICS = [
+    "screening",
+    "loading",
+    "lookups",
+    "evidence",
+    "reviewing",
+    "learning",
+    "paths",
+    "serving",
+    "answers",
+    "picking",
+    "exports",
+    "history",
+    "database",
+]
+
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False
+)
+export_app = typer.Typer(no_args_is_help=True, help="Write data for other tools and for the platform.")
+
+for topic in (
+    import_module(f"trusttrace.cli.{name}") for name in TOPICS if find_spec(f"trusttrace.cli.{name}")
+):
+    for parent, name in ((app, "app"), (export_app, "export_app")):
+        if hasattr(topic, name):
+            parent.add_typer(getattr(topic, name))
+app.add_typer(export_app, name="export")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"trusttrace {version('trusttrace')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    ctx: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: TRUSTTRACE_WORKSPACE, or ./.trusttrace."),
+    ] = None,
+    uri: Annotated[
+        str | None,
+        typer.Option(
+            help="Your own Neo4j (or TRUSTTRACE_URI), with NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."
+        ),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find spam workers by their place in the trust network. Start with `trusttrace demo`."""
+    ctx.obj = {"workspace": workspace, "uri": uri}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    with shown_messages():
+        try:
+            app(arguments, prog_name="trusttrace")
+        except TrustTraceError as error:
+            log.error("Error: %s", error)
+            sys.exit(error.exit_code)
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            log.error("Error: %s%s", error.strerror or error, place)
+            sys.exit(1)
+        except MemoryError:
+            log.error("Error: out of memory. Free some, or use a larger machine or `screen --cluster`.")
+            sys.exit(1)

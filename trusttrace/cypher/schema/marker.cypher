@@ -1,0 +1,2 @@
+OPTIONAL MATCH (marker:TrustTrace {id: 'graph'})
+RETURN properties(marker) AS marker, EXISTS { (:Load {outcome: 'unfinished'}) } AS unfinished

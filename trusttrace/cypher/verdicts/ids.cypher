@@ -1,0 +1,1 @@
+MATCH (n:Identity) RETURN collect(n.id) AS ids

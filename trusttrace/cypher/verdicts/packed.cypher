@@ -1,0 +1,4 @@
+// `$own` asks for the model's own row, where a person's label hides it.
+UNWIND $ids AS id
+MATCH (n:Identity {id: id})
+RETURN collect(id) AS ids, collect(coalesce(CASE WHEN $own THEN n.overruled END, n.lookup, $unscreened)) AS packed

@@ -1,0 +1,123 @@
+"""The graph's facts as arrays and tables."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from trusttrace.analytics.network import Role, Transactions
+from trusttrace.graph import verdicts as stored_verdicts
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.schema import conventions
+from trusttrace.graph.statements import table_of
+from trusttrace.progress import advance
+
+ROWS_A_QUERY = 100_000
+
+_ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
+_TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
+
+
+def _shares(nodes: Sequence[int], sizes: Sequence[int]) -> Iterator[list[int]]:
+    """The nodes in runs that hold about as many relationships as one query should return."""
+    share = np.cumsum(sizes) // ROWS_A_QUERY
+    for part in np.split(np.asarray(nodes, np.int64), np.flatnonzero(np.diff(share)) + 1):
+        yield part.tolist()
+
+
+def _sorted_ids(found: Record) -> tuple[pd.Index, pd.Index]:
+    """Ids in sorted order, and the internal ids of their nodes in the same order."""
+    ids, order = pd.Index(found["ids"], dtype="str").sort_values(return_indexer=True)
+    return ids, pd.Index(np.asarray(found["nodes"], np.int64)[order])
+
+
+def transactions(graph: Graph, task_types: bool = False) -> Transactions:
+    stored = conventions(graph)
+    found = graph.read("exports/nodes", "requester")[0]
+    requesters, requester_nodes = _sorted_ids(found)
+    workers, worker_nodes = _sorted_ids(graph.read("exports/nodes", "worker")[0])
+    wanted = {"times": "time" in stored.properties, "rewards": "reward" in stored.properties}
+
+    def read(nodes: list[int]) -> dict[str, Any]:
+        part = graph.read("exports/transactions", nodes=nodes, task_types=task_types, **wanted)[0]
+        columns: dict[str, Any] = {
+            name: index.get_indexer(np.array(part[name], np.int64)).astype(np.int32)
+            for name, index in (("requester", requester_nodes), ("worker", worker_nodes))
+        }
+        for name in ("outcome", "time", "reward"):
+            columns[name] = np.array(part[name]) if part[name] else np.full(len(part["worker"]), np.nan)
+        if task_types:
+            columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
+        # A load under way may have added workers since they were listed.
+        return {name: values[columns["worker"] >= 0] for name, values in columns.items()}
+
+    for index in (requester_nodes, worker_nodes):
+        index.get_indexer(index[:1])  # pandas builds its hash table at first use, and not safely in threads
+    parts, done, total = [], 0, sum(found["sizes"])
+    with ThreadPoolExecutor(2) as pool:  # Neo4j reads one share while we decode another
+        for part in pool.map(read, _shares(found["nodes"], found["sizes"])):
+            parts.append(part)
+            advance(done := done + len(part["worker"]), total)
+    types = union_categoricals([part.pop("task_type") for part in parts], True) if task_types else None
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return Transactions(
+        requesters, workers, stored.threshold, bool(stored.same_ids), **columns, task_type=types
+    )
+
+
+def transaction_facts(graph: Graph) -> pd.DataFrame:
+    """Every transaction with all its properties, in the order of the keys."""
+    found = graph.read("exports/nodes", "requester")[0]
+    parts = [
+        table_of(graph.read("exports/transaction_facts", nodes=nodes)[0]["facts"], ["key"])
+        for nodes in _shares(found["nodes"], found["sizes"])
+    ]
+    return pd.concat(parts).sort_values("key", ignore_index=True)
+
+
+def answers(graph: Graph) -> pd.DataFrame:
+    """Every answer with its task, in the order of the keys."""
+    found = graph.read("exports/answering_workers")[0]
+    types = dict.fromkeys(_ANSWER_FIELDS, "str") | {"time": "Int64", "seconds": "float64"}
+    given = pd.concat(
+        pd.DataFrame(graph.read("exports/answers", nodes=nodes)[0]["answers"], columns=_ANSWER_FIELDS).astype(
+            types
+        )
+        for nodes in _shares(found["nodes"], found["sizes"])
+    )
+    given["time"] = pd.to_datetime(given["time"], unit="us", utc=True).dt.as_unit("us")
+    tasks = pd.DataFrame(graph.read("exports/tasks"), columns=_TASK_FIELDS, dtype="str")
+    return given.merge(tasks, on="task_id").sort_values("key", ignore_index=True)
+
+
+def identifiers(graph: Graph) -> pd.DataFrame:
+    return pd.DataFrame(
+        graph.read("exports/identifiers"), columns=["role", "id", "kind", "hash"], dtype="str"
+    )
+
+
+def verdicts(graph: Graph, role: Role = "worker") -> pd.DataFrame:
+    """Everyone's stored row, by id: the verdict table, then credibility, early warning and the run."""
+    return stored_verdicts.unpack(stored_verdicts.read_packed(graph, role), role)
+
+
+def labels(graph: Graph, role: Role = "worker") -> pd.Series:
+    found = pd.DataFrame(graph.read("exports/labels", role), columns=["id", "label"], dtype="str")
+    return found.set_index("id")["label"].rename_axis(role)
+
+
+def verified(graph: Graph) -> list[str]:
+    return [row["id"] for row in graph.read("exports/verified")]
+
+
+def counts(graph: Graph) -> dict[str, int]:
+    """How many requesters, workers, transactions and answers there are."""
+    return graph.read("exports/counts")[0]
+
+
+def revision(graph: Graph) -> tuple[str | None, ...]:
+    """A cheap value that changes with every published run, load, label and erasure."""
+    return tuple(graph.read("exports/revision")[0]["revision"])

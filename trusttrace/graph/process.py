@@ -1,0 +1,44 @@
+"""Finding and ending a managed server's JVM. It is known by its arguments, since a process id can be reused."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+GRACE_SECONDS = 60
+
+
+def instance_option(instance: str) -> str:
+    return f"-Dtrusttrace.instance={instance}"
+
+
+def find_server(home: Path, instance: str | None = None) -> psutil.Process | None:
+    wanted = {f"--home-dir={home}", *([instance_option(instance)] if instance else [])}
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.name().startswith("java") and wanted <= set(process.cmdline()):
+                return process
+    return None
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        # The JVM's first thread turns zombie while others still hold the store's files.
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
+    except psutil.NoSuchProcess:
+        return False
+
+
+def end(process: psutil.Process, grace_seconds: float = GRACE_SECONDS) -> None:
+    """Ask the server to stop, then kill it: a runaway query can outlive SIGTERM, and commits survive SIGKILL."""
+    deadline = time.monotonic() + grace_seconds
+    with suppress(psutil.NoSuchProcess):
+        if grace_seconds:
+            process.terminate()
+        while is_alive(process):
+            if time.monotonic() >= deadline:
+                process.kill()
+            time.sleep(0.05)

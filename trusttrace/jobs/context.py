@@ -1,0 +1,166 @@
+"""What every job works with: a workspace, its settings, and the graph."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from trusttrace.errors import BusyError, InputError, TrustTraceError, UnavailableError
+from trusttrace.graph import schema
+from trusttrace.graph.connection import Address, Graph, busy
+from trusttrace.graph.server import ManagedServer
+from trusttrace.progress import log
+from trusttrace.settings import read_settings
+from trusttrace.workspace import Workspace
+
+
+class _Held(threading.local):
+    exclusive = False
+    graph: Graph | None = None
+
+
+class Context:
+    """Connects at first use. One that isn't `patient` fails at once while Neo4j is down, as a service must."""
+
+    def __init__(
+        self,
+        workspace: str | Path | None = None,
+        uri: str | None = None,
+        patient: bool = True,
+        **settings: Any,
+    ) -> None:
+        self.workspace = Workspace(workspace)
+        self.settings = read_settings(self.workspace.settings).overridden(uri=uri, **settings)
+        self.server = None if self.settings.uri else ManagedServer(self.workspace, self.settings)
+        self._patient = patient
+        self._graph: Graph | None = None
+        self._connecting = threading.RLock()
+        self._restarting = threading.Lock()
+        self._held = _Held()
+
+    @property
+    def graph(self) -> Graph:
+        # A writer keeps the connection that holds its lock, and fails with it.
+        return self._held.graph or self._connect()
+
+    def close(self) -> None:
+        with self._connecting:
+            if self._graph:
+                self._graph.close()
+            self._graph = None
+
+    def has_graph(self) -> bool:
+        return self.server is None or self.server.has_store()
+
+    def require_graph(self) -> None:
+        if not self.has_graph():
+            raise InputError(
+                f"The workspace {self.workspace.root} holds no graph. Load a file with `trusttrace screen FILE`, "
+                "or name another with --workspace or --uri."
+            )
+
+    @contextmanager
+    def exclusive(self, wait_seconds: float | None = None) -> Iterator[None]:
+        """Keep other writers off a managed graph, whether or not its server is up. Creates the workspace."""
+        if self.server is None or self._held.exclusive:
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        wait_seconds = self.settings.wait_seconds if wait_seconds is None else wait_seconds
+        self.workspace.create()
+        self.server.create_home()
+        lock = FileLock(self.server.home / "writer.lock")
+        try:
+            try:
+                lock.acquire(0)
+            except Timeout:
+                if wait_seconds:
+                    log.info("Waiting for another job to finish writing.")
+                lock.acquire(wait_seconds)
+        except Timeout:
+            raise busy(wait_seconds) from None
+        self._held.exclusive = True
+        try:
+            yield
+        finally:
+            self._held.exclusive = False
+            lock.release()
+
+    @contextmanager
+    def writing(self, wait_seconds: float | None = None) -> Iterator[Graph]:
+        """Be the one writer, on a graph cleared of whatever a dead writer left unfinished."""
+        from trusttrace.graph.recovery import recover
+
+        if self._held.graph:
+            yield self._held.graph
+            return
+        if not self._held.exclusive:
+            self.require_graph()
+        wait_seconds = self.settings.wait_seconds if wait_seconds is None else wait_seconds
+        with self.exclusive(wait_seconds):
+            graph = self._connect(recovering=False)
+            schema.prepare(graph)
+            with graph.writer_lock(wait_seconds):
+                self._held.graph = graph
+                try:
+                    recover(graph)
+                    yield graph
+                finally:
+                    self._held.graph = None
+
+    def restart_when_idle(self) -> None:
+        """Kill and restart the managed server once no job is writing. It is the only end to some queries."""
+        if self.server:
+            with self.exclusive(wait_seconds=-1):
+                if self.server.stop(grace_seconds=0):
+                    self.server.start()
+
+    def _connect(self, recovering: bool = True) -> Graph:
+        address = self._address()
+        with self._connecting:
+            if self._graph and self._graph.address == address:
+                return self._graph
+            self.close()
+            graph = Graph(address) if self._patient else Graph(address, retry_delays=[0])
+            try:
+                unfinished = schema.check(graph)
+            except TrustTraceError:
+                graph.close()
+                raise
+            self._graph = graph
+        if unfinished and recovering and self._patient:
+            with (
+                suppress(BusyError),
+                self.writing(wait_seconds=0),
+            ):  # if it is busy, the load is still under way
+                pass
+        return graph
+
+    def _address(self) -> Address:
+        if self.server is None:
+            setting = os.environ.get
+            username = setting("NEO4J_USERNAME") or "neo4j"
+            return Address(
+                str(self.settings.uri), username, setting("NEO4J_PASSWORD"), setting("NEO4J_DATABASE")
+            )
+        if not (uri := self.server.ready_uri()):
+            if not self._held.exclusive:
+                self.require_graph()
+            if not self._patient:
+                if self.server.has_crashed() and self._restarting.acquire(blocking=False):
+                    threading.Thread(target=self._revive, args=[self.server], daemon=True).start()
+                raise UnavailableError("Neo4j is not running. `trusttrace db start` starts it.")
+            self.close()
+            uri = self.server.start()
+        return Address(uri, "neo4j", self.server.password, "neo4j")
+
+    def _revive(self, server: ManagedServer) -> None:
+        try:
+            server.start()
+        except (TrustTraceError, OSError) as error:
+            log.warning("%s", error)
+        finally:
+            self._restarting.release()

@@ -1,0 +1,71 @@
+"""Settings: a command's options outrank TRUSTTRACE_* variables, which outrank trusttrace.toml."""
+
+import os
+import tomllib
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+
+from trusttrace.errors import InputError
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # Neo4j
+    uri: str | None = None
+    jars: str | None = None
+    heap_mib: int | None = Field(None, ge=256)
+    page_cache_mib: int | None = Field(None, ge=16)
+    idle_minutes: float = Field(30, gt=0)
+    wait_seconds: float = Field(600, ge=0)
+
+    # Screening
+    threshold: float = Field(0.5, gt=0, lt=1)
+    verified: Path | None = None
+    since: datetime | date | None = None
+    as_of: datetime | date | None = None
+    half_life_days: float | None = Field(None, gt=0)
+    cluster: str | None = None
+    hold_minimum: int = Field(50, ge=0)
+    hold_flagged_share: float = Field(0.1, ge=0, le=1)
+    hold_cleared_share: float = Field(0.5, ge=0, le=1)
+
+    salt: SecretStr | None = None
+
+    def overridden(self, **options: Any) -> "Settings":
+        """A copy with the options that were given."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return _checked(dict(self) | given, "the options") if given else self
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    if isinstance(values.get("verified"), str):
+        # A scheduler's working directory is anybody's guess.
+        values["verified"] = path.parent / values["verified"]
+    environment = {
+        name: value
+        for name in Settings.model_fields
+        if (value := os.environ.get(f"TRUSTTRACE_{name.upper()}"))
+    }
+    return _checked(
+        values | environment, f"{path} or the TRUSTTRACE_* variables" if environment else str(path)
+    )
+
+
+def _checked(values: dict[str, Any], origin: str) -> Settings:
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        mistakes = {
+            problem["loc"][0]: "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            for problem in error.errors()
+        }
+        listed = "".join(f"\n  {name}: {mistake}" for name, mistake in mistakes.items())
+        raise InputError(f"Mend these in {origin}:{listed}") from None

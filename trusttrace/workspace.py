@@ -1,0 +1,55 @@
+"""The folder that holds one graph's settings, models, logs and managed Neo4j."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from trusttrace.errors import InputError
+from trusttrace.progress import log
+
+DEFAULT_WORKSPACE = ".trusttrace"
+
+
+class Workspace:
+    def __init__(self, root: str | Path | None = None) -> None:
+        self.root = Path(root or os.environ.get("TRUSTTRACE_WORKSPACE") or DEFAULT_WORKSPACE).resolve()
+        self.settings = self.root / "trusttrace.toml"
+        self.models = self.root / "models"
+        self.queries = self.root / "queries"
+        self.logs = self.root / "logs"
+        self.neo4j = self.root / "neo4j"
+        self.salt = self.root / "salt"
+
+    def create(self) -> None:
+        if self.root.is_dir():
+            return
+        if self.root.exists():
+            raise InputError(f"The workspace {self.root} is a file. Give a folder to --workspace.")
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.root / ".gitignore").write_text("*\n")
+        log.info("Created the workspace %s.", self.root)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only once it is whole and on disk."""
+    path = path.resolve()
+    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    scratch.touch(path.stat().st_mode & mode if path.exists() else mode)
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def stored_secret(path: Path) -> str:
+    """The secret in a file that only its owner can read, generated at first use."""
+    if not path.exists():
+        with replacing(path, 0o600) as scratch:
+            scratch.write_text(secrets.token_hex(24))
+    return path.read_text().strip()
