@@ -1,6 +1,7 @@
 """Slow, obvious versions of the trust measures, and small networks to try them on."""
 
 from collections import defaultdict
+from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
@@ -73,3 +74,40 @@ def sot(rows, threshold, requester, worker, hops):
     sums = [path_sums(rows, threshold, requester, hop) for hop in range(hops + 1)]
     whole = sum(row[4] for row in sums)
     return sum(row[2][worker] for row in sums) / whole if whole else 0.0
+
+
+def explicit(rows, threshold, requester, kind="trust"):
+    everyone = defaultdict(dict)
+    for r, w, value in rows:
+        everyone[r][w] = value
+    chosen = {
+        r: {w for w, v in mine.items() if (v >= threshold) == (kind == "trust")}
+        for r, mine in everyone.items()
+    }
+    found = {}
+    for other in everyone:
+        if other != requester and (shared := sorted(chosen[requester] & chosen[other])):
+            ours, theirs = (np.array([everyone[r][w] for w in shared]) for r in (requester, other))
+            x = ours - np.mean(list(everyone[requester].values()))
+            y = theirs - np.mean(list(everyone[other].values()))
+            flat = np.allclose(x, 0) or np.allclose(y, 0)
+            alike = 1 - np.abs(ours - theirs).mean() if flat else x @ y / np.sqrt((x @ x) * (y @ y))
+            found[other] = alike, len(shared) / len(chosen[requester] | chosen[other])
+    overlaps = [overlap for _, overlap in found.values()]
+    return {
+        other: alike / (1 + np.exp(-overlap / np.mean(overlaps)))
+        for other, (alike, overlap) in found.items()
+        if alike > 1e-9
+    }
+
+
+def implicit(rows, threshold, requester, hops=2, kind="trust"):
+    """For graphs so small that everyone similar is among the nearest."""
+    steps = {r: explicit(rows, threshold, r, kind) for r in {row[0] for row in rows}}
+    sums, count = defaultdict(float), 0
+    for length in range(1, hops + 1):
+        for path in permutations(set(steps) - {requester}, length):
+            if product := np.prod([steps[a].get(b, 0) for a, b in pairwise([requester, *path])]):
+                sums[path[-1]] += product
+                count += 1
+    return {other: total / count for other, total in sums.items()}

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.trust import plain
 from trusttrace.analytics.edges import LocalEdges
 from trusttrace.analytics.traces import group_traces, requester_totals
+from trusttrace.analytics.wtv import admitted, requester_kinds, worker_trust_vectors
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -32,3 +34,46 @@ def test_group_traces_equal_enumeration(rows):
                 expected[:, :, hop, group[number]] += [[s[w] * share for w in network.workers] for s in sums]
     # No absolute tolerance: where no path exists, the subtraction must leave an exact zero.
     np.testing.assert_allclose([traces.positive, traces.penalty], expected, rtol=1e-6)
+
+
+@quick
+@given(plain.small_graphs, st.integers(0, 3))
+def test_trust_vectors_are_mean_strengths_of_trust(rows, hops):
+    network = plain.network_of(rows)
+    edges, verified = LocalEdges(network), np.array([0])
+    kinds = requester_kinds(edges, verified)
+    expected = np.zeros((len(network.workers), 3))
+    for requester, kind in zip(network.requesters, kinds, strict=True):
+        strengths = [plain.sot(rows, 0.5, requester, worker, hops) for worker in network.workers]
+        expected[:, kind] += np.array(strengths) / np.sum(kinds == kind)
+    np.testing.assert_allclose(worker_trust_vectors(edges, verified, hops), expected, atol=1e-12)
+
+
+def test_the_busiest_unverified_requesters_are_the_active_ones():
+    rows = [(f"r{r:02}", f"w{w}", 1) for r in range(21) for w in range(r + 1)] + [("r99", "w0", np.nan)]
+    kinds = requester_kinds(LocalEdges(plain.network_of(rows)), np.array([20]))
+    assert kinds.tolist() == [2] * 18 + [1, 1, 0, -1]
+
+
+def test_crowddefense_wants_all_three_values_at_the_mean():
+    assert admitted(np.array([[2, 2, 0.1], [0, 4, 0.1], [1, 0, 0.1]])).tolist() == [True, False, False]
+
+
+def test_a_hub_leaves_no_noise_where_no_path_exists():
+    """The hub's own workers lead nowhere, so beyond hop 0 its whole trace is on `far`."""
+    rng = np.random.default_rng(0)
+    rows = [("hub", f"own{w}", value) for w, value in enumerate(rng.uniform(0.5, 1, 100_000))]
+    rows += [("hub", "shared", 0.9), ("other", "shared", 0.7), ("other", "far", 0.6)]
+    traces = group_traces(LocalEdges(plain.network_of(rows)), np.array([0, -1]), 1, hops=3)
+    assert traces.positive[0, 1, 0] == pytest.approx(1, abs=1e-6)
+    assert np.count_nonzero(traces.positive[:, 1:]) == 1
+
+
+def test_many_groups_blocks_and_threads_change_nothing(monkeypatch):
+    network = plain.network_of(plain.random_graph(0, 40, 60, 0.1))
+    group = np.arange(len(network.requesters)) % 19
+    alone = [group_traces(LocalEdges(network), np.where(group == g, 0, -1), 1) for g in range(19)]
+    monkeypatch.setattr("trusttrace.analytics.edges.BLOCK_SIZE", 100)
+    together = group_traces(LocalEdges(network, threads=2), group, 19)
+    np.testing.assert_array_equal(together.positive, np.dstack([traces.positive for traces in alone]))
+    np.testing.assert_array_equal(together.penalty, np.dstack([traces.penalty for traces in alone]))

@@ -12,9 +12,12 @@ from functools import partial
 
 import numpy as np
 
-from .blocks import Block
-from .edges import Edges, State, opposite
-from .network import Role
+from .edges import Edges, State
+from .lanes import LANES
+from .pair_trust import share
+from .path_sums import Arrivals, requester_totals, walk
+
+__all__ = ["Traces", "group_traces", "requester_totals"]
 
 
 @dataclass(frozen=True)
@@ -25,36 +28,12 @@ class Traces:
     penalty: State
 
 
-def _step(second: bool, block: Block, own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    trusted, value = block.trusted, block.direct_trust
-    d, dv = block.sum(trusted)[:, None], block.sum(trusted * value)[:, None]
-    count, total = np.ascontiguousarray(other[:, 0]), np.ascontiguousarray(other[:, 1])
-    carry = -dv * own[:, 0] if second else own[:, 2]
-    ac, vc = block.product(trusted, count), block.product(trusted * value, count)
-    c = ac - (d - (not second)) * own[:, 0]
-    c[c <= 1e-12 * ac] = 0
-    s = np.maximum(block.product(trusted, total) + vc - (d - 1) * own[:, 1] + 2 * carry, 0) * (c > 0)
-    penalty = block.product(~trusted, total) + block.product(~trusted * (1 - value), count)
-    return np.stack([c, s, carry + vc - dv * c], axis=1), penalty
+def _single(hop: int, arrivals: Arrivals) -> tuple[np.ndarray, np.ndarray]:
+    return arrivals.positive.astype(np.float32), arrivals.penalty.astype(np.float32)
 
 
-def _walk(edges: Edges, role: Role, source: np.ndarray, length: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    states = {side: np.zeros((len(edges.ids(side)), 3, source.shape[1])) for side in (role, opposite(role))}
-    states[role][:, 0] = source
-    ends = []
-    for step in range(1, length + 1):
-        role = opposite(role)
-        states[role], penalty = edges.run(
-            role, partial(_step, step == 2), [states[role]], [states[opposite(role)]]
-        )
-        ends.append((states[role][:, 1], penalty))
-    return ends
-
-
-def requester_totals(edges: Edges, hops: int) -> np.ndarray:
-    """Requesters x hops: the direct trust summed over all trustworthy paths from each. Zero where there is none."""
-    ends = _walk(edges, "worker", np.ones((len(edges.workers), 1)), 2 * hops + 1)
-    return np.hstack([total for total, _ in ends[::2]])
+def _matrices(hops: int, groups: int, *tiles: np.ndarray) -> tuple[np.ndarray]:
+    return (np.hstack(tiles).reshape(len(tiles[0]), hops + 1, -1)[:, :, :groups],)
 
 
 def group_traces(
@@ -72,11 +51,17 @@ def group_traces(
     """
     totals = requester_totals(edges, hops) if totals is None else totals
     members = np.flatnonzero(group >= 0)
-    share = 1 / np.bincount(group[members])[group[members]] if weight is None else weight[members]
-    positive, penalty = (np.zeros((len(edges.workers), hops + 1, groups), np.float32) for _ in range(2))
+    weights = 1 / np.bincount(group[members])[group[members]] if weight is None else weight[members]
+    tiles: list[State] = []
     for hop in range(hops + 1):
-        source = np.zeros((len(group), groups))
-        total = totals[members, hop]
-        source[members, group[members]] = np.divide(share, total, out=np.zeros(len(total)), where=total > 0)
-        positive[:, hop], penalty[:, hop] = _walk(edges, "requester", source, 2 * hop + 1)[-1]
+        start = share(weights, totals[members, hop])
+        for first in range(0, groups, LANES):
+            source = np.zeros((len(group), LANES))
+            inside = group[members] // LANES == first // LANES
+            source[members[inside], group[members[inside]] - first] = start[inside]
+            tiles += walk(edges, "requester", source, hop, _single, every_hop=False)[0]
+    join = partial(_matrices, hops, groups)
+    (positive,) = edges.map_rows("worker", join, tiles[::2], keep=True)
+    del tiles[::2]
+    (penalty,) = edges.map_rows("worker", join, tiles, keep=True)
     return Traces(positive, penalty)

@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from tests.trust import plain
+from trusttrace.analytics.pair_trust import trust_table
+from trusttrace.analytics.walks import Walker
+
+
+def test_walks_are_unbiased_and_their_error_is_honest():
+    rows = plain.random_graph(3)
+    walker = Walker(plain.network_of(rows))
+    for worker in range(3):
+        runs = [walker.sums(0, worker, 3, 500, seed) for seed in range(100)]
+        for hop in (1, 2, 3):
+            positive, penalty, _, total, _ = plain.path_sums(rows, 0.5, "r0", hop)
+            exact = [positive[f"w{worker}"], penalty[f"w{worker}"], total]
+            drawn = np.array([[r.sums.positive[hop], r.sums.penalty[hop], r.sums.total[hop]] for r in runs])
+            assert np.all(np.abs(drawn.mean(axis=0) - exact) <= 4 * drawn.std(axis=0) / 10 + 1e-9)
+            traces = (drawn[:, 0] - drawn[:, 1]) / drawn[:, 2]
+            assert np.mean([r.stderr[hop] for r in runs]) == pytest.approx(traces.std(), rel=0.25)
+        sot = np.mean([trust_table(r.sums)["sot"].iloc[-1] for r in runs])
+        assert sot == pytest.approx(plain.sot(rows, 0.5, "r0", f"w{worker}", 3), abs=0.01)
+
+
+def test_a_requester_who_trusts_nobody_has_no_paths():
+    walked = Walker(plain.network_of([("r", "w", 0.25)])).sums(0, 0, 2, 10)
+    table = trust_table(walked.sums)
+    assert table["penalty"].tolist() == [0.75, 0, 0]
+    assert table["trace"].tolist() == walked.stderr.tolist() == [0, 0, 0]

@@ -1,0 +1,50 @@
+"""Strength of trust (SOT), worker trust vectors (WTVs), and the CrowdDefense rule.
+
+    SOT(r, w) = pheromone of all paths from r to w / pheromone of all trustworthy paths from r
+    WTV(w)    = mean SOT from the verified, from the active and from the ordinary requesters
+
+CrowdDefense admits a worker whose three values are all at or above the mean over all workers.
+"""
+
+import numpy as np
+
+from .edges import Edges
+from .pair_trust import pheromone, share
+from .path_sums import Arrivals, requester_totals, walk
+
+KINDS = ("verified", "active", "ordinary")
+ACTIVE_SHARE = 0.1
+"""The busiest tenth of the unverified requesters are the active ones."""
+
+
+def requester_kinds(edges: Edges, verified: np.ndarray) -> np.ndarray:
+    """Each requester's place in KINDS, or -1 if it has decided nothing. Activity is the number of workers."""
+    activity = edges.sum("requester")
+    kind = np.where(activity > 0, 2, -1)
+    kind[verified] = 0
+    rest = np.flatnonzero(kind == 2)
+    busiest = rest[np.argsort(-activity[rest], kind="stable")]
+    kind[busiest[: int(np.ceil(ACTIVE_SHARE * len(rest)))]] = 1
+    return kind
+
+
+def _pheromone(hop: int, arrivals: Arrivals) -> tuple[np.ndarray]:
+    return (pheromone(hop, *arrivals)[:, : len(KINDS)],)
+
+
+def worker_trust_vectors(edges: Edges, verified: np.ndarray, hops: int = 2) -> np.ndarray:
+    """Workers x KINDS. `verified` numbers the verified requesters. A kind with no requester gives zeros."""
+    kind = requester_kinds(edges, verified)
+    whole = requester_totals(edges, hops) @ (1 / (2 * np.arange(hops + 1) + 1))
+    members = np.flatnonzero(kind >= 0)
+    source = np.zeros((len(kind), len(KINDS)))
+    source[members, kind[members]] = share(1 / np.bincount(kind[members])[kind[members]], whole[members])
+    return np.sum(
+        [np.asarray(laid) for (laid,) in walk(edges, "requester", source, hops, _pheromone)], axis=0
+    )
+
+
+def admitted(vectors: np.ndarray) -> np.ndarray:
+    """Whom CrowdDefense admits."""
+    mean = vectors.mean(axis=0) if len(vectors) else 0.0
+    return (vectors >= mean - 1e-9 * np.abs(mean)).all(axis=1)  # equals must not lose to rounding
