@@ -1,11 +1,12 @@
-"""Early warning on Bitcoin OTC: from the first 70% of ratings, whose later ratings will average below zero?
+"""Early warning on Bitcoin OTC: from the first ratings, whose later ratings will average below zero?
 
-python -m benchmarks.early_warning DATA_FOLDER
+python -m benchmarks.early_warning DATA
 """
 
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
@@ -14,24 +15,34 @@ from trusttrace.analytics.network import MIDDLE, Transactions
 
 
 def bitcoin_otc(folder: Path) -> pd.DataFrame:
-    ratings = pd.read_csv(
-        folder / "networks/bitcoin-otc.csv", names=["requester", "worker", "rating", "time"]
-    )
+    names = ["requester", "worker", "rating", "time"]
+    ratings = pd.read_csv(folder / "networks/bitcoin-otc.csv", names=names)
     return ratings.astype({"requester": "str", "worker": "str"}).assign(outcome=(ratings["rating"] + 10) / 20)
 
 
-def main(folder: Path) -> None:
-    ratings = bitcoin_otc(folder).sort_values("time")
-    cut = int(0.7 * len(ratings))
+def measure(ratings: pd.DataFrame, share: float) -> dict[str, float]:
+    cut = int(share * len(ratings))
     past, future = ratings[:cut], ratings[cut:]
     table = early_warning(Transactions.from_frame(past, same_ids=True))
     table["approval_rate"] = (past["outcome"] > MIDDLE).groupby(past["worker"]).mean()
     table = table.join((future.groupby("worker")["rating"].mean() < 0).rename("declined"), how="inner")
     declined, marked = table["declined"], table["early_warning"]
-    print(f"{len(table)} workers rated before and after the cut, of whom {declined.sum()} declined")
-    print(f"AUC of the decline risk:  {roc_auc_score(declined, table['decline_risk']):.3f}")
-    print(f"AUC of the approval rate: {roc_auc_score(declined, -table['approval_rate']):.3f}")
-    print(f"{marked.sum()} were marked, of whom {declined[marked].sum()} declined")
+    resampled = [table.sample(frac=1, replace=True, random_state=seed) for seed in range(200)]
+    return {
+        "workers": len(table),
+        "declined": declined.sum(),
+        "AUC, decline risk": roc_auc_score(declined, table["decline_risk"]),
+        "standard error": np.std([roc_auc_score(t["declined"], t["decline_risk"]) for t in resampled]),
+        "AUC, approval rate": roc_auc_score(declined, -table["approval_rate"]),
+        "marked": marked.sum(),
+        "marked and declined": declined[marked].sum(),
+    }
+
+
+def main(folder: Path) -> None:
+    ratings = bitcoin_otc(folder).sort_values("time")
+    rows = {f"first {share:.0%}": measure(ratings, share) for share in (0.5, 0.6, 0.7, 0.8, 0.9)}
+    print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""The chance that a worker's coming work averages below the trust threshold.
+"""Decline risk: the expected share of a worker's coming work that falls below the trust threshold.
 
     risk = sigmoid(weights . profile of the worker's history)
 
-The weights are learnt from the network's own past: the history is cut at several points, and what followed each
-cut is the label. Age is the share of all work done since, so a profile means the same at every cut.
+The weights are learnt from the network's own past: the history is cut at several points, and what followed
+each cut is the label. Age is the share of all work done since, so a profile means the same at every cut.
 """
 
 from collections.abc import Iterator
@@ -46,8 +46,8 @@ def decline_risk(history: History, parties: Parties, threshold: float) -> np.nda
     history = history.rows(np.argsort(history.time))
     sample = history.rows(history.worker % -(-len(history.time) // MOST_TRANSACTIONS) == 0)
     examples = list(_examples(sample, parties, threshold))
-    declined = np.concatenate([np.empty(0, bool), *(labels for _, labels in examples)])
-    if min(declined.sum(), (~declined).sum()) < FEWEST_EXAMPLES:
+    declined = np.concatenate([np.empty(0), *(labels for _, labels in examples)])
+    if min(declined.sum(), (1 - declined).sum()) < FEWEST_EXAMPLES:
         risk = _recent_failure_rate(history, parties.workers, threshold)
     else:
         profiles = np.concatenate([profile for profile, _ in examples])
@@ -62,7 +62,7 @@ def decline_risk(history: History, parties: Parties, threshold: float) -> np.nda
 def _examples(
     history: History, parties: Parties, threshold: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each cut, the profiles of those who worked before and after it, and which of them declined."""
+    """For each cut, the profiles of those who worked before and after it, and the share that then failed."""
     size = len(history.time)
     for share in CUTS if size else ():
         moments = history.time[[int(share * size), min(int(share / KNOWN_SHARE * size), size - 1)]]
@@ -70,11 +70,12 @@ def _examples(
         past, future = history.rows(slice(cut)), history.rows(slice(cut, end))
         both = np.intersect1d(past.worker, future.worker)
         profiles = np.stack([column[both] for column in _profile(past, past, parties, threshold)], axis=1)
-        yield profiles, _sum(future.worker, future.outcome - threshold, parties.workers)[both] < -1e-4
+        failures = _sum(future.worker, future.outcome < threshold, parties.workers)
+        yield profiles, failures[both] / np.bincount(future.worker)[both]
 
 
 def _profile(history: History, sample: History, parties: Parties, threshold: float) -> Iterator[np.ndarray]:
-    """Column by column, for every worker. Requesters are described from `sample`, as they were in learning."""
+    """Column by column, for every worker. Requesters are described from `sample`, as in learning."""
     worker, workers = history.worker.astype(np.intp), parties.workers
     count = np.bincount(worker, minlength=workers)
     better, failed = _centred(history.outcome), _centred(history.outcome < threshold)
@@ -118,7 +119,7 @@ def _profile(history: History, sample: History, parties: Parties, threshold: flo
 
 
 def _logistic_regression(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weights and intercept, by Newton's method: importing scikit-learn would take longer than the whole job."""
+    """Weights and intercept, by Newton's method. Labels may be fractions."""
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
     design = np.column_stack([(rows - centre) / spread, np.ones(len(rows))])
     penalty = np.append(np.full(rows.shape[1], PENALTY), 1e-3)

@@ -28,9 +28,9 @@ def early_warning(
     timeline: Timeline | None = None,
     risk: bool = True,
 ) -> pd.DataFrame:
-    """By worker: `early_warning` (the mark) and `decline_risk` (NaN for a worker with no dated, decided work).
+    """By worker: `early_warning` (the mark) and `decline_risk` (NaN without dated, decided work).
 
-    For a share of the workers, pass the timeline of the whole and `risk=False`: the risk learns from everyone.
+    For a share of the workers, pass the timeline of the whole and `risk=False`: the risk needs everyone.
     """
     table = pd.DataFrame(
         {"early_warning": False, "decline_risk": np.nan}, index=transactions.workers.rename("worker")

@@ -104,10 +104,8 @@ def weights(
     days = timeline.plausible_days
     days = days[days["earliest"] <= as_of]
     if days.empty or (since is not None and since > min(as_of, timeline.newest)):
-        first = timeline.days["earliest"].iloc[0]
-        raise InputError(
-            f"--since and --as-of leave no work to judge: it runs from {_date(first)} to {_date(timeline.newest)}."
-        )
+        first, last = _date(timeline.days["earliest"].iloc[0]), _date(timeline.newest)
+        raise InputError(f"--since and --as-of leave no work to judge: it runs from {first} to {last}.")
 
     time = timeline.believed(transactions.time)
     half_life = DAY * (half_life_days or np.inf)
