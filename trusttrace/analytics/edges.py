@@ -6,6 +6,7 @@ Threads run the blocks here. On a cluster Dask runs the same kernels on the same
 function that can be pickled, and a row's result must not depend on which other rows share its block.
 """
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -17,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from .blocks import PAIR_COLUMNS, Block, Weight, arrange, neighbour_sum
 from .network import Network, Role
@@ -26,11 +27,13 @@ State = Any
 """An array with a row for each node of one side, or what `keep=True` returned. `np.asarray` fetches the latter."""
 
 Kernel = Callable[..., Sequence[np.ndarray]]
+Writer = Callable[..., None]
 
 BLOCK_SIZE = 1 << 17
 """Edges in a block, with a row counting as ROW_COST edges: a kernel's temporary arrays then stay in the cache."""
 ROW_COST = 16
 CHUNK_ROWS = 4096
+CACHE_LINE = 64
 
 
 def opposite(role: Role) -> Role:
@@ -78,6 +81,19 @@ class Edges(ABC):
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         """The pairs that touch any of these numbered nodes. Every node keeps its number."""
 
+    @abstractmethod
+    def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
+        """A state of zeros, with this shape for each node, to be filled by `update`."""
+
+    @abstractmethod
+    def update(
+        self, role: Role, kernel: Writer, own: Sequence[State], other: Sequence[State] = ()
+    ) -> tuple[State, ...]:
+        """As `run`, for a kernel that writes into its own rows. Use only the returned states afterwards.
+
+        Fresh memory costs as much as a pass over the edges, so long recurrences go this way.
+        """
+
     def sum(self, role: Role, weight: Weight = None, other: State = None, keep: bool = False) -> State:
         """For each node, the sum over its edges of `weight`, times `other` at the far end if that is given.
 
@@ -92,6 +108,13 @@ def thread_count() -> int:
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(asked), 1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Zeros that start on a cache line, so that fetching a row fetches no line more than it must."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 def join_rows(
@@ -206,6 +229,15 @@ class LocalEdges(Edges):
         self, role: Role, function: Kernel, own: Sequence[State], keep: bool = False
     ) -> tuple[State, ...]:
         return map_chunks(function, own, self._threads)
+
+    def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
+        return aligned_zeros((len(self.ids(role)), *shape), dtype)
+
+    def update(
+        self, role: Role, kernel: Writer, own: Sequence[State], other: Sequence[State] = ()
+    ) -> tuple[State, ...]:
+        self.run(role, lambda *arguments: kernel(*arguments) or (), own, other)
+        return tuple(own)
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         network = self._network

@@ -15,9 +15,7 @@ import numpy as np
 from .edges import Edges, State
 from .lanes import LANES
 from .pair_trust import share
-from .path_sums import Arrivals, requester_totals, walk
-
-__all__ = ["Traces", "group_traces", "requester_totals"]
+from .path_sums import Arrivals, Paths
 
 
 @dataclass(frozen=True)
@@ -28,12 +26,12 @@ class Traces:
     penalty: State
 
 
-def _single(hop: int, arrivals: Arrivals) -> tuple[np.ndarray, np.ndarray]:
-    return arrivals.positive.astype(np.float32), arrivals.penalty.astype(np.float32)
-
-
-def _matrices(hops: int, groups: int, *tiles: np.ndarray) -> tuple[np.ndarray]:
-    return (np.hstack(tiles).reshape(len(tiles[0]), hops + 1, -1)[:, :, :groups],)
+def _fill(first: int, hop: int, arrivals: Arrivals, positive: np.ndarray, penalty: np.ndarray) -> None:
+    for whole, sums in ((positive, arrivals.positive), (penalty, arrivals.penalty)):
+        cells = whole[:, hop, first : first + LANES]
+        # As one item a row: numpy would otherwise start a new loop for every eight numbers.
+        row = f"V{cells.itemsize * cells.shape[1]}"
+        cells.view(row)[:] = sums.astype(np.float32)[:, : cells.shape[1]].view(row)
 
 
 def group_traces(
@@ -49,19 +47,20 @@ def group_traces(
     A cell is the group's mean or, given a `weight` for each requester, its weighted sum. Pass `totals` if
     `requester_totals` has been called already.
     """
-    totals = requester_totals(edges, hops) if totals is None else totals
+    paths = Paths(edges)
+    totals = paths.totals(hops) if totals is None else totals
     members = np.flatnonzero(group >= 0)
     weights = 1 / np.bincount(group[members])[group[members]] if weight is None else weight[members]
-    tiles: list[State] = []
-    for hop in range(hops + 1):
-        start = share(weights, totals[members, hop])
-        for first in range(0, groups, LANES):
-            source = np.zeros((len(group), LANES))
-            inside = group[members] // LANES == first // LANES
-            source[members[inside], group[members[inside]] - first] = start[inside]
-            tiles += walk(edges, "requester", source, hop, _single, every_hop=False)[0]
-    join = partial(_matrices, hops, groups)
-    (positive,) = edges.map_rows("worker", join, tiles[::2], keep=True)
-    del tiles[::2]
-    (penalty,) = edges.map_rows("worker", join, tiles, keep=True)
-    return Traces(positive, penalty)
+    matrices = tuple(edges.blank("worker", (hops + 1, groups), np.float32) for _ in range(2))
+    for first in range(0, groups, LANES):
+        inside = group[members] // LANES == first // LANES
+        rows, source = members[inside], np.zeros((len(group), LANES))
+        for hop in range(hops + 1):
+            source[rows, group[rows] - first] = share(weights[inside], totals[rows, hop])
+            matrices = paths.walk("requester", source, [hop], partial(_fill, first), matrices)
+    return Traces(*matrices)
+
+
+def requester_totals(edges: Edges, hops: int) -> np.ndarray:
+    """Requesters x hops: the direct trust summed over all trustworthy paths from each, or 0."""
+    return Paths(edges).totals(hops)

@@ -10,7 +10,7 @@ import numpy as np
 
 from .edges import Edges
 from .pair_trust import pheromone, share
-from .path_sums import Arrivals, requester_totals, walk
+from .path_sums import Arrivals, Paths
 
 KINDS = ("verified", "active", "ordinary")
 ACTIVE_SHARE = 0.1
@@ -28,20 +28,19 @@ def requester_kinds(edges: Edges, verified: np.ndarray) -> np.ndarray:
     return kind
 
 
-def _pheromone(hop: int, arrivals: Arrivals) -> tuple[np.ndarray]:
-    return (pheromone(hop, *arrivals)[:, : len(KINDS)],)
+def _add_pheromone(hop: int, arrivals: Arrivals, vectors: np.ndarray) -> None:
+    vectors += pheromone(hop, *arrivals)[:, : len(KINDS)]
 
 
 def worker_trust_vectors(edges: Edges, verified: np.ndarray, hops: int = 2) -> np.ndarray:
     """Workers x KINDS. `verified` numbers the verified requesters. A kind with no requester gives zeros."""
-    kind = requester_kinds(edges, verified)
-    whole = requester_totals(edges, hops) @ (1 / (2 * np.arange(hops + 1) + 1))
+    kind, paths = requester_kinds(edges, verified), Paths(edges)
+    whole = paths.totals(hops) @ (1 / (2 * np.arange(hops + 1) + 1))
     members = np.flatnonzero(kind >= 0)
     source = np.zeros((len(kind), len(KINDS)))
     source[members, kind[members]] = share(1 / np.bincount(kind[members])[kind[members]], whole[members])
-    return np.sum(
-        [np.asarray(laid) for (laid,) in walk(edges, "requester", source, hops, _pheromone)], axis=0
-    )
+    vectors = edges.blank("worker", (len(KINDS),))
+    return np.asarray(paths.walk("requester", source, range(hops + 1), _add_pheromone, [vectors])[0])
 
 
 def admitted(vectors: np.ndarray) -> np.ndarray:
