@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
+import pyarrow as pa
 
 Source = str | Path | pd.DataFrame
 """A file, a folder, `-` for standard input, or a table in memory."""
@@ -25,7 +26,9 @@ TRANSACTION_COLUMNS = {
     "task": "str",
     "task_type": "str",
     "reward": "float64",
+    "seconds": "float64",  # time spent
     "batch": "str",
+    "platform": "str",  # missing for a plain table
 }
 
 ANSWER_COLUMNS = {
@@ -45,21 +48,43 @@ ANSWER_COLUMNS = {
 }
 
 IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "value": "str"}
+HASHED_IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "hash": "str"}
+
+DateOrder = Literal["day-first", "month-first"]
+Scale = tuple[float, float]
 
 
 def empty_table(columns: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
 
 
+def full_table(
+    columns: Mapping[str, str], values: Mapping[str, pd.Series | str | None], index: pd.Index
+) -> pd.DataFrame:
+    """A table with all of `columns`. One text stands for every row, and what isn't given is missing."""
+
+    def column(name: str, dtype: str) -> pd.Series:
+        value = values.get(name)
+        if isinstance(value, pd.Series):
+            return value.astype(dtype)
+        if dtype == "str":
+            return pd.Series(pa.repeat(pa.scalar(value, pa.large_string()), len(index)), index, dtype)
+        return pd.Series(index=index, dtype=dtype)
+
+    return pd.DataFrame({name: column(name, dtype) for name, dtype in columns.items()}, index, copy=False)
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     requester: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # our name -> the file's
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name -> the file's; "" for none
+    statuses: Mapping[str, str] = field(default_factory=dict)  # the file's word -> ours
     answers: Sequence[str] = ()
     keep: Sequence[str] = ()
     link: Sequence[str] = ()
+    scale: Scale | None = None  # if known already, ratings off it are bad rows
     encoding: str | None = None
-    date_order: Literal["day-first", "month-first"] | None = None
+    date_order: DateOrder | None = None
     decimal: Literal[".", ","] | None = None
     sheet: str | None = None
     skip_bad_rows: bool = False
@@ -70,11 +95,18 @@ class Batch:
     name: str
     format: str
     columns: dict[str, str]  # our name -> the file's
-    transactions: pd.DataFrame  # TRANSACTION_COLUMNS, indexed by the row's number in the file
-    answers: pd.DataFrame  # ANSWER_COLUMNS
-    kept: pd.DataFrame  # the user's own columns, with the index of `transactions`
-    accounts: dict[str, pd.DataFrame]  # role -> the user's own columns, indexed by id
-    identifiers: pd.DataFrame  # IDENTIFIER_COLUMNS, not yet hashed
-    bad_rows: pd.DataFrame  # skipped rows as the file had them, with `row` and `problem`
+    # Indexed by the row's number in the file. A key repeats where the file repeats an id.
+    transactions: pd.DataFrame = field(default_factory=lambda: empty_table(TRANSACTION_COLUMNS))
+    answers: pd.DataFrame = field(default_factory=lambda: empty_table(ANSWER_COLUMNS))
+    kept: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's own, indexed like `transactions`
+    accounts: dict[str, pd.DataFrame] = field(default_factory=dict)  # role -> the user's own, indexed by id
+    identifiers: pd.DataFrame = field(default_factory=lambda: empty_table(IDENTIFIER_COLUMNS))  # not hashed
+    bad_rows: pd.DataFrame = field(default_factory=pd.DataFrame)  # as the file had them, with row and problem
     is_edge_list: bool = False
+    anonymous: bool = False  # the file has no id, task or time to tell transactions apart
     notes: list[str] = field(default_factory=list)
+    own_columns: set[str] = field(default_factory=set)  # the names in `keep` and `link` that the file has
+
+    # Only the output of `export transactions` has these.
+    hashed_identifiers: pd.DataFrame = field(default_factory=lambda: empty_table(HASHED_IDENTIFIER_COLUMNS))
+    conventions: dict[str, Any] = field(default_factory=dict)  # scale, same_ids, trust_threshold, salt_check

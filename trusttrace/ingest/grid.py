@@ -1,0 +1,120 @@
+"""A table as its file has it, and where in the file it starts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.ingest.names import folded
+from trusttrace.ingest.text import tidy
+
+TOP_ROWS = 60
+"""How far down a header may stand."""
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a reader is looking for."""
+
+    names: frozenset[str]  # folded column names
+    is_data: Callable[[Row], bool] = lambda row: False  # could a table with no header start with this row?
+    one_column: bool = False  # is a single column a table?
+
+
+@dataclass(frozen=True)
+class Start:
+    row: int  # counted from 0
+    is_header: bool
+    fit: int  # 0 if nothing was recognised, 1 for data with no header, and more for each known name
+
+
+@dataclass
+class Grid:
+    name: str
+    container: str  # CSV, Excel, ...
+    rows: pd.DataFrame  # indexed by the row's number in the file
+    has_header: bool = True
+    commented_header: bool = False
+    separator: str | None = None  # if there is one, a missing cell is one that its row is too short to have
+    maybe_escaped: bool = False  # it may be our own CSV, or a workbook saved from that
+    overflow: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # cells past the last column
+    repeated: frozenset[str] = frozenset()  # names that the header has twice
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.rows.columns)
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0].lstrip().startswith(("#", "%", "```"))
+
+
+def find_start(top: Sequence[Row], expected: Expected) -> Start:
+    """The row with the most known names; or else the first row of data, or the likeliest header."""
+    widths = [len(filled(row)) for row in top]
+    known = [len({folded(cell) for cell in row} & expected.names) for row in top]
+    content = [number for number, row in enumerate(top) if widths[number] and not is_comment(row)]
+    best = int(np.argmax(known)) if top else 0
+    if top and known[best] >= 2:
+        return Start(best, True, 1 + known[best])
+    if not content:
+        return Start(len(top), False, 0)
+    if expected.one_column:
+        # One known name could be somebody's id, so it must not stand in the midst of the list.
+        if known[best] and (best <= content[0] or widths[best - 1] < widths[best]):
+            return Start(best, True, 2)
+        first = next(number for number, width in enumerate(widths) if width)
+        return Start(first, False, 1) if expected.is_data(top[content[0]]) else Start(content[0], True, 0)
+    usual = np.bincount([widths[number] for number in content]).argmax()
+    likeliest = next(number for number in content if widths[number] >= usual)
+    for number in content:
+        if number <= likeliest and expected.is_data(top[number]):
+            # Only lone cells are titles. Anything wider is a row, and is reported if it is a bad one.
+            return Start(next(number for number in content if widths[number] > 1), False, 1)
+    return Start(likeliest, True, 0)
+
+
+def _rows_where(rows: pd.DataFrame, holds: Callable[[int, pd.Series], pd.Series]) -> pd.Index:
+    """The rows in which every cell passes. Nearly all fail at the first, so the rest cost nothing."""
+    found = np.flatnonzero(holds(0, rows.iloc[:, 0]))
+    for position in range(1, rows.shape[1]):
+        if len(found):
+            found = found[holds(position, rows.iloc[found, position]).to_numpy(bool)]
+    return rows.index[found]
+
+
+def _is_blank(_: int, cells: pd.Series) -> pd.Series:
+    return cells.isna() if cells.dtype.kind in "iufbM" else tidy(cells).isna()
+
+
+def with_header(grid: Grid, header: Row | None) -> Grid:
+    """Name the columns, and drop empty rows, empty unnamed columns and repeats of the header."""
+    rows = grid.rows
+    titles = [title.strip().lstrip("\ufeff") for title in header or ()]
+    titles += [""] * (rows.shape[1] - len(titles))
+    if rows.shape[1]:
+        unwanted = _rows_where(rows, _is_blank)
+        if header and len(titles) > 1 and grid.separator:  # files joined end to end
+            repeats = _rows_where(rows, lambda at, cells: cells.fillna("").str.strip(" \ufeff") == titles[at])
+            unwanted = unwanted.union(repeats)
+        rows = rows.drop(unwanted) if len(unwanted) else rows
+    names: dict[str, int] = {}
+    repeated = set()
+    for position, title in enumerate(titles):
+        if title or not _is_blank(position, rows.iloc[:, position]).all():
+            name = title or f"column {position + 1}"
+            if name in names and not rows.iloc[:, position].equals(rows.iloc[:, names[name]]):
+                repeated.add(name)
+                name = f"{name} (column {position + 1})"
+            names.setdefault(name, position)
+    grid.rows = rows.iloc[:, list(names.values())].set_axis(list(names), axis=1)
+    grid.has_header, grid.repeated = header is not None, frozenset(repeated)
+    return grid

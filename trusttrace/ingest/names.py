@@ -1,0 +1,160 @@
+"""The names that people give to columns, and which of a file's columns each of ours is."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+from trusttrace.errors import InputError
+from trusttrace.ingest.text import listed, quoted
+
+Synonyms = Mapping[str, Sequence[str]]
+"""Our name -> the folded names that can stand for it, best first."""
+
+
+def folded(name: str) -> str:
+    """A name without its letter case, spaces and punctuation: `Worker ID` is `workerid`."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:300]).casefold()))
+
+
+def _with_ids(stems: str) -> list[str]:
+    return [stem + ending for stem in stems.split() for ending in ("id", "", "name")]
+
+
+# Where a table has two of these, only its owner knows which is meant.
+_RIVALS = {
+    "requester": "requestor employer client customer buyer rater voter truster trustor",
+    "worker": "annotator labeler labeller contributor freelancer contractor turker participant seller "
+    "ratee rated rateduser candidate trustee",
+}
+
+SYNONYMS: Synonyms = {
+    "requester": [
+        "requester",
+        *_with_ids(f"requester {_RIVALS['requester']} reviewer source src from fromnode"),
+    ],
+    "worker": [
+        "worker",
+        *_with_ids(f"worker {_RIVALS['worker']} reviewee employee provider target dst to tonode user"),
+    ],
+    "status": [
+        "status",
+        "assignmentstatus",
+        "approvalstatus",
+        "reviewstatus",
+        "decision",
+        "outcome",
+        "approved",
+        "isapproved",
+        "accepted",
+        "isaccepted",
+        "approval",
+        "state",
+        "result",
+    ],
+    "rating": ["rating", "vote", "stars", "sign", "score", "weight", "trust"],
+    "id": [
+        "id",
+        "transactionid",
+        "assignmentid",
+        "submissionid",
+        "annotationid",
+        "judgmentid",
+        "txid",
+        "txnid",
+    ],
+    "time": [
+        "time",
+        "timestamp",
+        "datetime",
+        "submittedat",
+        "submittime",
+        "submitted",
+        "submissiontime",
+        "submissiondate",
+        "date",
+        "completedat",
+        "createdat",
+        "created",
+        "createdon",
+        "ts",
+        "when",
+    ],
+    "decided_at": ["decidedat", "decisiontime", "decisiondate", "reviewedat"],
+    "task": ["task", *_with_ids("task hit item unit job")],
+    "task_type": ["tasktype", "jobtype", "hittype", "category"],
+    "reward": ["reward", "pay", "payment", "amount", "price", "rewardusd", "amountusd"],
+    "seconds": [
+        "seconds",
+        "secondstaken",
+        "timetaken",
+        "timespent",
+        "worktime",
+        "worktimeinseconds",
+        "durationseconds",
+    ],
+    "batch": ["batch", "batchid"],
+    "answer": ["answer", "response", "label", "annotation", "judgment", "judgement"],
+    "question": ["question", "questionid"],
+    "project": ["project", "projectid"],
+    "known": [
+        "known",
+        "knownanswer",
+        "gold",
+        "golden",
+        "goldanswer",
+        "goldlabel",
+        "truth",
+        "groundtruth",
+        "truelabel",
+        "correctanswer",
+    ],
+    "domain": ["domain", "topic"],
+    "text": ["text", "tasktext", "prompt"],
+}
+
+
+def vocabulary(synonyms: Synonyms, chosen: Iterable[str] = ()) -> frozenset[str]:
+    """Every name that marks a row as the header."""
+    names = {name for names in synonyms.values() for name in names}
+    return frozenset(names | {folded(name) for name in chosen if not name.isdigit()}) - {""}
+
+
+def find(columns: Sequence[str], wanted: str) -> str | None:
+    """The column that a user means: by its exact name, or else whatever its case and punctuation."""
+    if wanted in columns:
+        return wanted
+    return next((column for column in columns if folded(column) == folded(wanted) != ""), None)
+
+
+def _refuse_rivals(file: str, ours: str, found: list[str]) -> None:
+    by_stem = {folded(column).removesuffix("id").removesuffix("name"): column for column in reversed(found)}
+    rivals = [column for stem, column in by_stem.items() if stem in _RIVALS.get(ours, "").split()]
+    if len(rivals) > 1 and ours not in by_stem:
+        raise InputError(
+            f"{file}: any of the columns {listed(rivals)} could be the {ours}. "
+            f"Say which with --columns {ours}=COLUMN."
+        )
+
+
+def match(file: str, columns: Sequence[str], synonyms: Synonyms, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Our name -> the file's, for each of `synonyms` that the file has. What the user chose comes first."""
+    if unknown := [ours for ours in chosen if ours not in synonyms]:
+        raise InputError(f"--columns can't map {listed(unknown)}. It takes {', '.join(synonyms)}.")
+    matched = {}
+    for ours, wanted in chosen.items():
+        by_position = {str(position): column for position, column in enumerate(columns, 1)}
+        if column := find(columns, wanted) or by_position.get(wanted):
+            matched[ours] = column
+        elif wanted:
+            raise InputError(f"{file} has no column {quoted(wanted)}. Its columns are {listed(columns)}.")
+    free = {folded(column): column for column in reversed(columns) if column not in matched.values()}
+    for ours, names in synonyms.items():
+        if ours not in chosen and (found := [free[name] for name in names if name in free]):
+            _refuse_rivals(file, ours, found)
+            matched[ours] = free.pop(folded(found[0]))
+    return {ours: matched[ours] for ours in synonyms if ours in matched}
+
+
+def missing_columns(file: str, columns: Sequence[str], missing: Sequence[str], advice: str) -> InputError:
+    return InputError(
+        f"{file} has no {' column and no '.join(missing)} column. Its columns are {listed(columns)}. {advice}"
+    )
