@@ -1,0 +1,173 @@
+"""Workers whose answers have nothing to do with the tasks: random ones, and always the same one.
+
+A worker matches what the others conclude with probability
+
+    chance + skill · kappa · (1 - chance),
+
+where `chance` is how often that worker gives that label anyway, and `kappa` how far the crowd beats its own
+chance on such tasks. The crowd has skill 1, a weak worker less, a contrary one less than 0, and spam exactly 0.
+A miss is then tried in the same way against the labels that the crowd mixes up with the right one.
+Where kappa is 0, as with opinions and facts about oneself, every skill predicts the same and nobody is accused.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln, logsumexp, softmax
+
+from trusttrace.analytics.answers.grouped import combined, largest, peers, total
+from trusttrace.analytics.answers.votes import Votes
+
+SKILLS = np.array([0, -1, -0.5, 0.35, 0.6, 0.85, 1.1, 1.4, 2])
+# However good the crowd, a worker is given this much benefit of the doubt of being contrary or weak.
+LEAST_SHARES = np.array([0.05, 0.002, 0.002, 0.01, 0.02, 0.03, 0.03, 0.01, 0.005])
+MOST_SPAM = 0.25
+CERTAINTY_BANDS = [0.5, 0.7, 0.9]
+NEAR_MISSES = 2
+# An odd mix of labels is a hint, and never enough.
+MOST_ODDS_FROM_MIX = 20
+RELATED_Z = 2.6
+
+
+@dataclass(frozen=True)
+class Diligence:
+    """By worker."""
+
+    careless: np.ndarray  # the probability of skill 0
+    checked: np.ndarray  # answers that could be held against others'
+    matched: np.ndarray
+    by_chance: np.ndarray  # matches to expect of skill 0
+    by_crowd: np.ndarray  # matches that the crowd gets on such tasks
+    telling: np.ndarray  # checked answers to questions on which the crowd beats chance
+
+
+@dataclass(frozen=True)
+class _Trial:
+    rows: np.ndarray
+    hit: np.ndarray
+    chance: np.ndarray
+    kappa: np.ndarray
+
+
+def diligence(votes: Votes, others: np.ndarray, certainty: np.ndarray) -> Diligence:
+    """`others` is the label that the other workers' answers point to, for each vote."""
+    band = np.digitize(certainty, CERTAINTY_BANDS)
+    first, *later = _trials(votes, others, band)
+    telling = total(votes.question[votes.task], first.kappa)[votes.question[votes.task]] > 0
+
+    def summed(values: np.ndarray) -> np.ndarray:
+        return total(votes.worker, values, votes.workers)
+
+    fits = np.zeros((votes.workers, len(SKILLS)))
+    for trial in (first, *later):
+        worker, kappa = votes.worker[trial.rows], trial.kappa * telling[trial.rows]
+        seen = np.where(trial.hit, trial.chance, 1 - trial.chance)
+        up, down = (np.where(trial.hit, room, -room) / seen for room in (1 - trial.chance, trial.chance))
+        for column, skill in enumerate(SKILLS if trial is first else np.clip(SKILLS, 0, 1)):
+            shift = np.clip(skill * kappa, -0.95, 0.95) * (up if skill > 0 else down)
+            fits[:, column] += total(worker, np.log1p(shift), votes.workers)
+    fits[:, 0] += _oddity_of_mix(votes.where(telling))
+    careless = softmax(fits + np.log(_shares(fits[summed(telling) >= 10])), axis=1)[:, 0]
+    careless[_related(votes, others, first) > RELATED_Z] = 0
+    stratum = combined(others, band)[0]
+    usual = total(stratum, first.hit)[stratum] / np.bincount(stratum)[stratum]
+    counts = np.ones(len(others)), first.hit, first.chance, usual, telling
+    return Diligence(careless, *map(summed, counts))
+
+
+def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Trial]:
+    """Did the vote hit the others' label? If not, the label most often taken for it? And so on."""
+    asked, labels = votes.question[votes.task], max(votes.label.max(initial=0), others.max(initial=0)) + 1
+    popularity, answered = np.bincount(votes.label, minlength=labels), np.bincount(asked)[asked]
+    own_keys, own_counts = np.unique(votes.worker * labels + votes.label, return_counts=True)
+    stint, left = peers(votes.worker, asked), np.ones(len(others))
+    rows, target = np.arange(len(others)), others
+    for _ in range(1 + NEAR_MISSES):
+        hit, wanted = votes.label[rows] == target, votes.worker[rows] * labels + target
+        place = np.minimum(np.searchsorted(own_keys, wanted), len(own_keys) - 1)
+        given = own_counts[place] * (own_keys[place] == wanted)
+        share = (given - hit + popularity[target] / answered[rows]) / stint[rows]
+        chance = np.clip(share / np.maximum(left[rows], 1e-9), 0.005, 0.995)
+        yield _Trial(rows, hit, chance, _kappa(hit, chance, asked[rows], others[rows], band[rows]))
+
+        left[rows] -= share
+        rows = rows[~hit]
+        cell, example = combined(others[rows], votes.label[rows])
+        right, taken, count = others[rows][example], votes.label[rows][example], np.bincount(cell)
+        # With one wrong label left there is no choice to judge, and a rare mix-up would only predict itself.
+        usable = (np.bincount(right)[right] > 1) & (count >= 10)
+        nearest = largest(right[usable], (count / np.sqrt(popularity[taken]))[usable], labels)
+        target = np.append(taken[usable], -1)[nearest][others[rows]]
+        rows, target = rows[target >= 0], target[target >= 0]
+
+
+def _kappa(
+    hit: np.ndarray, chance: np.ndarray, asked: np.ndarray, others: np.ndarray, band: np.ndarray
+) -> np.ndarray:
+    """By vote: the crowd's kappa on its question, refined by the others' certainty and then by their label."""
+    gain, room = hit - chance, 1 - chance
+    noise = np.sqrt(total(asked, chance * room))
+    kappa = (total(asked, gain) / np.maximum(total(asked, room), 1e-9))[asked]
+    # A question without a right answer must not get a kappa by luck.
+    real = (total(asked, gain) > 4 * noise)[asked] & (kappa > 0.05)
+    for stratum in (combined(asked, band)[0], combined(others, band)[0]):
+        kappa = (total(stratum, gain)[stratum] + 20 * kappa) / (total(stratum, room)[stratum] + 20)
+    return np.where(real, np.maximum(kappa, 0), 0)
+
+
+def _oddity_of_mix(votes: Votes) -> np.ndarray:
+    """By worker: the log odds that its mix of labels is a spammer's (even, one label, or anyone's) and no honest one."""
+    asked = votes.question[votes.task]
+    cell, example = combined(votes.worker, votes.label)
+    stint, first = combined(votes.worker[example], asked[example])
+    count, label, worker = np.bincount(cell), votes.label[example], votes.worker[example[first]]
+    size, most = total(stint, count), count[largest(stint, count, len(first))]
+    usual = np.bincount(votes.label)[label] / np.bincount(asked)[asked[example]]
+    labels = np.bincount(asked[combined(votes.label)[1]])[asked[example[first]]]
+
+    def honest(strength: float) -> np.ndarray:
+        by_label = gammaln(count + strength * usual) - gammaln(strength * usual)
+        return total(stint, by_label) + gammaln(strength) - gammaln(size + strength)
+
+    ordinary = np.logaddexp(np.log(0.1) + honest(4), np.log(0.9) + honest(40))
+    even = -size * np.log(labels)
+    constant = most * np.log(0.98) + (size - most) * np.log(0.02 / labels) - np.log(labels)
+    odds = [total(worker, style - ordinary, votes.workers) for style in (even, constant, ordinary)]
+    return np.minimum(logsumexp(odds, axis=0) - np.log(3), np.log(MOST_ODDS_FROM_MIX))
+
+
+def _shares(fits: np.ndarray) -> np.ndarray:
+    """How common each skill is in this crowd."""
+    shares = np.full(len(SKILLS), 1 / len(SKILLS))
+    likelihood = np.exp(fits - fits.max(1, keepdims=True))
+    for _ in range(30):
+        found = shares * (1 / (likelihood @ shares) @ likelihood) + 10 * LEAST_SHARES / LEAST_SHARES.sum()
+        shares = np.maximum(found / found.sum(), LEAST_SHARES)
+        shares[0] = min(shares[0], MOST_SPAM)
+    return shares
+
+
+def _related(votes: Votes, others: np.ndarray, first: _Trial) -> np.ndarray:
+    """By worker: in standard errors, how far its answers depend on the others', however weakly or oddly.
+
+    The larger of its matches beyond chance, and Pearson's chi-squared of its labels against theirs, which also
+    sees a worker who swaps two labels.
+    """
+    worker = votes.worker
+    gain, noise = (
+        total(worker, each, votes.workers)
+        for each in (first.hit - first.chance, first.chance * (1 - first.chance))
+    )
+    table, example = combined(worker, votes.question[votes.task])
+    size, in_row, in_column = np.bincount(table), peers(worker, votes.label), peers(worker, others)
+    squared = size * (total(table, peers(worker, votes.label, others) / (in_row * in_column)) - 1)
+    freedom = (
+        (total(table, 1 / in_row) - 1) * (total(table, 1 / in_column) - 1) * size / np.maximum(size - 1, 1)
+    )
+    squared, freedom = (
+        np.maximum(total(worker[example], each, votes.workers), 1e-6) for each in (squared, freedom)
+    )
+    # Wilson and Hilferty's cube root makes it normal.
+    in_any_way = (np.cbrt(squared / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom))
+    return np.maximum(gain / np.sqrt(noise + 1), in_any_way * (freedom > 0.5))

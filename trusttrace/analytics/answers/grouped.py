@@ -1,0 +1,86 @@
+"""Sums, counts and quantiles within groups, where a group is a number from 0."""
+
+import numpy as np
+import pandas as pd
+
+
+def total(group: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
+    return np.bincount(group, values, size).astype(np.float64, copy=False)
+
+
+def combined(*codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct combinations in sorted order. Returns each row's number, and a row for each."""
+    number = _renumbered(_key(codes), in_order=True)
+    example = np.zeros(number.max(initial=-1) + 1, np.int64)
+    example[number] = np.arange(len(number))
+    return number, example
+
+
+def peers(*codes: np.ndarray) -> np.ndarray:
+    """For each row, how many rows have its codes, itself included."""
+    key = _key(codes)
+    number = key if _is_compact(key) else _renumbered(key, in_order=False)
+    return np.bincount(number)[number]
+
+
+def _key(codes: tuple[np.ndarray, ...]) -> np.ndarray:
+    key = np.asarray(codes[0], np.int64)
+    for code in codes[1:]:
+        size = int(code.max(initial=0)) + 1
+        if int(key.max(initial=0)) * size > 2**62:
+            key = _renumbered(key, in_order=True)
+        key = key * size + code
+    return key
+
+
+def _is_compact(key: np.ndarray) -> bool:
+    """Whether a table with a cell for every possible key is cheaper than hashing."""
+    return key.max(initial=0) < 4 * len(key)
+
+
+def _renumbered(key: np.ndarray, in_order: bool) -> np.ndarray:
+    if _is_compact(key):
+        return (np.cumsum(np.bincount(key) > 0) - 1)[key]
+    return pd.factorize(key, sort=in_order)[0]
+
+
+def starts_of(sorted_group: np.ndarray, size: int) -> np.ndarray:
+    """Group g has the rows from starts[g] up to starts[g + 1]."""
+    return np.concatenate([[0], np.cumsum(np.bincount(sorted_group, minlength=size))])
+
+
+def largest(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    """The first row that holds each group's largest value, or -1 for an empty group."""
+    top = np.full(size, -np.inf)
+    np.maximum.at(top, group, values)
+    rows = np.flatnonzero(values == top[group])[::-1]
+    first = np.full(size, -1)
+    first[group[rows]] = rows
+    return first
+
+
+def quantiles(
+    group: np.ndarray,
+    values: np.ndarray,
+    size: int,
+    *levels: float | np.ndarray,
+    weight: np.ndarray | None = None,
+) -> list[np.ndarray]:
+    """For each level, the value at that share of each group's weight. An empty group gets NaN."""
+    if not len(group):
+        return [np.full(size, np.nan) for _ in levels]
+    order = np.lexsort((values, group))
+    group, values = group[order], values[order]
+    weight = np.ones(len(group)) if weight is None else weight[order]
+    mass, starts = total(group, weight, size), starts_of(group, size)
+    reached = np.cumsum(weight / mass[group])
+    before = np.concatenate([[0], reached])[starts[:-1]]
+    found = []
+    for level in levels:
+        # A level that falls between two rows takes their middle, as the median of an even count does.
+        below, above = (
+            values[np.clip(np.searchsorted(reached, before + level + nudge), starts[:-1], starts[1:] - 1)]
+            for nudge in (-1e-7, 1e-7)
+        )
+        found.append(np.where(mass > 0, below / 2 + above / 2, np.nan))
+    return found

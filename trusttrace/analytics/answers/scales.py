@@ -1,0 +1,117 @@
+"""Putting every task's numbers on one footing: a centre, a unit, and logarithms where errors are factors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trusttrace.analytics.answers.grouped import combined, quantiles, total
+from trusttrace.analytics.answers.votes import Votes
+
+DEVIATIONS_A_MAD = 1.4826
+WILD_DEVIATIONS = 8
+ABSURD_FACTOR = 1e4
+PILED_SHARE = 0.25
+FEWEST_TO_POOL = 20
+
+
+@dataclass(frozen=True)
+class Scales:
+    score: np.ndarray  # by vote: units from its task's centre
+    wild: np.ndarray  # by vote: too far off to say anything about the truth
+    # The rest is by task.
+    logged: np.ndarray
+    piled: np.ndarray  # many of the answers sit on an end of the scale
+    centre: np.ndarray
+    unit: np.ndarray
+    pool: np.ndarray  # tasks of one question and domain
+
+    def value(self, score: np.ndarray) -> np.ndarray:
+        """Back from a score for each task to the workers' own scale."""
+        value = self.centre + self.unit * score
+        return np.where(self.logged, np.exp(np.clip(value, -700, 700)), value)
+
+
+def scales_of(votes: Votes, value: np.ndarray, known: np.ndarray) -> Scales:
+    task, size = votes.task, votes.tasks
+    pool = combined(votes.question, votes.domain)[0]
+    low, below, above, high = quantiles(task, value, size, 0.1, 0.499, 0.501, 0.9, weight=votes.weight)
+    # Of two middle answers take the more usual, so that the centre is never half way to a wild one.
+    asked = votes.question[task]
+    usual = quantiles(asked, value, votes.question.max() + 1, 0.499)[0][votes.question]
+    middle = np.where(np.abs(below - usual) <= np.abs(above - usual), below, above)
+    centre = np.where(np.isnan(known), middle, known)
+    size_of_answers = quantiles(asked, np.abs(value), votes.question.max() + 1, 0.499)[0][votes.question]
+    magnitude = np.fmax(np.fmax(np.abs(centre), size_of_answers), 1)
+    absurd = np.abs(value) > ABSURD_FACTOR * magnitude[task]
+
+    piled = _piled(pool[task], value, pool.max() + 1)[pool]
+    positive = (low > 0) & (centre > 0) & ~piled
+    logged = positive & _errors_are_factors(votes.question, positive, low, below / 2 + above / 2, high)
+    impossible = logged[task] & (value <= 0)
+    value = np.log(value, out=value.copy(), where=logged[task] & ~impossible)
+    centre = np.log(centre, out=centre, where=logged)
+
+    off = value - centre[task]
+    unit = _unit(votes, np.abs(off) * ~(absurd | impossible), centre, logged, pool)
+    score = off / unit[task]
+    own_spread = DEVIATIONS_A_MAD * quantiles(task, np.abs(score), size, 0.501, weight=votes.weight)[0]
+    own_spread[votes.voices < 2.5] = 3  # two answers can't outvote each other
+    wild = absurd | impossible | (np.abs(score) > WILD_DEVIATIONS * np.maximum(own_spread, 1)[task])
+    return Scales(score, wild, logged, piled, centre, unit, pool)
+
+
+def _piled(pool: np.ndarray, value: np.ndarray, pools: int) -> np.ndarray:
+    count = np.bincount(pool, minlength=pools)
+    ends = quantiles(pool, value, pools, 0.02, 0.98)
+    most = np.maximum(*(total(pool, value == end[pool], pools) for end in ends))
+    # A crowd that agrees on one value, with a few slips beside it, is no scale with a crowded end.
+    return (most >= np.maximum(PILED_SHARE * count, FEWEST_TO_POOL)) & (most < 0.9 * count)
+
+
+def _errors_are_factors(
+    question: np.ndarray, positive: np.ndarray, low: np.ndarray, middle: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """By task: whether its question's answers lie more evenly around their medians as logarithms."""
+
+    def lopsided(low: np.ndarray, middle: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return (high + low - 2 * middle) / (high - low)
+
+    told = positive & (high > low * (1 + 1e-6))
+    points, questions = np.array([low[told], middle[told], high[told]]), question.max() + 1
+    skew = lopsided(*points) + lopsided(*np.log(points))
+    significant = total(question[told], skew, questions) > 2.5 * np.sqrt(
+        total(question[told], skew**2, questions)
+    )
+    # Too few tasks can't show that, but answers that are several times apart show it by themselves.
+    far_apart = np.where((points[2] > 4 * points[0]) & (skew > 0), 1, -1)
+    return (significant | (total(question[told], far_apart, questions) > 0))[question]
+
+
+def _unit(
+    votes: Votes, off: np.ndarray, centre: np.ndarray, logged: np.ndarray, pool: np.ndarray
+) -> np.ndarray:
+    """By task: how far answers usually stray in tasks like it, be that a fixed amount or a share of the centre."""
+    family, pool = combined(votes.question, logged)[0], combined(pool, logged)[0]
+    families, task, log_off = family.max() + 1, votes.task[off > 0], np.log(off[off > 0])
+    log_size = np.log(np.abs(centre), out=np.zeros(votes.tasks), where=(np.abs(centre) > 0) & ~logged)
+
+    def misfit(logs: np.ndarray) -> np.ndarray:
+        usual = quantiles(family[task], logs, families, 0.5)[0]
+        return total(family[task], np.abs(logs - usual[family[task]]), families)
+
+    base = log_size * (misfit(log_off - log_size[task]) < 0.9 * misfit(log_off))[family]
+    wide, near = (
+        quantiles(by[task], log_off - base[task], by.max() + 1, 0.5)[0][by] for by in (family, pool)
+    )
+    enough = np.bincount(pool[task], minlength=pool.max() + 1)[pool] >= FEWEST_TO_POOL
+    unit = DEVIATIONS_A_MAD * np.exp(base + np.where(enough, near, wide))
+
+    # Where no two answers differ, either all agree, or each stands alone and may be as wrong as tasks differ.
+    seen = ~np.isnan(centre)
+    usual = quantiles(family[seen], centre[seen], families, 0.5)[0][family]
+    between = quantiles(family[seen], np.abs(centre - usual)[seen], families, 0.75)[0][family]
+    size = np.where(np.abs(centre) > 0, np.abs(centre), 1)
+    agreed = total(family, votes.checked, families)[family] > 0
+    return np.where(
+        np.isnan(unit), np.where(agreed, 1e-12 * size, np.where(between > 0, between, size)), unit
+    )

@@ -1,0 +1,92 @@
+"""A table of answers, coded: its tasks, workers, labels and kinds, and the votes that tie them together."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.answers.grouped import combined, largest
+from trusttrace.analytics.answers.kinds import numeric_tasks
+from trusttrace.analytics.answers.spelling import meanings, numbers_in, tidied
+from trusttrace.analytics.answers.votes import Votes
+
+Kind = Literal["numeric", "categorical"]
+TASK_COLUMNS = ["project", "task", "question", "known", "text", "domain"]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    tasks: pd.DataFrame  # TASK_COLUMNS, indexed by task_id in sorted order
+    workers: pd.Index
+    votes: Votes
+    numeric: np.ndarray  # by task
+    spelling: pd.Index  # by label: the way that most workers wrote it
+    number: np.ndarray  # by label, or NaN
+    vote_of: np.ndarray  # by row of the table; -1 where it is blank or unread
+    unread: np.ndarray  # by row of the table: no number, where one was wanted
+
+
+def sheet_of(answers: pd.DataFrame, kind: Kind | None = None) -> Sheet:
+    """`answers` has `task_id`, `worker` and `value` as text, and any of TASK_COLUMNS."""
+    task, task_ids = pd.factorize(answers["task_id"], sort=True)
+    worker, workers = pd.factorize(answers["worker"], sort=True)
+    tasks = _task_table(answers, task, task_ids)
+    question = combined(codes_of(tasks["project"]), codes_of(tasks["question"]))[0]
+
+    written, spellings = pd.factorize(pd.concat([answers["value"], tasks["known"]]), sort=True)
+    spellings = tidied(pd.Series(spellings, dtype="str"))
+    written = np.where(np.append((spellings != "").to_numpy(bool), False)[written], written, -1)
+    numbers = numbers_in(spellings)
+    meaning = meanings(spellings, numbers)
+
+    # From here on, known answers are rows like any other, of a worker past the last.
+    owner = np.concatenate([task, np.arange(len(tasks))])
+    author = np.concatenate([worker, np.full(len(tasks), len(workers))])
+    rows = np.flatnonzero(written >= 0)
+    rows = rows[np.lexsort((written[rows], owner[rows] * (len(workers) + 1) + author[rows]))]
+    if kind is None:
+        numeric = numeric_tasks(owner[rows], meaning[written[rows]], numbers[written[rows]], question)
+    else:
+        numeric = np.full(len(tasks), kind == "numeric")
+    question = combined(question, numeric)[0]
+    unread = np.zeros(len(written), bool)
+    unread[rows] = numeric[owner[rows]] & np.isnan(numbers[written[rows]])
+    rows = rows[~unread[rows]]
+
+    label, example = combined(question[owner[rows]], meaning[written[rows]])
+    variant, sample = combined(label, written[rows])
+    usual = written[rows][sample[largest(label[sample], np.bincount(variant), len(example))]]
+    given = rows < len(answers)
+    known = np.full(len(tasks), -1)
+    known[owner[rows[~given]]] = label[~given]
+    rows = rows[given]
+    cast = task[rows], worker[rows], label[given], np.ones(len(rows))
+    raw = Votes(*cast, question, codes_of(tasks["domain"]), known, np.zeros(len(workers)))
+    votes, went = raw.pooled(np.arange(len(workers)))
+    vote_of = np.full(len(answers), -1)
+    vote_of[rows] = went
+    spelling = pd.Index(spellings.take(usual))
+    return Sheet(tasks, workers, votes, numeric, spelling, numbers[usual], vote_of, unread[: len(answers)])
+
+
+def with_domains(sheet: Sheet, domains: pd.Series) -> Sheet:
+    tasks = sheet.tasks.assign(domain=domains)
+    return replace(sheet, tasks=tasks, votes=replace(sheet.votes, domain=codes_of(tasks["domain"])))
+
+
+def codes_of(names: pd.Series) -> np.ndarray:
+    """Numbers from 0 in sorted order, where a missing name is a name too."""
+    return pd.factorize(names, sort=True, use_na_sentinel=False)[0]
+
+
+def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> pd.DataFrame:
+    """Where a task's rows differ, the first value in sorted order stands."""
+    tasks = pd.DataFrame(index=pd.Index(task_ids, name="task_id"), columns=TASK_COLUMNS, dtype="str")
+    for name in answers.columns.intersection(TASK_COLUMNS):
+        code, values = pd.factorize(answers[name], sort=True)
+        first = np.full(len(tasks), len(values))
+        np.minimum.at(first, task[code >= 0], code[code >= 0])
+        first[first == len(values)] = -1
+        tasks[name] = values.astype("str").array.take(first, allow_fill=True)
+    return tasks
