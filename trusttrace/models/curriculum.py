@@ -1,0 +1,89 @@
+"""The worlds that the shipped model learns from: varied honest networks with rings planted in them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.edges import LocalEdges
+from trusttrace.analytics.network import Network, Role
+from trusttrace.analytics.tallies import Tally, tally_both
+from trusttrace.models import backgrounds
+from trusttrace.models.attacks import spread
+from trusttrace.models.inputs import ROLES, Inputs, model_inputs
+from trusttrace.models.model import Labels
+from trusttrace.models.passes import HONEST, SPAM, UNKNOWN
+from trusttrace.models.simulator import JUDGED, World, plan, plant
+
+REAL_SHARE = 0.3
+LARGE_EVERY = 25
+"""Large worlds teach little more than small ones and cost far more, so only one in this many is large."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    inputs: Inputs
+    labels: Labels  # what a user would have told us
+    identity: dict[Role, np.ndarray]
+    weight: dict[Role, np.ndarray]
+
+
+def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) -> Network:
+    if real and rng.random() < (0.5 if large else REAL_SHARE):
+        sizes = np.array([len(network.worker) for network in real], float)
+        chosen = real[rng.choice(len(real), p=sizes / sizes.sum() if large else None)]
+        network = backgrounds.varied(chosen, rng, 900_000 if large else round(spread(rng, 10_000, 100_000)))
+        if rng.random() < 0.2:
+            network = backgrounds.with_repeats(network, rng)
+    else:
+        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 4e5) if large else (150, 50_000)))))
+    if rng.random() < 0.3:
+        network = backgrounds.with_neighbour(network, rng)
+    if rng.random() < 0.5:
+        network = backgrounds.with_newcomers(network, rng, 1 + rng.poisson(len(network.worker) / 15_000))
+    return network
+
+
+def _weights(truth: pd.DataFrame, tally: Tally) -> np.ndarray:
+    """Long records count most. A large world or ring counts for more than a small one, but not in proportion."""
+    weight = np.clip(np.maximum(tally.pairs, np.log(tally.decided + 1)) / JUDGED, 0, 1) ** 1.5
+    ring = truth["ring"].to_numpy()
+    inside = ring >= 0
+    if inside.any():
+        evened = weight[inside] * np.bincount(ring[inside], weight[inside])[ring[inside]] ** -0.4
+        weight[inside] = evened * weight[inside].sum() / evened.sum()
+    return weight / (weight.sum() + 100) ** 0.4
+
+
+def _lesson(world: World, rng: np.random.Generator) -> Lesson:
+    edges = LocalEdges(world.network)
+    tallies = tally_both(edges)
+    truths = {"worker": world.workers, "requester": world.requesters}
+    identity = {role: truths[role]["identity"].to_numpy() for role in ROLES}
+    labels = {role: np.full(len(identity[role]), UNKNOWN) for role in ROLES}
+    verified = np.zeros(0, int)
+    if rng.random() < 0.2:
+        activity = (identity["requester"] == HONEST) * tallies["requester"].pairs ** rng.uniform(0.5, 2)
+        verified = np.unique(
+            rng.choice(len(activity), round(spread(rng, 1, 50)), p=activity / activity.sum())
+        )
+        labels["requester"][verified] = HONEST
+    if rng.random() < 0.15:
+        workers = tallies["worker"]
+        # People also call a worker spam for plain bad work, with no ring behind it.
+        said = np.where(
+            (workers.votes < 0.4 * workers.pairs) & (rng.random() < 0.5), SPAM, identity["worker"]
+        )
+        told = rng.random(len(said)) < spread(rng, 0.03, 0.6)
+        labels["worker"][told] = said[told]
+    weight = {role: _weights(truths[role], tallies[role]) * (labels[role] == UNKNOWN) for role in ROLES}
+    return Lesson(model_inputs(edges, tallies, verified), labels, identity, weight)
+
+
+def lessons(real: Sequence[Network], families: Sequence[str], count: int, seed: int) -> Iterator[Lesson]:
+    for number in range(count):
+        rng = np.random.default_rng([seed, number])
+        network = _background(real, number % LARGE_EVERY == LARGE_EVERY - 1, rng)
+        share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.25)
+        yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.35), rng), rng)

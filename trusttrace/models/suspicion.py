@@ -1,0 +1,55 @@
+"""What each method believes of every node: arrays of nodes x (honest, grey, spam)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trusttrace.analytics.edges import Edges
+from trusttrace.analytics.tallies import Tallies
+from trusttrace.analytics.wtv import admitted, worker_trust_vectors
+from trusttrace.models import attribution
+from trusttrace.models.inputs import ROLES, Inputs
+from trusttrace.models.model import Labels, Model, before_last_pass
+from trusttrace.models.passes import HONEST, SPAM, Beliefs
+
+FEWEST_REQUESTERS = 3
+"""With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
+WORTH_EXPLAINING = 0.1
+
+
+class Suspicion(NamedTuple):
+    beliefs: Beliefs
+    inputs: np.ndarray  # for each worker: `attribution.pack`, or None if it is not suspected
+
+
+def can_tell(tallies: Tallies) -> bool:
+    return (
+        np.count_nonzero(tallies["requester"].pairs) >= FEWEST_REQUESTERS and tallies["worker"].trusted.any()
+    )
+
+
+def none(edges: Edges) -> Suspicion:
+    beliefs = {role: np.eye(3)[np.full(len(edges.ids(role)), HONEST)] for role in ROLES}
+    return Suspicion(beliefs, np.full(len(edges.workers), None))
+
+
+def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
+    judging = before_last_pass(model, inputs, labels)
+    states = judging.states("worker")
+    judging.advance("worker", model.stages[-1])
+    suspicion = none(inputs.edges)
+    for role in ROLES:
+        # Collusion is made of approvals, so a node with none has no part in it.
+        approves = inputs.tallies[role].trusted > 0
+        suspicion.beliefs[role][approves] = judging.beliefs[role][approves]
+    suspected = suspicion.beliefs["worker"][:, HONEST] <= 1 - WORTH_EXPLAINING
+    suspicion.inputs[suspected] = attribution.pack(attribution.effects(model, inputs, states, suspected))
+    return suspicion
+
+
+def by_crowddefense(edges: Edges, tallies: Tallies, anchors: np.ndarray) -> Suspicion:
+    """The thesis's rule: a worker is admitted only if all three of its trust values reach the mean."""
+    suspicion = none(edges)
+    refused = ~admitted(worker_trust_vectors(edges, anchors)) & (tallies["worker"].pairs > 0)
+    suspicion.beliefs["worker"][refused] = np.eye(3)[SPAM]
+    return suspicion

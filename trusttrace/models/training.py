@@ -1,0 +1,62 @@
+"""Training a model from nothing, one pass after another.
+
+Each pass learns from what the passes before it really believed, mistakes included.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+
+from trusttrace.analytics.network import Role
+from trusttrace.models.clnet import CLnet6, fit
+from trusttrace.models.curriculum import Lesson
+from trusttrace.models.model import TURNS, Judging, Model, Weights
+from trusttrace.models.passes import HONEST
+from trusttrace.progress import advance, step
+
+RATE = 6e-3
+DULL = 0.1
+"""The interest of an honest node that nobody suspects."""
+
+
+def _trained(
+    role: Role,
+    lessons: Sequence[Lesson],
+    shown: Iterable[tuple[list[np.ndarray], np.ndarray | float]],
+    steps: int,
+) -> Weights:
+    """One pass's weights. `shown` gives each lesson's inputs, and how far each of its nodes was suspected."""
+    rng = np.random.default_rng(0)
+    typical = np.median([lesson.weight[role].max() for lesson in lessons])
+    rows = []
+    for lesson, (inputs, suspected) in zip(lessons, shown, strict=True):
+        identity, weight = lesson.identity[role], lesson.weight[role]
+        interest = np.where(identity == HONEST, np.clip(10 * suspected, DULL, 1), 1)
+        chance = np.minimum(4 * interest * weight / typical, 1)
+        kept = np.flatnonzero(rng.random(len(chance)) < chance)
+        chosen = [values[kept].astype(np.float16) for values in inputs]
+        rows.append([*chosen, identity[kept], weight[kept] / chance[kept], interest[kept]])
+    *inputs, identity, weight, interest = map(np.concatenate, zip(*rows, strict=True))
+    network = CLnet6(inputs[0].shape[1], inputs[1].shape[1:] if len(inputs) > 1 else None)
+    honest = weight * (identity == HONEST)
+    network.scale_to(rng.choice(len(honest), 20_000, p=honest / honest.sum()), *inputs)
+    return fit(network, inputs, identity, weight, interest, steps, RATE)
+
+
+def train(source: Iterable[Lesson], steps: int) -> Model:
+    torch.manual_seed(0)
+    with step("Planting rings"):
+        lessons = list(source)
+    with step("Training CLnet-6"):
+        shown = (([each.inputs.profile["worker"], each.inputs.wtm], DULL / 3) for each in lessons)
+        stages = [_trained("worker", lessons, shown, steps)]
+        judgings = [Judging(each.inputs, each.labels, stages[0]) for each in lessons]
+    with step("Training the later passes"):
+        for role in TURNS:
+            advance(len(stages) - 1, len(TURNS))
+            heard = (([each.columns(role)], 1 - each.beliefs[role][:, HONEST]) for each in judgings)
+            stages.append(_trained(role, lessons, heard, steps))
+            for judging in judgings:
+                judging.advance(role, stages[-1])
+    return Model(stages, np.zeros(0, np.uint64))
