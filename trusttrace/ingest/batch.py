@@ -52,16 +52,16 @@ HASHED_IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "hash": 
 
 DateOrder = Literal["day-first", "month-first"]
 Scale = tuple[float, float]
+Facts = Mapping[str, pd.Series | str | None]
+"""Columns by our names. One text stands for every row."""
 
 
 def empty_table(columns: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
 
 
-def full_table(
-    columns: Mapping[str, str], values: Mapping[str, pd.Series | str | None], index: pd.Index
-) -> pd.DataFrame:
-    """A table with all of `columns`. One text stands for every row, and what isn't given is missing."""
+def full_table(columns: Mapping[str, str], values: Facts, index: pd.Index) -> pd.DataFrame:
+    """A table with all of `columns` for the rows in `index`. What isn't given is missing."""
 
     def column(name: str, dtype: str) -> pd.Series:
         value = values.get(name)

@@ -168,3 +168,12 @@ class Cells:
 
 def missing_text(index: pd.Index) -> pd.Series:
     return series(pa.nulls(len(index), pa.large_string()), index)
+
+
+def given_requester(options: ReadOptions) -> str | None:
+    if options.requester is None:
+        return None
+    name = tidy(pd.Series([options.requester])).iloc[0]
+    if pd.isna(name) or len(name.encode()) > limits.ID_BYTES:
+        raise InputError(f"--requester takes an id of 1 to {limits.ID_BYTES:,} bytes.")
+    return name

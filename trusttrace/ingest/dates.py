@@ -21,20 +21,10 @@ _SECOND, _DAY = 10**6, 86_400 * 10**6
 _FIRST, _LAST = np.array(["1678-01-01", "2262-01-01"], "datetime64[us]").astype(np.int64)
 _SPREADSHEET_DAY_OF_1970 = 25_569
 
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _FILLER = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of|t")
 _ZONE_HOURS = {
     **{"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9},
@@ -121,7 +111,7 @@ def _from_fields(year: np.ndarray, month: np.ndarray, day: np.ndarray, clock: np
 
 
 def _from_numbers(numbers: np.ndarray) -> np.ndarray:
-    """Spreadsheet days, YYYYMMDD, or Unix time in seconds or their thousandths, millionths or billionths."""
+    """Spreadsheet days, YYYYMMDD, or Unix time in s, ms, µs or ns."""
     known = np.isfinite(numbers)
     numbers = np.where(known, numbers, 0)
     typical = np.median(numbers[known][:: max(1, len(numbers) // 1000)]) if known.any() else 0

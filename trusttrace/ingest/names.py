@@ -26,89 +26,34 @@ _RIVALS = {
     "ratee rated rateduser candidate trustee",
 }
 
+_OTHER_NAMES = {
+    "status": "assignmentstatus approvalstatus reviewstatus decision outcome approved isapproved accepted "
+    "isaccepted approval state result",
+    "rating": "vote stars sign score weight trust",
+    "id": "transactionid assignmentid submissionid annotationid judgmentid txid txnid",
+    "time": "timestamp datetime submittedat submittime submitted submissiontime submissiondate date "
+    "completedat createdat created createdon ts when",
+    "decided_at": "decisiontime decisiondate reviewedat",
+    "task": " ".join(_with_ids("task hit item unit job")),
+    "task_type": "jobtype hittype category",
+    "reward": "pay payment amount price rewardusd amountusd",
+    "seconds": "secondstaken durationseconds worktimeinseconds timespentseconds",
+    "batch": "batchid",
+    "answer": "response label annotation judgment judgement",
+    "question": "questionid",
+    "project": "projectid",
+    "known": "knownanswer gold golden goldanswer goldlabel truth groundtruth truelabel correctanswer",
+    "domain": "topic",
+    "text": "tasktext prompt",
+}
+_VAGUE = {
+    "requester": "reviewer source src from fromnode",
+    "worker": "reviewee employee provider target dst to tonode user",
+}
+
 SYNONYMS: Synonyms = {
-    "requester": [
-        "requester",
-        *_with_ids(f"requester {_RIVALS['requester']} reviewer source src from fromnode"),
-    ],
-    "worker": [
-        "worker",
-        *_with_ids(f"worker {_RIVALS['worker']} reviewee employee provider target dst to tonode user"),
-    ],
-    "status": [
-        "status",
-        "assignmentstatus",
-        "approvalstatus",
-        "reviewstatus",
-        "decision",
-        "outcome",
-        "approved",
-        "isapproved",
-        "accepted",
-        "isaccepted",
-        "approval",
-        "state",
-        "result",
-    ],
-    "rating": ["rating", "vote", "stars", "sign", "score", "weight", "trust"],
-    "id": [
-        "id",
-        "transactionid",
-        "assignmentid",
-        "submissionid",
-        "annotationid",
-        "judgmentid",
-        "txid",
-        "txnid",
-    ],
-    "time": [
-        "time",
-        "timestamp",
-        "datetime",
-        "submittedat",
-        "submittime",
-        "submitted",
-        "submissiontime",
-        "submissiondate",
-        "date",
-        "completedat",
-        "createdat",
-        "created",
-        "createdon",
-        "ts",
-        "when",
-    ],
-    "decided_at": ["decidedat", "decisiontime", "decisiondate", "reviewedat"],
-    "task": ["task", *_with_ids("task hit item unit job")],
-    "task_type": ["tasktype", "jobtype", "hittype", "category"],
-    "reward": ["reward", "pay", "payment", "amount", "price", "rewardusd", "amountusd"],
-    "seconds": [
-        "seconds",
-        "secondstaken",
-        "timetaken",
-        "timespent",
-        "worktime",
-        "worktimeinseconds",
-        "durationseconds",
-    ],
-    "batch": ["batch", "batchid"],
-    "answer": ["answer", "response", "label", "annotation", "judgment", "judgement"],
-    "question": ["question", "questionid"],
-    "project": ["project", "projectid"],
-    "known": [
-        "known",
-        "knownanswer",
-        "gold",
-        "golden",
-        "goldanswer",
-        "goldlabel",
-        "truth",
-        "groundtruth",
-        "truelabel",
-        "correctanswer",
-    ],
-    "domain": ["domain", "topic"],
-    "text": ["text", "tasktext", "prompt"],
+    **{role: [role, *_with_ids(f"{role} {_RIVALS[role]} {_VAGUE[role]}")] for role in _RIVALS},
+    **{ours: [folded(ours), *others.split()] for ours, others in _OTHER_NAMES.items()},
 }
 
 
@@ -120,9 +65,10 @@ def vocabulary(synonyms: Synonyms, chosen: Iterable[str] = ()) -> frozenset[str]
 
 def find(columns: Sequence[str], wanted: str) -> str | None:
     """The column that a user means: by its exact name, or else whatever its case and punctuation."""
-    if wanted in columns:
-        return wanted
-    return next((column for column in columns if folded(column) == folded(wanted) != ""), None)
+    for form in (str, str.casefold, folded):
+        if form(wanted) and (found := [column for column in columns if form(column) == form(wanted)]):
+            return found[0]
+    return None
 
 
 def _refuse_rivals(file: str, ours: str, found: list[str]) -> None:

@@ -7,50 +7,28 @@ from collections.abc import Sequence
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.batch import IDENTIFIER_COLUMNS, Batch, ReadOptions, full_table
+from trusttrace.ingest.batch import IDENTIFIER_COLUMNS, TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
 from trusttrace.ingest.cells import Cells
 from trusttrace.ingest.names import find, folded
 from trusttrace.ingest.text import NOTHING, listed
 
 RESERVED = frozenset(
-    [
-        "key",
-        "id",
-        "requester",
-        "worker",
-        "status",
-        "outcome",
-        "rating",
-        "time",
-        "decided_at",
-        "task",
-        "task_type",
-        "reward",
-        "seconds",
-        "batch",
-        "platform",
-        "load",
-        "verdict",
-        "spam_probability",
-        "trust_score",
-        "percentile",
-        "approval_rate",
-        "transactions",
-        "requesters",
-        "workers",
-        "ring",
-        "reason",
-        "run",
-        "label",
-        "verified",
-        "credibility",
-        "credible",
-        "early_warning",
-        "decline_risk",
-        "inputs",
-        "lookup",
-        "overruled",
-    ]
+    {
+        *TRANSACTION_COLUMNS,
+        *("verdict", "spam_probability", "trust_score", "percentile", "approval_rate", "transactions"),
+        *(
+            "requesters",
+            "workers",
+            "ring",
+            "reason",
+            "credibility",
+            "early_warning",
+            "decline_risk",
+            "inputs",
+        ),
+        *("load", "run", "label", "verified", "lookup", "overruled"),
+        *("answers", "identifiers", "scale", "same_ids", "trust_threshold", "salt_check"),
+    }
 )
 """Our own properties. A column of such a name is stored as `own_NAME`."""
 
@@ -82,15 +60,16 @@ def typed(cells: Cells, column: str) -> pd.Series:
     if raw.dtype.kind == "M":
         return Cells(cells.grid, {"time": column}, cells.options).times("time")
     text = cells.column_answers(raw)
-    given = text.dropna()
-    if given.empty:
+    text = text.mask(text.str.fullmatch("CONSENT[ _]REVOKED|DATA[ _]EXPIRED"))  # Prolific's blanks
+    values = text.mask(text.str.lower().isin(NOTHING))  # among text, NA is Namibia
+    if (given := values.dropna()).empty:
         return text
     if given.str.lower().isin(["true", "false"]).all():
-        return (text.str.lower() == "true").astype("boolean").mask(text.isna())
+        return (values.str.lower() == "true").astype("boolean").mask(values.isna())
     if given.str.fullmatch(_NUMBER).all():
-        return text.astype(float if given.str.contains(".", regex=False).any() else "Int64")
+        return values.astype(float if given.str.contains(".", regex=False).any() else "Int64")
     if given.str.fullmatch(_DATE).all():
-        times, wrong = cells.dates.parse(text, f"{cells.grid.name}, column {column!r}")
+        times, wrong = cells.dates.parse(values, f"{cells.grid.name}, column {column!r}")
         return text if wrong.any() else times
     return text
 
@@ -108,7 +87,7 @@ def _link_columns(columns: Sequence[str], name: str) -> list[str]:
 
 
 def add_links(batch: Batch, cells: Cells, people: pd.DataFrame) -> list[str]:
-    """Fill `batch.identifiers`, and return the columns used. `people` has the ids of each good row, by role."""
+    """Fill `batch.identifiers`, and return the columns used. `people` has each good row's ids by role."""
     parts, used = [batch.identifiers], []
     for name in cells.options.link:
         kind = re.sub("^(worker|requester)_", "", _snake_case(name))

@@ -1,17 +1,20 @@
 """Plain tables: transactions, answers or both, under a header or as a bare edge list."""
 
+import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.ingest import keys, limits, names
-from trusttrace.ingest.batch import ANSWER_COLUMNS, TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
-from trusttrace.ingest.cells import Cells
+from trusttrace.ingest import keys, names
+from trusttrace.ingest.answers import answer_table
+from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
+from trusttrace.ingest.cells import Cells, given_requester
 from trusttrace.ingest.grid import Grid, Row, filled
 from trusttrace.ingest.numbers import is_number
 from trusttrace.ingest.own_columns import add_own_columns
+from trusttrace.ingest.questions import asked_for
 from trusttrace.ingest.scale import off_scale
 from trusttrace.ingest.statuses import outcomes_of, status_of
-from trusttrace.ingest.text import as_text, listed, tidy
+from trusttrace.ingest.text import NOTHING, as_text, listed, tidy
 
 _ONLY_FOR_ANSWERS = ("answer", "question", "project", "known", "domain", "text")
 _ONLY_FOR_TRANSACTIONS = ("id", "decided_at", "task_type", "reward", "batch")
@@ -31,15 +34,6 @@ def is_edge(row: Row) -> bool:
     return len(cells) in (3, 4) and (is_number(cells[2]) or status_of(cells[2]) is not None)
 
 
-def given_requester(options: ReadOptions) -> str | None:
-    if options.requester is None:
-        return None
-    name = tidy(pd.Series([options.requester])).iloc[0]
-    if pd.isna(name) or len(name.encode()) > limits.ID_BYTES:
-        raise InputError(f"--requester takes an id of 1 to {limits.ID_BYTES:,} bytes.")
-    return name
-
-
 def _drop_comments(grid: Grid) -> None:
     first = as_text(grid.rows.iloc[:, 0])
     if grid.has_header:  # here `#12` may be an id, so a comment is a row too short for the table
@@ -50,7 +44,7 @@ def _drop_comments(grid: Grid) -> None:
         comments = first.str.startswith(("#", "```"))
     if grid.separator and comments.any():
         grid.rows = grid.rows[~comments]
-        grid.notes.append(f"Skipped {comments.sum():,} comment lines among the rows.")
+        grid.notes.append(f"Comment lines among the rows, skipped: {comments.sum():,}.")
 
 
 def _name_edge_columns(grid: Grid) -> None:
@@ -70,7 +64,7 @@ def _match(grid: Grid, options: ReadOptions) -> dict[str, str]:
     if not (judged and "worker" in columns and ("requester" in columns or options.requester)):
         alone = names.match(grid.name, grid.columns, _ANSWERS_ALONE, options.columns)
         has_status = names.folded(columns.get("status", "")) == "status"
-        if {"task", "worker", "answer"} <= alone.keys() and not has_status:
+        if {"task", "worker"} <= alone.keys() and ("answer" in alone or options.answers) and not has_status:
             if names.folded(columns.get("requester", "")).startswith("requester"):
                 return {**alone, "requester": columns["requester"]}
             return {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
@@ -88,8 +82,10 @@ def _match(grid: Grid, options: ReadOptions) -> dict[str, str]:
         and names.folded(columns.get("rating", "")) != "rating"
     ):
         columns.pop("rating", None)  # beside a status, a score or weight is something else
-    if "answer" in columns and "task" in columns:
+    if ("answer" in columns or options.answers) and "task" in columns:
         return columns
+    if options.answers:
+        raise names.missing_columns(grid.name, grid.columns, ["task"], "--answers needs one.")
     if "answer" in columns:
         grid.notes.append(f"The answers in {columns['answer']!r} were left out, as there is no task column.")
     return {ours: theirs for ours, theirs in columns.items() if ours not in _ONLY_FOR_ANSWERS}
@@ -108,14 +104,17 @@ def _numeric_status_is_rating(grid: Grid, columns: dict[str, str], options: Read
 
 def _judgements(cells: Cells) -> dict[str, pd.Series]:
     status, rating = cells.statuses(), cells.numbers("rating")
-    present = [column for name in ("status", "rating") if (column := cells.raw(name)) is not None]
     if not cells.grid.has_header:
-        cells.require(
-            str(present[0].name), present[0][tidy(present[0]).isna()].mask(lambda blank: blank.notna())
-        )
-    elif cells.grid.separator and present and all(column.hasnans for column in present):
-        cut_off = pd.concat(present, axis=1).isna().all(axis=1)
-        cells.complain(present[0][cut_off], "the row ends before its status or rating")
+        name = "rating" if "rating" in cells.columns else "status"
+        if (unjudged := status.isna() & rating.isna()).any():
+            words = cells.text(name)[unjudged]
+            cells.require(name, words.mask(words.str.lower().isin(NOTHING)))
+    elif cells.grid.separator:
+        judged = cells.grid.rows[
+            [cells.columns[name] for name in ("status", "rating") if name in cells.columns]
+        ]
+        if len(judged.columns):
+            cells.complain(status[judged.isna().all(axis=1)], "the row ends before its status or rating")
     outcome = outcomes_of(status)
     if "status" in cells.columns and "rating" in cells.columns:
         if both := (status.notna() & rating.notna()).sum():
@@ -141,21 +140,38 @@ def _read_facts(cells: Cells) -> dict[str, pd.Series | str | None]:
         cells.text: ("task_type", "domain", "text"),
         cells.numbers: ("reward", "seconds"),
         cells.times: ("time", "decided_at"),
-        cells.answers: ("answer", "known"),
+        cells.answers: ("known",),
     }
     facts |= {
         name: read(name) for read, wanted in readers.items() for name in wanted if name in cells.columns
     }
-    if "answer" in cells.columns:
-        cells.require("task", cells.text("task")[cells.text("answer").notna()])
     return facts
 
 
-def with_keys(answers: pd.DataFrame, scope: pd.Series) -> pd.DataFrame:
-    """The rows that hold an answer, with their task ids and keys. Tasks are unique within `scope`."""
-    answers = answers.assign(task_id=keys.task_ids(scope, answers["task"], answers["question"]))
-    answers = answers[answers["value"].notna()].reset_index(drop=True)
-    return answers.assign(key=keys.answer_keys(answers))
+def _read_questions(cells: Cells) -> list[dict[str, pd.Series | str]]:
+    """One column of answers, or with `--answers` a column for each question."""
+    if not cells.options.answers:
+        questions = [{"value": cells.answers("answer")}] if "answer" in cells.columns else []
+    else:
+        asked = asked_for(cells, {})
+        cells.columns |= {f"answer {question}": column for question, column in asked.items()}
+        questions = [
+            {"value": cells.answers(f"answer {question}"), "question": question} for question in asked
+        ]
+    if questions:
+        answered = np.any([question["value"].notna() for question in questions], axis=0)
+        cells.require("task", cells.text("task")[answered])
+        if not answered.all():
+            cells.grid.notes.append(f"Rows with no answer: {(~answered).sum():,}.")
+    return questions
+
+
+def _read_requesters(cells: Cells) -> dict[str, pd.Series | str | None]:
+    if "requester" not in cells.columns:
+        return {"requester": given_requester(cells.options)}
+    if cells.options.requester:
+        cells.grid.notes.append("The file names its own requesters, so --requester was not used.")
+    return {"requester": cells.require("requester", cells.ids("requester"))}
 
 
 def read_plain(grid: Grid, options: ReadOptions) -> Batch:
@@ -166,46 +182,27 @@ def read_plain(grid: Grid, options: ReadOptions) -> Batch:
     columns = _match(grid, options)
     _numeric_status_is_rating(grid, columns, options)
     cells = Cells(grid, columns, options)
-    facts = _read_facts(cells)
+    facts, questions = _read_facts(cells), _read_questions(cells)
     has_transactions = bool(columns.keys() & {"requester", "status", "rating"})
     if has_transactions:
-        named = "requester" in columns
-        facts["requester"] = (
-            cells.require("requester", cells.ids("requester")) if named else given_requester(options)
-        )
-        facts |= _judgements(cells)
-        if named and options.requester:
-            grid.notes.append("The file names its own requesters, so --requester was not used.")
+        facts |= _read_requesters(cells) | _judgements(cells)
     bad_rows = cells.bad_rows()
     good = cells.index.difference(bad_rows.index) if len(bad_rows) else cells.index
-    if len(bad_rows):
-        facts = {
-            name: value.loc[good] if isinstance(value, pd.Series) else value for name, value in facts.items()
-        }
 
     is_edge_list = not grid.has_header or (grid.commented_header and "rating" in columns)
     kind = "edge list" if is_edge_list else "plain table" if has_transactions else "answers"
-    batch = Batch(grid.name, f"{kind} ({grid.container})", columns, bad_rows=bad_rows, notes=grid.notes)
+    batch = Batch(grid.name, f"{kind} ({grid.container})", cells.columns, bad_rows=bad_rows, notes=grid.notes)
     batch.is_edge_list = is_edge_list
-    answers = (
-        full_table(ANSWER_COLUMNS, {**facts, "value": facts["answer"]}, good) if "answer" in facts else None
-    )
     if has_transactions:
-        batch.transactions = transactions = full_table(TRANSACTION_COLUMNS, facts, good)
-        add_own_columns(batch, cells, transactions[["requester", "worker"]])
-        batch.anonymous = not any(transactions[name].count() for name in ("id", "task", "time"))
-        others = (
-            batch.kept if answers is None else pd.concat([answers[["question", "value"]], batch.kept], axis=1)
-        )
-        transactions["key"] = keys.transaction_keys(transactions, others, batch.anonymous)
-    if answers is not None:
-        if has_transactions:
-            answers["transaction"] = batch.transactions["key"]
-        else:
-            add_own_columns(batch, cells, answers[["worker"]])
-        batch.answers = with_keys(answers, answers["project"])
-        if blank := len(answers) - len(batch.answers):
-            batch.notes.append(f"{blank:,} rows have no answer.")
+        batch.transactions = rows = full_table(TRANSACTION_COLUMNS, facts, good)
+        add_own_columns(batch, cells, rows[["requester", "worker"]])
+        batch.anonymous = not any(rows[name].count() for name in ("id", "task", "time"))
+        carried = [facts.get("question"), *(question["value"] for question in questions)]
+        others = pd.concat([*carried, batch.kept], axis=1).reindex(good)
+        facts["transaction"] = rows["key"] = keys.transaction_keys(rows, others, batch.anonymous)
+    else:
+        add_own_columns(batch, cells, full_table({"worker": "str"}, facts, good))
+    batch.answers = answer_table(facts, questions, good)
     if unused := [column for column in grid.columns if column not in batch.columns.values()]:
         batch.notes.append(f"Columns not stored: {listed(unused)}.")
     return batch

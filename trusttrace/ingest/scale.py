@@ -40,6 +40,8 @@ def parse_scale(scale: str | Sequence[float]) -> Scale:
 
 def choose_scale(batches: Sequence[Batch]) -> Scale | None:
     """The usual scale whose two ends the ratings of a first load reach. None if there are no ratings."""
+    if stated := [batch.conventions["scale"] for batch in batches if "scale" in batch.conventions]:
+        return parse_scale(stated[0])
     rated = [(batch.name, batch.transactions["rating"]) for batch in batches]
     rated = [(name, ratings) for name, ratings in rated if ratings.count()]
     if not rated:
@@ -52,7 +54,7 @@ def choose_scale(batches: Sequence[Batch]) -> Scale | None:
     name, ratings = max(rated, key=lambda pair: pair[1].max())
     raise InputError(
         f"{name}: {count:,} ratings from {low:g} to {high:g} (row {ratings.idxmax()}) {why}. "
-        "Give the lowest and highest possible rating with --scale LOW:HIGH, such as --scale 1:5 or --scale=-10:10."
+        "Give the lowest and highest possible rating with --scale LOW:HIGH, such as 1:5 or -10:10."
     )
 
 

@@ -7,12 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.ingest import names
+from trusttrace.ingest import names, uploads
+from trusttrace.ingest.archive import is_archive, read_archive
 from trusttrace.ingest.batch import Batch, ReadOptions, Source
 from trusttrace.ingest.containers import read_grid
+from trusttrace.ingest.downloads import read_download
 from trusttrace.ingest.files import first_bytes
 from trusttrace.ingest.grid import Expected, Grid
 from trusttrace.ingest.plain import is_edge, read_plain
+from trusttrace.ingest.platforms import HEADER_NAMES, layout_of
 from trusttrace.ingest.text import listed
 from trusttrace.progress import log
 
@@ -21,17 +24,7 @@ _TABLE_SUFFIXES = (
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip"),
 )
 _HIDDEN_OR_TEMPORARY = (".", "~", "_", "#")
-_OUR_HEADERS = (
-    b"worker,verdict,",
-    b"requester,verdict,",
-    b"row,problem,",
-    b"worker,reason\n",
-    b"HITId,AssignmentId,WorkerId,Approve,Reject\n",
-    b"Worker ID,UPDATE BlockStatus,",
-    b"ASSIGNMENT:assignment_id\tACCEPT:verdict\t",
-    b"requester,worker,transaction,task,decision,",
-    b"submission_id\n",
-)
+_OUR_HEADERS = (b"worker,verdict,", b"requester,verdict,", b"row,problem,", *uploads.OUR_HEADERS)
 
 
 def _is_table(path: Path) -> bool:
@@ -85,6 +78,10 @@ def require_rows(grid: Grid) -> Grid:
 def read_batch(source: Source, options: ReadOptions | None = None) -> Batch:
     """Read and check one file or DataFrame, whatever its format."""
     options = options or ReadOptions()
-    expected = Expected(names.vocabulary(names.SYNONYMS, options.columns.values()), is_edge)
+    expected = Expected(names.vocabulary(names.SYNONYMS, options.columns.values()) | HEADER_NAMES, is_edge)
     grid = require_rows(read_grid(source, expected, options))
+    if is_archive(grid.columns):
+        return read_archive(grid, options)
+    if "requester" not in options.columns and (layout := layout_of(grid.columns)):
+        return read_download(grid, layout, options)
     return read_plain(grid, options)

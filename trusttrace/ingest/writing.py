@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from trusttrace.ingest.text import arrow, as_text, buffers, series
 
 _FORMULA = r"['\s]*[=+\-@\t\r]"
-_NEGATIVE_NUMBER = r"-\d+(?:\.\d+)?"
+_HARMLESS = r"-\d+(?:\.\d+)?|[+-]"  # a negative number, or a sign alone as in Toloka's verdicts
 _ROWS_AT_ONCE = 200_000
 
 
@@ -22,7 +22,7 @@ def escaped(text: pd.Series) -> pd.Series:
     risky = text.str.match(_FORMULA)
     if not risky.any():
         return text
-    return text.mask(risky & ~text.str.fullmatch(_NEGATIVE_NUMBER), "'" + text)
+    return text.mask(risky & ~text.str.fullmatch(_HARMLESS), "'" + text)
 
 
 def unescaped(text: pd.Series) -> pd.Series:
