@@ -70,7 +70,7 @@ def test_the_mark_matches_a_plain_version(seed, size):
             large = drop >= rule.SMALLEST_DROP and drop * len(recent) > rule.FORGIVEN + 1e-6
             expected |= large and drop >= rule.SMALLEST_Z * chance
     frame = pd.concat([history(outcome).assign(time=START + time), history([0] * 9, "other")])
-    assert warnings(frame, risk=False)["early_warning"]["w"] == expected
+    assert warnings(frame)["early_warning"]["w"] == expected
 
 
 def test_the_risk_beats_the_approval_rate_whatever_the_order_of_rows():
@@ -81,12 +81,15 @@ def test_the_risk_beats_the_approval_rate_whatever_the_order_of_rows():
     pd.testing.assert_frame_equal(table, warnings(frame.sample(frac=1, random_state=0)), check_exact=True)
 
 
-def test_shares_of_the_workers_give_the_same_marks():
+def test_shares_of_the_workers_give_the_same_result():
     frame, _ = turning_market()
-    shares = [warnings(share, risk=False) for _, share in frame.groupby(frame["worker"] % 3)]
-    marks = warnings(frame, risk=False)["early_warning"]
-    assert marks.any()
-    pd.testing.assert_series_equal(pd.concat(shares)["early_warning"].sort_index(), marks)
+    whole = Transactions.from_frame(frame)
+    parties = decline_risk.Parties.of(whole.requesters, whole.workers, same_ids=False)
+    model = decline_risk.DeclineModel(rule.history_of(whole), parties, whole.threshold)
+    shares = [warnings(share, model=model) for _, share in frame.groupby(frame["worker"] % 3)]
+    expected = warnings(frame)
+    assert expected["early_warning"].any()
+    pd.testing.assert_frame_equal(pd.concat(shares).sort_index(), expected, check_exact=True)
 
 
 def test_the_regression_matches_scikit_learn():

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 EXACT = 2**20
@@ -40,23 +41,94 @@ class Parties(NamedTuple):
     workers: int
     as_requester: np.ndarray | None  # under same ids, each worker's number as a requester, or -1
 
+    @classmethod
+    def of(cls, requesters: pd.Index, workers: pd.Index, same_ids: bool) -> "Parties":
+        return cls(len(requesters), len(workers), requesters.get_indexer(workers) if same_ids else None)
 
-def decline_risk(history: History, parties: Parties, threshold: float) -> np.ndarray:
-    """The risk for each worker, and NaN for one without history."""
-    history = history.rows(np.argsort(history.time))
-    sample = history.rows(history.worker % -(-len(history.time) // MOST_TRANSACTIONS) == 0)
-    examples = list(_examples(sample, parties, threshold))
-    declined = np.concatenate([np.empty(0), *(labels for _, labels in examples)])
-    if min(declined.sum(), (1 - declined).sum()) < FEWEST_EXAMPLES:
-        risk = _recent_failure_rate(history, parties.workers, threshold)
-    else:
-        profiles = np.concatenate([profile for profile, _ in examples])
-        weights, intercept = _logistic_regression(profiles, declined)
-        # Beyond what was learnt from, a straight line is a guess.
-        ranges = zip(profiles.min(axis=0), profiles.max(axis=0), strict=True)
-        columns = zip(weights, _profile(history, sample, parties, threshold), ranges, strict=True)
-        risk = expit(intercept + sum(weight * np.clip(column, *seen) for weight, column, seen in columns))
-    return np.where(np.bincount(history.worker, minlength=parties.workers) > 0, risk, np.nan)
+
+def stride(transactions: int) -> int:
+    """The sample to learn from is the history of the workers whose number this divides."""
+    return max(-(-transactions // MOST_TRANSACTIONS), 1)
+
+
+class DeclineModel:
+    """Learnt from a sample. It then judges each worker by that worker's history alone, in any shares."""
+
+    def __init__(self, sample: History, parties: Parties, threshold: float) -> None:
+        sample = sample.rows(np.argsort(sample.time))
+        self._backdrop = _Backdrop(sample, parties.requesters, threshold)
+        examples = list(_examples(sample, parties, threshold))
+        failed = np.concatenate([np.empty(0), *(labels for _, labels in examples)])
+        self._fit = None
+        if min(failed.sum(), (1 - failed).sum()) >= FEWEST_EXAMPLES:
+            profiles = np.concatenate([profile for profile, _ in examples])
+            self._fit = *_logistic_regression(profiles, failed), profiles.min(axis=0), profiles.max(axis=0)
+
+    def risk(self, history: History, parties: Parties) -> np.ndarray:
+        """For each worker, and NaN for one without history."""
+        if self._fit is None:
+            risk = self._backdrop.recent_failure_rate(history, parties.workers)
+        else:
+            weights, intercept, lowest, highest = self._fit
+            columns = zip(weights, self._backdrop.profile(history, parties), lowest, highest, strict=True)
+            # Beyond what was learnt from, a straight line is a guess.
+            risk = expit(
+                intercept + sum(weight * np.clip(column, *seen) for weight, column, *seen in columns)
+            )
+        return np.where(np.bincount(history.worker, minlength=parties.workers) > 0, risk, np.nan)
+
+
+class _Backdrop:
+    """What a worker is seen against: the clock, the usual outcome, and the requesters' traits."""
+
+    def __init__(self, sample: History, requesters: int, threshold: float) -> None:
+        self._times, self._threshold = sample.time, threshold
+        self._usual = [
+            np.rint(values * EXACT).sum() / EXACT / max(len(values), 1)
+            for values in (sample.outcome, sample.outcome < threshold)
+        ]
+        judge, judges = sample.requester, requesters + 1  # the spare last place stands for nobody
+        size, age = np.bincount(judge, minlength=judges), self._age(sample.time)
+        self._tenure, newest = _span(judge, age, judges)
+        habits = [_sum(judge, values, judges) / (size + 3) for values in self._departures(sample)]
+        self._traits = [np.log1p(size), np.sqrt(newest), *habits]
+        self._activity = [np.log1p(_sum(judge, np.exp2(-age / life), judges)) for life in HALF_LIVES]
+
+    def _age(self, time: np.ndarray) -> np.ndarray:
+        return 1 - np.searchsorted(self._times, time, side="right") / max(len(self._times), 1)
+
+    def _departures(self, history: History) -> tuple[np.ndarray, np.ndarray]:
+        return history.outcome - self._usual[0], (history.outcome < self._threshold) - self._usual[1]
+
+    def profile(self, history: History, parties: Parties) -> Iterator[np.ndarray]:
+        """Column by column, for every worker."""
+        worker, requester = history.worker.astype(np.intp), history.requester.astype(np.intp)
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return _sum(worker, values, parties.workers)
+
+        count = np.bincount(worker, minlength=parties.workers)
+        (better, failed), age = self._departures(history), self._age(history.time)
+        oldest, newest = _span(worker, age, parties.workers)
+        yield from (np.log1p(count), np.sqrt(oldest), np.sqrt(newest))
+        yield from (np.log(oldest + 1e-3), np.log(newest + 1e-3), np.log(np.abs(oldest - newest) + 2e-3))
+        yield np.log((count + 0.01) / (oldest + 5e-3))
+        yield from (total(values) / (count + 1) for values in (better, failed, better**2))
+        for half_life in HALF_LIVES:
+            weight = np.exp2(-age / half_life)
+            recent = total(weight)
+            yield np.log1p(recent)
+            yield from (total(weight * values) / (recent + 0.1) for values in (better, failed))
+        yield from (total(trait[requester]) / np.maximum(count, 1) for trait in self._traits)
+        yield total(np.sqrt(np.maximum(self._tenure[requester] - age, 0))) / np.maximum(count, 1)
+        if parties.as_requester is not None:
+            yield from (trait[parties.as_requester] for trait in (*self._traits, *self._activity))
+
+    def recent_failure_rate(self, history: History, workers: int) -> np.ndarray:
+        """What stands in where the past holds too few failures to learn from."""
+        weight = np.exp2(-self._age(history.time) / HALF_LIVES[-1])
+        failures = _sum(history.worker, weight * (history.outcome < self._threshold), workers)
+        return (failures + self._usual[1]) / (_sum(history.worker, weight, workers) + 1)
 
 
 def _examples(
@@ -69,53 +141,12 @@ def _examples(
         cut, end = np.searchsorted(history.time, moments, side="right")
         past, future = history.rows(slice(cut)), history.rows(slice(cut, end))
         both = np.intersect1d(past.worker, future.worker)
-        profiles = np.stack([column[both] for column in _profile(past, past, parties, threshold)], axis=1)
+        columns = _Backdrop(past, parties.requesters, threshold).profile(past, parties)
         failures = _sum(future.worker, future.outcome < threshold, parties.workers)
-        yield profiles, failures[both] / np.bincount(future.worker)[both]
-
-
-def _profile(history: History, sample: History, parties: Parties, threshold: float) -> Iterator[np.ndarray]:
-    """Column by column, for every worker. Requesters are described from `sample`, as in learning."""
-    worker, workers = history.worker.astype(np.intp), parties.workers
-    count = np.bincount(worker, minlength=workers)
-    better, failed = _centred(history.outcome), _centred(history.outcome < threshold)
-    age = _age(history.time)
-    oldest, newest = _span(worker, age, workers)
-    yield from (
-        np.log1p(count),
-        np.sqrt(oldest),
-        np.sqrt(newest),
-        np.log(oldest + 1e-3),
-        np.log(newest + 1e-3),
-    )
-    yield from (np.log(np.abs(oldest - newest) + 2e-3), np.log((count + 0.01) / (oldest + 5e-3)))
-    for values in (better, failed, better**2):
-        yield _sum(worker, values, workers) / (count + 1)
-    for half_life in HALF_LIVES:
-        weight = np.exp2(-age / half_life)
-        recent = _sum(worker, weight, workers)
-        yield np.log1p(recent)
-        for values in (better, failed):
-            yield _sum(worker, weight * values, workers) / (recent + 0.1)
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        return _sum(worker, values, workers) / np.maximum(count, 1)
-
-    judge, judges = sample.requester, parties.requesters + 1  # the spare last place stands for nobody
-    size, judged_age = np.bincount(judge, minlength=judges), _age(sample.time)
-    first, last = _span(judge, judged_age, judges)
-    habits = [
-        _sum(judge, _centred(x), judges) / (size + 3) for x in (sample.outcome, sample.outcome < threshold)
-    ]
-    traits = [np.log1p(size), np.sqrt(last), *habits]
-    requester = history.requester.astype(np.intp)
-    for trait in traits:
-        yield mean(trait[requester])
-    yield mean(np.sqrt(np.maximum(first[requester] - age, 0)))  # how established they were at the time
-    if parties.as_requester is not None:
-        activity = [np.log1p(_sum(judge, np.exp2(-judged_age / life), judges)) for life in HALF_LIVES]
-        for trait in (*traits, *activity):
-            yield trait[parties.as_requester]
+        yield (
+            np.stack([column[both] for column in columns], 1),
+            failures[both] / np.bincount(future.worker)[both],
+        )
 
 
 def _logistic_regression(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
@@ -134,30 +165,12 @@ def _logistic_regression(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarr
     return weights[:-1] / spread, weights[-1] - centre @ (weights[:-1] / spread)
 
 
-def _recent_failure_rate(history: History, workers: int, threshold: float) -> np.ndarray:
-    """What stands in where the past holds too few declines to learn from."""
-    weight = np.exp2(-_age(history.time) / HALF_LIVES[-1])
-    failed = history.outcome < threshold
-    failures, total = (_sum(history.worker, values, workers) for values in (weight * failed, weight))
-    return (failures + failed.mean()) / (total + 1)
-
-
-def _age(time: np.ndarray) -> np.ndarray:
-    """For sorted times, the share of them that are later."""
-    ends = np.append(np.flatnonzero(np.diff(time)) + 1, len(time))
-    return np.repeat(1 - ends / len(time), np.diff(ends, prepend=0))
-
-
 def _span(group: np.ndarray, age: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
     """Each group's oldest and newest age."""
     oldest, newest = np.zeros(groups), np.ones(groups)
     np.maximum.at(oldest, group, age)
     np.minimum.at(newest, group, age)
     return oldest, newest
-
-
-def _centred(values: np.ndarray) -> np.ndarray:
-    return values - np.rint(values * EXACT).mean() / EXACT
 
 
 def _sum(group: np.ndarray, values: np.ndarray, groups: int) -> np.ndarray:

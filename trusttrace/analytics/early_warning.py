@@ -11,7 +11,7 @@ The mark needs a large drop that chance doesn't explain, and uses nobody else's 
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.decline_risk import EXACT, History, Parties, decline_risk
+from trusttrace.analytics.decline_risk import EXACT, DeclineModel, History, Parties, stride
 from trusttrace.analytics.network import Transactions
 from trusttrace.analytics.recency import Timeline
 
@@ -26,29 +26,37 @@ def early_warning(
     transactions: Transactions,
     as_of: float | None = None,
     timeline: Timeline | None = None,
-    risk: bool = True,
+    model: DeclineModel | None = None,
 ) -> pd.DataFrame:
     """By worker: `early_warning` (the mark) and `decline_risk` (NaN without dated, decided work).
 
-    For a share of the workers, pass the timeline of the whole and `risk=False`: the risk needs everyone.
+    For a share of the workers, pass the timeline and the model of the whole.
     """
-    table = pd.DataFrame(
-        {"early_warning": False, "decline_risk": np.nan}, index=transactions.workers.rename("worker")
-    )
+    workers = transactions.workers.rename("worker")
+    history = history_of(transactions, as_of, timeline)
+    if len(history.time) == 0:
+        return pd.DataFrame({"early_warning": False, "decline_risk": np.nan}, workers)
+    history = history.rows(np.argsort(_moments(history.worker, history.time)))
+    parties = Parties.of(transactions.requesters, workers, transactions.same_ids)
+    if model is None:
+        sample = history.rows(history.worker % stride(len(history.time)) == 0)
+        model = DeclineModel(sample, parties, transactions.threshold)
+    columns = {
+        "early_warning": _has_turned(history, len(workers)),
+        "decline_risk": model.risk(history, parties),
+    }
+    return pd.DataFrame(columns, workers)
+
+
+def history_of(
+    transactions: Transactions, as_of: float | None = None, timeline: Timeline | None = None
+) -> History:
+    """The decided work with a plausible date up to `as_of`."""
+    history = History(transactions.requester, transactions.worker, transactions.outcome, transactions.time)
     if np.isnan(transactions.time).all():
-        return table
+        return history.rows(slice(0))
     time = (timeline or Timeline.of(transactions.time)).believed(transactions.time)
-    rows = np.flatnonzero(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
-    if len(rows) == 0:
-        return table
-    history = History(transactions.requester, transactions.worker, transactions.outcome, time)
-    history = history.rows(rows[np.argsort(_moments(transactions.worker[rows], time[rows]))])
-    table["early_warning"] = _has_turned(history, len(table))
-    if risk:
-        as_requester = transactions.requesters.get_indexer(table.index) if transactions.same_ids else None
-        parties = Parties(len(transactions.requesters), len(table), as_requester)
-        table["decline_risk"] = decline_risk(history, parties, transactions.threshold)
-    return table
+    return history.rows(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
 
 
 def _moments(worker: np.ndarray, time: np.ndarray) -> np.ndarray:
