@@ -10,13 +10,14 @@ from trusttrace.jobs.context import Context
 
 
 class _Verb:
-    """The function of the same name in jobs/MODULE.py. It is imported at first use, since some are heavy."""
+    """A function in jobs/MODULE.py, by default of the same name. Some are heavy, so it is imported at first use."""
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, name: str = "") -> None:
         self._module = f"trusttrace.jobs.{module}"
+        self._name = name
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name = self._name or name
 
     def __get__(self, engine: "Engine | None", owner: type) -> Callable[..., Any]:
         job = getattr(import_module(self._module), self._name)
@@ -40,7 +41,53 @@ class Engine:
         self.close()
 
     load = _Verb("load")
+    loads = _Verb("corrections")
+    undo = _Verb("corrections")
+    rescale = _Verb("corrections")
+    forget = _Verb("corrections")
+
     screen = _Verb("screen")
     score = _Verb("score")
+    verdicts = _Verb("score", "verdict_table")
     status = _Verb("status")
+    runs = _Verb("runs")
+    accept = _Verb("runs")
+    changes = _Verb("runs")
+    history = _Verb("runs")
+
+    explain = _Verb("explain")
+    rings = _Verb("rings")
+    related = _Verb("related")
+    trust = _Verb("trust")
+    trust_paths = _Verb("trust")
+    similar = _Verb("similar")
+    store_similar = _Verb("similar")
     query = _Verb("query")
+    queries = _Verb("query")
+    save_query = _Verb("query")
+    report = _Verb("report")
+
+    label = _Verb("label")
+    label_ring = _Verb("label", "review_ring")
+    reviews = _Verb("label")
+    reverse = _Verb("label")
+    reverse_ring = _Verb("label")
+    train = _Verb("train")
+    evaluate = _Verb("evaluate")
+
+    truth = _Verb("truth")
+    allocate = _Verb("allocate")
+    select = _Verb("select")
+    recommend = _Verb("recommend")
+    predict = _Verb("predict")
+
+    export_transactions = _Verb("export_transactions")
+    export_graph = _Verb("export_graph")
+    export_decisions = _Verb("export_decisions")
+    export_wtm = _Verb("matrices", "wtm")
+    export_wtv = _Verb("matrices", "wtv")
+
+    start = _Verb("database")
+    stop = _Verb("database")
+    backup = _Verb("backup")
+    restore = _Verb("backup")

@@ -1,14 +1,19 @@
 """Settings: a command's options outrank TRUSTTRACE_* variables, which outrank trusttrace.toml."""
 
 import os
+import re
 import tomllib
-from datetime import date, datetime
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from trusttrace.errors import InputError
+
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_557_600}
 
 
 class Settings(BaseModel):
@@ -29,16 +34,40 @@ class Settings(BaseModel):
     as_of: datetime | date | None = None
     half_life_days: float | None = Field(None, gt=0)
     cluster: str | None = None
+    cluster_folder: Path | None = None
     hold_minimum: int = Field(50, ge=0)
     hold_flagged_share: float = Field(0.1, ge=0, le=1)
     hold_cleared_share: float = Field(0.5, ge=0, le=1)
 
     salt: SecretStr | None = None
 
-    def overridden(self, **options: Any) -> "Settings":
-        """A copy with the options that were given."""
-        given = {name: value for name, value in options.items() if value is not None}
+    @field_validator("since", "as_of", mode="before")
+    @classmethod
+    def _moment(cls, value: Any) -> Any:
+        """ISO text only: pydantic would read a bare 2024 as seconds since 1970."""
+        if value is None or isinstance(value, date):
+            return value
+        with suppress(ValueError):
+            return date.fromisoformat(str(value))
+        with suppress(ValueError):
+            return datetime.fromisoformat(str(value))
+        raise ValueError("write the date as 2026-03-31 or 2026-03-31T18:00Z")
+
+    def overridden(self, unset: Iterable[str] = (), **options: Any) -> "Settings":
+        """A copy with the options that were given, and without the settings named in `unset`."""
+        given = dict.fromkeys(unset) | {name: value for name, value in options.items() if value is not None}
         return _checked(dict(self) | given, "the options") if given else self
+
+
+def duration(given: str | timedelta) -> timedelta:
+    """A span of time, as in 90m, 36h or "2 weeks". A bare number could be hours as well as days."""
+    if isinstance(given, timedelta):
+        return given
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *([a-z]+)", str(given).strip().lower())
+    units = [unit for unit in _SECONDS if found and unit.startswith(found[2])]
+    if not (found and units and 0 < float(found[1]) * _SECONDS[units[0]] < 100 * _SECONDS["years"]):
+        raise InputError(f"{given!r} is not a span of time. Write it with its unit, as in 90m, 36h or 7d.")
+    return timedelta(seconds=float(found[1]) * _SECONDS[units[0]])
 
 
 def read_settings(path: Path) -> Settings:

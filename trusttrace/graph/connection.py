@@ -21,7 +21,16 @@ Record = dict[str, Any]
 RETRY_DELAYS = (0.2, 1.0, 3.0)
 
 # Running out of memory is a TransientError too, so the class alone doesn't tell what is worth retrying.
-_TEMPORARY = ("DeadlockDetected", "NotALeader", "LeaderSwitch", "Outdated", "DatabaseUnavailable")
+_TEMPORARY = (
+    "DeadlockDetected",
+    "EquivalentSchemaRule",
+    "IndexWithNameAlreadyExists",
+    "IndexAlreadyExists",
+    "NotALeader",
+    "LeaderSwitch",
+    "Outdated",
+    "DatabaseUnavailable",
+)
 _GAVE_UP_WAITING = ("LockClientStopped", "LockAcquisitionTimeout", "TransactionTimedOut", "Terminated")
 
 

@@ -89,8 +89,11 @@ def answers(graph: Graph) -> pd.DataFrame:
         for nodes in _shares(found["nodes"], found["sizes"])
     )
     given["time"] = pd.to_datetime(given["time"], unit="us", utc=True).dt.as_unit("us")
-    tasks = pd.DataFrame(graph.read("exports/tasks"), columns=_TASK_FIELDS, dtype="str")
-    return given.merge(tasks, on="task_id").sort_values("key", ignore_index=True)
+    return given.merge(tasks(graph), on="task_id").sort_values("key", ignore_index=True)
+
+
+def tasks(graph: Graph) -> pd.DataFrame:
+    return pd.DataFrame(graph.read("exports/tasks"), columns=_TASK_FIELDS, dtype="str")
 
 
 def identifiers(graph: Graph) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Finding and ending a managed server's JVM. It is known by its arguments, since a process id can be reused."""
+"""Finding and ending a managed server's JVM. It is known by its arguments, since process ids are reused."""
 
 import time
 from contextlib import suppress
@@ -33,7 +33,7 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def end(process: psutil.Process, grace_seconds: float = GRACE_SECONDS) -> None:
-    """Ask the server to stop, then kill it: a runaway query can outlive SIGTERM, and commits survive SIGKILL."""
+    """Ask the server to stop, then kill it: a query can outlive SIGTERM, and commits survive SIGKILL."""
     deadline = time.monotonic() + grace_seconds
     with suppress(psutil.NoSuchProcess):
         if grace_seconds:

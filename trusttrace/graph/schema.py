@@ -15,6 +15,7 @@ class Conventions:
     """How the stored facts are to be read. The first load that needs one of these fixes it."""
 
     trust_threshold: float | None = None
+    threshold_given: bool = False
     same_ids: bool | None = None
     scale: list[float] | None = None
     columns: list[str] = field(default_factory=list)  # the user's own, on requesters and workers

@@ -113,6 +113,11 @@ class ManagedServer:
         with self._locked():
             return self._stop(grace_seconds)
 
+    def ask_for_restart(self) -> None:
+        """Leave word for the watchdog, which outlives this command."""
+        if instance := self._state().get("instance"):
+            (self.home / f"restart-{instance}").touch()
+
     @contextmanager
     def offline(self) -> Iterator[None]:
         """Keep the server stopped for the block. A command that needs it meanwhile waits."""

@@ -1,6 +1,7 @@
 """The statements under cypher/, by name, and the rows that they take as parameters."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from neo4j.time import DateTime
 
 CYPHER = Path(__file__).parent.parent / "cypher"
 BATCH_ROWS = 10_000
+BATCH_BYTES = 16 * 2**20
+
+_DTYPES = {"string": "str", "integer": "Int64", "floating": "float64", "boolean": "boolean"}
 
 # A label can't be a parameter without losing its index, so it comes from this fixed list.
 LABELS = {"worker": "Worker", "requester": "Requester", "task": "Task"}
@@ -24,21 +28,35 @@ def statement(name: str, role: str | None = None) -> str:
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows as Python values, with None for whatever is missing."""
-    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+    columns = [_values(column) for _, column in frame.items()]
     names = list(frame.columns)
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
+def _values(column: pd.Series) -> list[Any]:
+    present = column.notna()
+    if column.dtype.kind == "M":
+        # Neo4j tells the offset Z from the zone named UTC, and its importer writes the first.
+        column = pd.to_datetime(column, utc=True).dt.tz_convert(UTC).dt.to_pydatetime().set_axis(column.index)
+    return column.astype(object).where(present, None).tolist()
+
+
 def table_of(rows: list[dict[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
     """Property maps as a table that has at least `columns`, with Neo4j's times as pandas'."""
-    table = pd.DataFrame(rows)
-    for name in table.columns[table.dtypes == "object"]:
-        if isinstance(next(iter(table[name].dropna()), None), DateTime):
-            native = [time.to_native() if isinstance(time, DateTime) else None for time in table[name]]
-            table[name] = pd.to_datetime(native, utc=True).as_unit("us")
+    table = pd.DataFrame(rows, dtype=object)
+    for name, column in table.items():
+        if dtype := _DTYPES.get(pd.api.types.infer_dtype(present := column.dropna())):
+            table[name] = column.astype(dtype)
+        elif present.size and all(isinstance(time, DateTime) for time in present):
+            times = pd.to_datetime([time.to_native() for time in present], utc=True).as_unit("us")
+            table[name] = pd.Series(times, present.index)
     return table.reindex(columns=table.columns.union(columns, sort=False))
 
 
 def batches(frame: pd.DataFrame, size: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
     for start in range(0, len(frame), size):
-        yield frame.iloc[start : start + size]
+        batch = frame.iloc[start : start + size]
+        if size > 1 and batch.memory_usage(deep=True).sum() > BATCH_BYTES:
+            yield from batches(batch, size // 4 or 1)
+        else:
+            yield batch

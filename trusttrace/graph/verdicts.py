@@ -28,6 +28,7 @@ FIELDS: dict[str, int | None] = {
     "credibility": 2,
     "early_warning": None,
     "decline_risk": 2,
+    "inputs": None,  # those that moved the model most, for suspects
     "run": None,
 }
 UNSCREENED = "\t".join({"verdict": "unknown", "reason": "Not screened yet."}.get(name, "") for name in FIELDS)
@@ -58,6 +59,13 @@ def pack(table: pd.DataFrame, role: Role) -> pd.Series:
             )
     joined = pc.binary_join_element_wise(*fields, "", "\t", null_handling="replace")
     return pd.Series(joined, index=table.index, dtype="str")
+
+
+def field(packed: pd.Series, name: str) -> pd.Series:
+    """One text field of each packed row."""
+    position = list(FIELDS).index(name)
+    split = pc.split_pattern(pa.array(packed, pa.large_string()), "\t", max_splits=position + 1)
+    return pd.Series(pc.list_element(split, position), index=packed.index, dtype="str")
 
 
 def unpack(packed: pd.Series, role: Role) -> pd.DataFrame:

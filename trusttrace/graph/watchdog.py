@@ -1,4 +1,7 @@
-"""Stops a managed server that nobody uses. It runs beside the server as `python -m`, and ends with it."""
+"""Stops a managed server that nobody uses, and restarts one that is stuck in a query.
+
+It runs beside the server as `python -m`, and ends with it.
+"""
 
 import json
 import sys
@@ -13,7 +16,7 @@ from trusttrace.graph.process import end, find_server, is_alive
 
 
 def watch(home: Path, instance: str, idle_seconds: float) -> None:
-    state = home / "server.json"
+    state, restart = home / "server.json", home / f"restart-{instance}"
     for _ in range(20):
         time.sleep(0.5)
         if server := find_server(home, instance):
@@ -30,7 +33,10 @@ def watch(home: Path, instance: str, idle_seconds: float) -> None:
             # The workspace was deleted. A graceful stop would write into whatever takes its place.
             end(server, grace_seconds=0)
             return
-        if _has_client(server, port):
+        if restart.exists():
+            with suppress(Timeout), FileLock(home / "writer.lock", 0):
+                _restart(server, home)
+        elif _has_client(server, port):
             last_client = time.time()
         elif time.time() - last_client > idle_seconds:
             with suppress(Timeout), FileLock(home / "writer.lock", 0), FileLock(home / "server.lock", 0):
@@ -38,6 +44,17 @@ def watch(home: Path, instance: str, idle_seconds: float) -> None:
                     end(server)
                     state.unlink()
         time.sleep(min(2.0, idle_seconds / 4))
+    restart.unlink(missing_ok=True)
+
+
+def _restart(server: psutil.Process, home: Path) -> None:
+    from trusttrace.graph.server import ManagedServer
+    from trusttrace.settings import read_settings
+    from trusttrace.workspace import Workspace
+
+    workspace = Workspace(home.parent)
+    end(server, grace_seconds=0)
+    ManagedServer(workspace, read_settings(workspace.settings)).start()
 
 
 def _has_client(server: psutil.Process, port: int) -> bool:

@@ -22,7 +22,7 @@ class _Held(threading.local):
 
 
 class Context:
-    """Connects at first use. One that isn't `patient` fails at once while Neo4j is down, as a service must."""
+    """Connects at first use. One that isn't `patient`, as in a service, fails at once while Neo4j is down."""
 
     def __init__(
         self,
@@ -51,14 +51,23 @@ class Context:
                 self._graph.close()
             self._graph = None
 
+    @contextmanager
+    def using(self, **options: Any) -> Iterator[None]:
+        """Let a command's options outrank the settings for the block."""
+        settings, self.settings = self.settings, self.settings.overridden(**options)
+        try:
+            yield
+        finally:
+            self.settings = settings
+
     def has_graph(self) -> bool:
         return self.server is None or self.server.has_store()
 
     def require_graph(self) -> None:
         if not self.has_graph():
             raise InputError(
-                f"The workspace {self.workspace.root} holds no graph. Load a file with `trusttrace screen FILE`, "
-                "or name another with --workspace or --uri."
+                f"The workspace {self.workspace.root} holds no graph. "
+                "Load a file with `trusttrace screen FILE`, or name another with --workspace or --uri."
             )
 
     @contextmanager
@@ -112,11 +121,9 @@ class Context:
                     self._held.graph = None
 
     def restart_when_idle(self) -> None:
-        """Kill and restart the managed server once no job is writing. It is the only end to some queries."""
+        """Have the managed server killed and restarted once no job is writing. Only that ends some queries."""
         if self.server:
-            with self.exclusive(wait_seconds=-1):
-                if self.server.stop(grace_seconds=0):
-                    self.server.start()
+            self.server.ask_for_restart()
 
     def _connect(self, recovering: bool = True) -> Graph:
         address = self._address()

@@ -19,7 +19,7 @@ SET n += {
   requesters: CASE WHEN n:Worker THEN toInteger(fields[6]) END,
   workers: CASE WHEN n:Requester THEN toInteger(fields[6]) END,
   ring: nullIf(fields[7], ''), reason: fields[8], credibility: toFloat(fields[9]),
-  early_warning: toBoolean(fields[10]), decline_risk: toFloat(fields[11]),
+  early_warning: toBoolean(fields[10]), decline_risk: toFloat(fields[11]), inputs: nullIf(fields[12], ''),
   lookup: CASE WHEN label IS NULL THEN model
                ELSE reduce(packed = fields[0], field IN fields[1..] | packed + '\t' + field) END,
   overruled: CASE WHEN label IS NOT NULL THEN model END

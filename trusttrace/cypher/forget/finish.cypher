@@ -1,0 +1,1 @@
+MATCH (tombstone:Forgotten {hash: $hash}) REMOVE tombstone.pending

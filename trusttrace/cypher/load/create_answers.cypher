@@ -1,0 +1,4 @@
+UNWIND $rows AS row
+MATCH (w:Worker {id: row.worker}), (task:Task {id: row.task_id})
+CREATE (w)-[a:ANSWERED]->(task)
+SET a = row {.*, worker: null, task_id: null}

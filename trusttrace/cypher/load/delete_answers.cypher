@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH ()-[a:ANSWERED {key: row.key}]->()
+DELETE a

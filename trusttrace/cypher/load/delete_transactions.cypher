@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH ()-[t:TRANSACTED {key: row.key}]->()
+DELETE t

@@ -1,0 +1,2 @@
+MATCH (load:Load)
+RETURN properties(load) AS load ORDER BY load.id

@@ -1,0 +1,3 @@
+MATCH (load:Load)
+WITH load ORDER BY load.id DESC LIMIT 1
+SET load.digests = coalesce(load.digests, []) + $digests

@@ -1,0 +1,5 @@
+UNWIND $rows AS row
+MATCH (r:Requester {id: row.requester}), (w:Worker {id: row.worker})
+WITH r, w SKIP 0
+MATCH (r)-[t:TRANSACTED]->(w) WHERE t.rating IS NOT NULL
+SET t.outcome = (t.rating - $low) / ($high - $low)

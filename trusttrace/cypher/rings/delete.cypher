@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (ring:Ring {id: row.id})
+DETACH DELETE ring

@@ -1,0 +1,4 @@
+UNWIND $rows AS row
+MATCH (n:Identity {id: row.id}), (ring:Ring {id: row.ring})
+MERGE (n)-[member:IN_RING]->(ring)
+SET member.role = row.part

@@ -1,0 +1,2 @@
+MATCH (run:Run)
+RETURN properties(run) AS run ORDER BY toInteger(run.id) DESC

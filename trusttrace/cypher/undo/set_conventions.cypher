@@ -1,0 +1,1 @@
+MATCH (marker:TrustTrace {id: 'graph'}) SET marker += $conventions

@@ -1,0 +1,43 @@
+"""What one load does to the graph, worked out in full before anything is written."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from trusttrace.graph.schema import Conventions
+
+UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
+
+
+@dataclass
+class Edit:
+    """Rows to write, and the stored rows that they replace. A column is a property, or the id of an end."""
+
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    overwritten: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass
+class Changes:
+    before: Conventions
+    after: Conventions
+    transactions: Edit = field(default_factory=Edit)  # with `requester` and `worker`
+    answers: Edit = field(default_factory=Edit)  # with `worker` and `task_id`
+    nodes: dict[str, Edit] = field(default_factory=dict)  # requester, worker or task -> rows with `id`
+    identifiers: pd.DataFrame = field(default_factory=pd.DataFrame)  # role, id, kind, hash
+    record: dict[str, object] = field(default_factory=dict)  # for the :Load node
+
+    def __bool__(self) -> bool:
+        edits = [self.transactions, self.answers, *self.nodes.values()]
+        return self.before != self.after or len(self.identifiers) > 0 or any(len(edit.rows) for edit in edits)
+
+    def ids(self, role: str) -> pd.Index:
+        """Every node of one kind that the rows refer to, sorted."""
+        column = "task_id" if role == "task" else role
+        parts = [edit.rows[column] for edit in (self.transactions, self.answers) if column in edit.rows]
+        if role in self.nodes:
+            parts.append(self.nodes[role].rows["id"])
+        if len(self.identifiers):
+            parts.append(self.identifiers.loc[self.identifiers["role"] == role, "id"])
+        ids = pd.concat([part.drop_duplicates() for part in parts]).unique() if parts else []
+        return pd.Index(ids, dtype="str").sort_values()

@@ -1,0 +1,94 @@
+"""Writing a load over Bolt. It is recorded first and marked done last, and keeps what it overwrites."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from trusttrace.graph import exports
+from trusttrace.graph.changes import UNSCREENED_NODE, Changes
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.schema import Conventions
+from trusttrace.graph.statements import LABELS, batches, records
+from trusttrace.progress import advance, step
+
+PAIR = ["requester", "worker"]
+
+
+def listed(graph: Graph) -> list[Record]:
+    """Every load's record, oldest first."""
+    return [row["load"] for row in graph.read("load/list")]
+
+
+def record_of(changes: Changes) -> dict[str, Any]:
+    return changes.record | {
+        "before": json.dumps(asdict(changes.before)),
+        "after": json.dumps(asdict(changes.after)),
+    }
+
+
+def write(graph: Graph, changes: Changes) -> None:
+    load = max((record["id"] for record in listed(graph)), default=0) + 1
+    graph.write("load/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
+    transactions, answers = changes.transactions, changes.answers
+    with step("Writing nodes"):
+        for kind, edit in {"transaction": transactions, "answer": answers, **changes.nodes}.items():
+            # A node's row is kept with the names of its columns, since an absent value must be restored too.
+            names = {"overwritten_columns": json.dumps(list(edit.overwritten))} if kind in LABELS else {}
+            graph.write_rows("load/journal", edit.overwritten.assign(**names), load=load, kind=kind)
+        for role in LABELS:
+            create_nodes(graph, role, changes.ids(role))
+        for role, edit in changes.nodes.items():
+            graph.write_rows("load/set_nodes", edit.rows, role)
+        for role, rows in changes.identifiers.groupby("role") if len(changes.identifiers) else ():
+            graph.write_rows("load/link", rows, role, load=load)
+    with step("Writing transactions"):
+        graph.write_rows("load/delete_transactions", transactions.overwritten.filter(["key"]))
+        put(graph, "transactions", transactions.rows.assign(load=load))
+        put(graph, "answers", answers.rows.assign(load=load))
+    with step("Writing trust edges"):
+        touched = pd.concat([transactions.rows.filter(PAIR), transactions.overwritten.filter(PAIR)])
+        graph.write_rows("load/refresh_pairs", touched.drop_duplicates())
+        reinterpret(graph, changes.before, changes.after)
+    left = transactions.overwritten["requester"].unique().tolist() if len(transactions.overwritten) else []
+    graph.write("load/finish", load=load, left=left, columns=changes.after.columns)
+
+
+def create_nodes(graph: Graph, role: str, ids: pd.Index) -> None:
+    initial = {} if role == "task" else UNSCREENED_NODE
+    graph.write_rows("load/create_nodes", pd.DataFrame({"id": ids}), role, initial=initial)
+
+
+def put(graph: Graph, kind: str, rows: pd.DataFrame) -> None:
+    """Write transactions or answers in place of any with their keys, so that a batch can be repeated."""
+    done = 0
+    for batch in batches(rows):
+        graph.write_together(
+            [
+                ("load/fence", {}),
+                (f"load/delete_{kind}", {"rows": records(batch[["key"]])}),
+                (f"load/create_{kind}", {"rows": records(batch.dropna(axis="columns", how="all"))}),
+            ]
+        )
+        advance(done := done + len(batch), len(rows))
+
+
+def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:
+    """Bring every outcome and trust edge in line with a changed scale, threshold or sameness of ids."""
+
+    def changed(name: str) -> bool:
+        old, new = getattr(before, name), getattr(after, name)
+        return None not in (old, new) and old != new
+
+    if not any(map(changed, ["scale", "trust_threshold", "same_ids"])):
+        return
+    stored = exports.transactions(graph)
+    pairs = pd.DataFrame(
+        {"requester": stored.requesters[stored.requester], "worker": stored.workers[stored.worker]}
+    ).drop_duplicates()
+    if after.scale and changed("scale"):
+        graph.write_rows("load/rescale", pairs, low=after.scale[0], high=after.scale[1])
+    elif not changed("trust_threshold"):
+        pairs = pairs[pairs["requester"] == pairs["worker"]]
+    graph.write_rows("load/refresh_pairs", pairs)

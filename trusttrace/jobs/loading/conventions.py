@@ -1,0 +1,59 @@
+"""The scale, the trust threshold and the sameness of ids that a graph has after a load."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from trusttrace.analytics.network import APPROVAL_THRESHOLD, MIDDLE
+from trusttrace.errors import InputError
+from trusttrace.graph.schema import Conventions
+from trusttrace.ingest.batch import Batch, Scale
+from trusttrace.ingest.scale import choose_scale, scale_text
+
+
+def conventions_after(
+    before: Conventions,
+    batches: Sequence[Batch],
+    scale: Scale | None,
+    same_ids: bool | None,
+    threshold: float | None,
+) -> Conventions:
+    """An option outranks the graph, which outranks an export's own record, which outranks a guess."""
+    if not any(len(batch.transactions) for batch in batches) and same_ids is None and threshold is None:
+        return before
+
+    def exported(name: str) -> Any:
+        return _first(*(batch.conventions.get(name) for batch in batches))
+
+    scales = [
+        tuple(scale)
+        for scale in (before.scale, scale, *(batch.conventions.get("scale") for batch in batches))
+        if scale
+    ]
+    if other := next((scale for scale in scales if scale != scales[0]), None):
+        raise InputError(
+            f"The graph's ratings are on the scale {scale_text(scales[0])}, not {scale_text(other)}. "
+            f"If that was a mistake, `trusttrace rescale {scale_text(other)}` corrects it."
+        )
+    rated = before.scale or any(batch.transactions["rating"].count() for batch in batches)
+    chosen = (scales[0] if scales else choose_scale(batches)) if rated else None
+
+    default = MIDDLE if chosen else APPROVAL_THRESHOLD
+    if threshold is None and before.trust_threshold is None and exported("trust_threshold") != default:
+        threshold = exported("trust_threshold")
+    given = threshold is not None or before.threshold_given
+    # An approval threshold would turn mild praise into distrust, so the first ratings move it.
+    kept = before.trust_threshold if given or bool(chosen) == bool(before.scale) else None
+    return replace(
+        before,
+        scale=[float(end) for end in chosen] if chosen else None,
+        trust_threshold=_first(threshold, kept, default),
+        threshold_given=given,
+        same_ids=_first(
+            same_ids, before.same_ids, exported("same_ids"), any(batch.is_edge_list for batch in batches)
+        ),
+    )
+
+
+def _first(*values: Any) -> Any:
+    return next((value for value in values if value is not None), None)

@@ -1,0 +1,46 @@
+"""Devices, addresses and payout accounts, as salted hashes. The salt stays out of the graph."""
+
+import hmac
+from collections.abc import Sequence
+
+import pandas as pd
+
+from trusttrace.errors import InputError
+from trusttrace.ingest.batch import HASHED_IDENTIFIER_COLUMNS, Batch
+from trusttrace.jobs.context import Context
+from trusttrace.workspace import stored_secret
+
+
+def _hash(salt: str, text: str) -> str:
+    return hmac.digest(salt.encode(), text.encode(), "sha256").hex()[:32]
+
+
+def salt_of(context: Context, create: bool) -> str:
+    if context.settings.salt:
+        return context.settings.salt.get_secret_value()
+    if not create and not context.workspace.salt.exists():
+        return ""
+    context.workspace.create()
+    return stored_secret(context.workspace.salt)
+
+
+def hashed_identifiers(
+    batches: Sequence[Batch], salt: str, salt_check: str | None
+) -> tuple[pd.DataFrame, str | None]:
+    """Every identifier once, and the check value of the salt that made the hashes."""
+    parts = [batch.hashed_identifiers for batch in batches]
+    checks = {salt_check, *(batch.conventions.get("salt_check") for batch in batches)} - {None}
+    if len(plain := pd.concat([batch.identifiers for batch in batches])):
+        codes, texts = pd.factorize(plain["kind"] + ":" + plain["value"])
+        parts.append(
+            plain.assign(hash=pd.array([_hash(salt, text) for text in texts], dtype="str").take(codes))
+        )
+        checks.add(_hash(salt, "check"))
+    if len(checks) > 1:
+        raise InputError(
+            "The graph's identifiers were hashed with another salt, so new ones would never match them. "
+            "Set TRUSTTRACE_SALT to the text of the file `salt` in the workspace that first used --link."
+        )
+    return pd.concat(parts)[list(HASHED_IDENTIFIER_COLUMNS)].drop_duplicates(ignore_index=True), next(
+        iter(checks), None
+    )

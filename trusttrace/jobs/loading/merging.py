@@ -1,0 +1,77 @@
+"""Rows with one key become one row. The better-informed row wins, and what it lacks is taken from the others.
+
+Decided work beats closed work, which beats pending work. Between decisions the later wins: by decision time,
+else by time, else by the order of loading.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.graph.changes import Edit
+
+NEW, UPDATED, KNOWN = range(3)
+
+_DECISION = ["status", "outcome", "rating", "decided_at"]
+
+
+class ConflictError(Exception):
+    """One key names transactions of two workers."""
+
+    def __init__(self, position: int, other_worker: str) -> None:
+        self.position = position  # among the incoming rows
+        self.other_worker = other_worker
+
+
+def latest(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+    return rows.groupby(key, sort=False).last()
+
+
+def best_decided(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+    group = pd.Series(pd.factorize(rows[key])[0], rows.index)
+    progress = 2 * rows["outcome"].notna() + (
+        rows["outcome"].isna() & rows["status"].isin(["returned", "expired"])
+    )
+    leading = progress == progress.groupby(group).transform("max")
+    order = {"progress": progress}
+    for name in ("decided_at", "time"):
+        comparable = (rows[name].notna() | ~leading).groupby(group).transform("all")
+        order[name] = rows[name].where(comparable)
+    ranked = rows.loc[
+        pd.DataFrame(order).sort_values(list(order)).index
+    ]  # a sort by several columns is stable
+    outcome = ranked["outcome"].fillna(-1)
+    overruled = outcome != outcome.groupby(group).transform("last")
+    ranked[_DECISION] = ranked[_DECISION].mask(overruled, axis="index")
+    # Loading a download again under another requester moves the work, however old the download.
+    return latest(ranked, key).assign(requester=latest(rows[[key, "requester"]], key)["requester"])
+
+
+def merged(
+    stored: pd.DataFrame,
+    incoming: pd.DataFrame,
+    key: str = "key",
+    settle: Callable[[pd.DataFrame, str], pd.DataFrame] = latest,
+) -> tuple[Edit, np.ndarray]:
+    """What to write, and whether each incoming row is NEW, UPDATED or KNOWN."""
+    states = np.full(len(incoming), NEW, np.int8)
+    incoming = incoming.reset_index(drop=True)
+    repeated = incoming[key].duplicated(keep=False) | incoming[key].isin(stored[key])
+    if not repeated.any():
+        return Edit(incoming), states
+    earlier = stored.drop(columns="load", errors="ignore").set_axis(np.arange(-len(stored), 0))
+    contest = pd.concat([earlier, incoming[repeated]]) if len(stored) else incoming[repeated]
+    first = contest.drop_duplicates(key)
+    if "worker" in contest:
+        worker = contest[key].map(first.set_index(key)["worker"])
+        if (conflicts := contest.index[contest["worker"] != worker]).size:
+            raise ConflictError(conflicts[0], worker[conflicts[0]])
+
+    final = settle(contest, key).loc[first[key]].reset_index()[contest.columns].set_axis(first.index)
+    same = (final.eq(first).fillna(False) | (final.isna() & first.isna())).all(axis="columns")
+    states[contest.index.difference(first.index)] = KNOWN
+    last = contest[contest[key].isin(first.loc[~same, key])].drop_duplicates(key, keep="last")
+    states[last.index] = UPDATED
+    rows = pd.concat([incoming[~repeated], final[~same | (final.index >= 0)]], ignore_index=True)
+    return Edit(rows, stored[stored[key].isin(last[key])]), states

@@ -1,0 +1,1 @@
+"""The steps of a screen that follow the assessment."""

@@ -1,0 +1,135 @@
+"""An assessment set beside what the graph holds: the rows to publish, and what they would change."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.network import Role
+from trusttrace.graph import rings as stored_rings
+from trusttrace.graph import verdicts
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.rings import MEMBER_COLUMNS, Rings
+from trusttrace.graph.runs import CHANGE_COLUMNS
+from trusttrace.jobs.assess import Assessment
+from trusttrace.settings import Settings
+
+ROLES: tuple[Role, ...] = ("worker", "requester")
+VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]
+
+
+@dataclass(frozen=True)
+class Side:
+    """The workers or the requesters, by id."""
+
+    packed: pd.Series  # the model's new rows
+    stored: pd.Series  # its rows so far
+    labels: pd.Series
+
+    def verdicts(self, packed: pd.Series) -> pd.Series:
+        return self.labels.reindex(packed.index).fillna(verdicts.field(packed, "verdict"))
+
+    @cached_property
+    def before(self) -> pd.Series:
+        return self.verdicts(self.stored)
+
+    @cached_property
+    def after(self) -> pd.Series:
+        return self.verdicts(self.packed)
+
+
+class Outcome:
+    def __init__(self, assessment: Assessment, graph: Graph | None, labels: dict[Role, pd.Series]) -> None:
+        """`graph` is None where nothing has been screened."""
+        self.earlier_rings = stored_rings.stored(graph)
+        names = stored_rings.lasting_ids(assessment.members, self.earlier_rings)
+        members = assessment.members.assign(ring=assessment.members["ring"].map(names))
+        self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
+        self.sides: dict[Role, Side] = {}
+        for role, table in zip(ROLES, (assessment.workers, assessment.requesters), strict=True):
+            packed = verdicts.pack(
+                table.assign(ring=table["ring"].astype(float).map(names).astype("str")), role
+            )
+            stored = verdicts.read_packed(graph, role, own=True) if graph else pd.Series(dtype="str")
+            self.sides[role] = Side(
+                packed, stored.reindex(packed.index).fillna(verdicts.UNSCREENED), labels[role]
+            )
+
+    @cached_property
+    def new_rings(self) -> list[str]:
+        return self.rings.rings.index.difference(self.earlier_rings.rings.index).tolist()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        workers = self.sides["worker"]
+        was_spam, is_spam = workers.before == "spam", workers.after == "spam"
+        return {
+            "workers": len(workers.packed),
+            "requesters": len(self.sides["requester"].packed),
+            **workers.after.value_counts().reindex(VERDICTS, fill_value=0).to_dict(),
+            "rings": len(self.rings.rings),
+            "new_spam": int((is_spam & ~was_spam).sum()),
+            "cleared": int((was_spam & ~is_spam).sum()),
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for the set of spam workers, so that accepting a held run publishes what was reviewed."""
+        after = self.sides["worker"].after
+        return hashlib.sha256("\0".join(after.index[after == "spam"]).encode()).hexdigest()
+
+    def changes(self) -> pd.DataFrame:
+        parts = []
+        for role, side in self.sides.items():
+            differs = side.before != side.after
+            reason = verdicts.field(side.packed[differs], "reason")
+            columns = {
+                "role": role,
+                "from": side.before[differs],
+                "to": side.after[differs],
+                "reason": reason,
+            }
+            parts.append(pd.DataFrame(columns).rename_axis("id").reset_index())
+        return pd.concat(parts)[CHANGE_COLUMNS]
+
+    def reason_to_hold(self, settings: Settings) -> str | None:
+        counts = self.counts
+        spam_before = counts["spam"] - counts["new_spam"] + counts["cleared"]
+        for verb, count, whole, what, share in (
+            (
+                "flag",
+                counts["new_spam"],
+                counts["workers"],
+                "workers as new spam",
+                settings.hold_flagged_share,
+            ),
+            ("clear", counts["cleared"], spam_before, "spam workers", settings.hold_cleared_share),
+        ):
+            if count > max(settings.hold_minimum, share * whole):
+                return f"it would {verb} {count:,} of {whole:,} {what}, and the limit is {share:.0%}"
+        return None
+
+
+def report(changes: pd.DataFrame, new_rings: pd.DataFrame) -> pd.DataFrame:
+    """Changes of verdict and new rings in one table, the weightiest first."""
+    was, now = changes["from"], changes["to"]
+    kinds = {
+        "new spam": now == "spam",
+        "cleared": was == "spam",
+        "new grey": now == "grey",
+        "no longer grey": was == "grey",
+    }
+    changes = changes.assign(change=np.select(list(kinds.values()), list(kinds), "changed"))
+    sizes = [
+        f"{ring.workers} workers, {ring.shills} shills, {ring.bribed} bribed requesters."
+        for ring in new_rings.itertuples()
+    ]
+    rings = pd.DataFrame({"change": "new ring", "role": "ring", "id": new_rings.index, "reason": sizes})
+    table = pd.concat([changes, rings])[["change", *CHANGE_COLUMNS]].astype("str")
+    order = {kind: place for place, kind in enumerate(["new ring", *kinds, "changed"])}
+    table = table.assign(order=table["change"].map(order)).sort_values(
+        ["order", "role", "id"], ascending=[True, False, True]
+    )
+    return table.drop(columns="order").reset_index(drop=True)

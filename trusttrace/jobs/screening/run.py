@@ -1,0 +1,92 @@
+"""One recorded run: assess the graph, hold the result if it is implausible, and else publish it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from trusttrace.analytics.network import Role, Transactions
+from trusttrace.errors import HeldError, InputError
+from trusttrace.graph import exports, rings, runs, verdicts
+from trusttrace.graph.connection import Graph
+from trusttrace.jobs.assess import Assessment, assess
+from trusttrace.jobs.context import Context
+from trusttrace.jobs.evidence import gather
+from trusttrace.jobs.screening.outcome import ROLES, Outcome
+from trusttrace.jobs.sizing import require_room_to_screen
+from trusttrace.progress import step
+
+RECORDED_SETTINGS = {"threshold", "since", "as_of", "half_life_days", "cluster", "cluster_folder"}
+
+
+@dataclass(frozen=True)
+class Screened:
+    run: str | None  # None for a dry run
+    assessment: Assessment
+    outcome: Outcome
+    changes: pd.DataFrame  # since the last published run
+    labelled: dict[Role, pd.Series]  # the packed rows of those whom a person has labelled
+
+    def table(self, role: Role = "worker") -> pd.DataFrame:
+        """The verdict table, most suspect first."""
+        side = self.outcome.sides[role]
+        packed = self.labelled[role].reindex(side.packed.index).fillna(side.packed)
+        return verdicts.most_suspect_first(verdicts.unpack(packed, role)[verdicts.table_columns(role)])
+
+
+def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
+    if graph is None:
+        return {role: pd.Series(dtype="str") for role in ROLES}
+    return {role: verdicts.read_packed(graph, role, exports.labels(graph, role).index) for role in ROLES}
+
+
+def run_screen(
+    context: Context,
+    method: str,
+    timings: dict[str, float],
+    imported: Transactions | None = None,
+    accepted: dict[str, Any] | None = None,
+) -> Screened:
+    """The caller is the writer. `imported` is the graph's whole content, if it has just been bulk-imported."""
+    graph, settings = context.graph, context.settings
+    counts = exports.counts(graph)
+    if not counts["transactions"] + counts["answers"]:
+        raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
+    previous, _ = runs.last_published(graph)
+    facts = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
+    with runs.recorded(graph, timings, accepted and accepted["id"], **facts) as (run, record):
+        if settings.cluster:
+            from trusttrace.jobs.cluster import assess_on_cluster
+
+            assessment = assess_on_cluster(context, method)
+        else:
+            require_room_to_screen(context, counts)
+            evidence = gather(context, transactions=imported)
+            assessment = assess(evidence, context.workspace.models, settings.threshold, method)
+            del evidence
+        with step("Comparing with the last run"):
+            labels = {role: exports.labels(graph, role) for role in ROLES}
+            outcome = Outcome(assessment, None if imported else graph, labels)
+        record |= outcome.counts | {
+            "model": assessment.model,
+            "anchors": list(assessment.anchors),
+            "anchors_verified": bool(assessment.anchors_verified),
+            "new_rings": outcome.new_rings,
+            "digest": outcome.digest,
+        }
+        reviewed = accepted is not None and accepted["digest"] == outcome.digest
+        if previous and not reviewed and (reason := outcome.reason_to_hold(settings)):
+            since_then = "The graph has changed since you saw it. " if accepted else ""
+            raise HeldError(
+                f"{since_then}Run {run} is held: {reason}. The last verdicts stand. "
+                "`trusttrace screen --dry-run` shows whose would change, and `trusttrace runs accept` publishes it."
+            )
+        if reviewed:
+            record["accepted"] = True
+        with step("Writing verdicts"):
+            rings.publish(graph, outcome.rings, outcome.earlier_rings, run)
+            for role, side in outcome.sides.items():
+                verdicts.publish(graph, role, side.packed, side.stored, run)
+    changes = outcome.changes() if imported else runs.changes(graph, previous, run)
+    suspect = changes[["from", "to"]].isin(["spam", "grey"]).any(axis="columns")
+    return Screened(run, assessment, outcome, changes[suspect], labelled_rows(graph))
