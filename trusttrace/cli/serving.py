@@ -1,12 +1,14 @@
 """Asking the graph and showing it to others: query, serve and report."""
 
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from trusttrace.cli.shared import Format, Out, opened
 from trusttrace.errors import InputError
+from trusttrace.progress import log
 
 app = typer.Typer()
 
@@ -60,3 +62,37 @@ def query(
         typer.echo(job.query_text(context, text, parameters))
     else:
         show(job.query(context, text, parameters, timeout=timeout, limit=limit), format, out)
+
+
+@app.command()
+def serve(
+    ctx: typer.Context,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A host name that clients use. Repeat for more.")
+    ] = None,
+) -> None:
+    """Serve the analyst's console and the HTTP API."""
+    from trusttrace.web.server import Server
+
+    server = Server(opened(ctx, patient=False), host, port, allow_host or [])
+    with suppress(KeyboardInterrupt):
+        server.serve_until_stopped(lambda link: typer.echo(f"Open the console: {link}"))
+
+
+@app.command()
+def report(
+    ctx: typer.Context,
+    ring: Annotated[str | None, typer.Option(metavar="ID", help="Report on this ring.")] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="Report on this run, not the last.")] = None,
+    out: Out = None,
+) -> None:
+    """Write one self-contained HTML file on the last run, or on a ring."""
+    from trusttrace.cli.output import destination
+    from trusttrace.jobs.report import compose
+
+    name, html = compose(opened(ctx), ring, run)
+    with destination(out or name) as stream:
+        stream.write(html)
+    log.info("Wrote %s.", out or name)

@@ -21,7 +21,7 @@ from trusttrace.graph.guard import code_of
 SHIPPED = Path(__file__).parent.parent / "cypher" / "library"
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
-_DECLARATION = re.compile(r'\$(\w+)\s*(?:=\s*("(?:[^"\\]|\\.)*"|[^:]+?))?\s*:\s*(.*)')
+_DECLARATION = re.compile(r'\$(\w+)\s*(?:=\s*("(?:[^"\\]|\\.)*"|\[.*\]|[^:]+?))?\s*:\s*(.*)')
 _TEXT_PROPERTY = r"\b(?:id|key|task|task_type|batch|project|question|value|hash|ring)"
 
 
@@ -145,3 +145,8 @@ def pasteable(cypher: str, values: Mapping[str, Any]) -> str:
     """The query with its parameters set, as Neo4j Browser and cypher-shell take it."""
     pairs = ", ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
     return (f":param {{{pairs}}};\n" if values else "") + cypher.strip().removesuffix(";") + ";"
+
+
+def with_defaults(cypher: str, values: Mapping[str, Any]) -> str:
+    """The query with these values declared as its defaults."""
+    return "".join(f"// ${key} = {json.dumps(value)}:\n" for key, value in values.items()) + cypher

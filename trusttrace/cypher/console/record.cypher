@@ -1,0 +1,6 @@
+// The record, split by the verdict of the other party.
+MATCH (:Identity {id: $id})-[t:TRANSACTED]-(other)
+RETURN other.verdict AS verdict, count(DISTINCT other) AS parties,
+       count(CASE WHEN t.outcome > 0.5 THEN 1 END) AS approved, count(t.outcome) AS decided,
+       sum(CASE WHEN t.outcome > 0.5 THEN t.reward END) AS pay
+ORDER BY decided DESC, verdict

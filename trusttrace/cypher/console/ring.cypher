@@ -1,0 +1,2 @@
+MATCH (ring:Ring {id: $ring})
+RETURN properties(ring) AS ring

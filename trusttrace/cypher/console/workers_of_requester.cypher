@@ -1,0 +1,2 @@
+MATCH (:Requester {id: $id})-[:TRUSTS]->(w:Worker)
+RETURN collect(w.id) AS workers

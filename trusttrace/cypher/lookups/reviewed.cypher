@@ -1,0 +1,2 @@
+MATCH (:Review)-[:ABOUT]->(n:Identity)
+RETURN collect(DISTINCT n.id) AS ids

@@ -1,0 +1,51 @@
+"""Templates, which escape everything, and how they write numbers and times."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+
+from trusttrace.pages import charts, drawings
+
+STYLES = Path(__file__).parent / "styles"
+MISSING = "\N{EN DASH}"
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return MISSING if value is None or value != value else f"{value:,.{decimals}f}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return MISSING
+    # Rounding must not turn "nearly all" into "all", or "a few" into "none".
+    return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
+def counted(count: int | None, noun: str) -> str:
+    return f"{count or 0:,} {noun}{'' if count == 1 else 's'}"
+
+
+def when(time: datetime | None) -> str:
+    return MISSING if time is None else f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def url(path: str, /, **parameters: Any) -> str:
+    given = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    return f"{path}?{given}" if given else path
+
+
+def environment(live: bool, *folders: Path) -> jinja2.Environment:
+    """Only `live` pages have links and buttons: a report's reader has no console."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).parent / "templates", STYLES]),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters.update(number=number, percent=percent, counted=counted, when=when)
+    templates.globals.update(live=live, url=url, charts=charts, drawings=drawings)
+    return templates

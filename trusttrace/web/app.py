@@ -1,0 +1,91 @@
+"""The application: its routes behind the gate, and how each failure is answered."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from trusttrace import errors
+from trusttrace.graph.readonly import DeadlineError
+from trusttrace.jobs.context import Context
+from trusttrace.pages.rendering import STYLES
+from trusttrace.web import analysis, console, late_panels, lookups
+from trusttrace.web.access import Access
+from trusttrace.web.gate import Gate
+from trusttrace.web.service import Service, page, service_of
+
+_STATUSES = {
+    errors.NotFoundError: 404,
+    errors.InputError: 400,
+    errors.UnavailableError: 503,
+    errors.BusyError: 503,
+    DeadlineError: 504,
+    errors.TrustTraceError: 502,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
+
+
+def create_app(context: Context, access: Access) -> ASGIApp:
+    service = Service(context)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        await run_in_threadpool(service.scores.follow)
+        yield
+        service.scores.close()
+
+    # FastAPI's own documentation pages load their scripts from the internet.
+    app = FastAPI(
+        title="trusttrace", version=version("trusttrace"), docs_url=None, redoc_url=None, lifespan=lifespan
+    )
+    app.state.service = service
+    for module in (lookups, analysis, console, late_panels):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
+    app.mount("/styles", StaticFiles(directory=STYLES), "styles")
+    for kind in (errors.TrustTraceError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _failed)
+    describe = app.openapi
+    app.openapi = lambda: _with_bearer(describe())  # type: ignore[method-assign]
+    return Gate(app, access, service.metrics, _problem)
+
+
+def _with_bearer(schema: dict[str, Any]) -> dict[str, Any]:
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return schema | {"security": [{"token": []}]}
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _problem(request, error.status_code, error.detail)
+    if isinstance(error, RequestValidationError):
+        mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5])
+        return _problem(request, 422, "; ".join(mistakes))
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    service = service_of(request)
+    # "No such worker" is an answer too, and may be as stale as any other.
+    return _problem(request, status, str(error), **service.origin() if service.scores.held else {})
+
+
+def _problem(request: Request, status: int, detail: str, **fields: Any) -> Response:
+    """A page for a browser's visit, and JSON for anything else."""
+    detail = detail.encode(errors="replace").decode()
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        kept = [item for item in request.query_params.multi_items() if item[0] != "token"]
+        was_tried = "token" in request.query_params
+        response: Response = page(
+            "problem", status, code=status, detail=detail, kept=kept, was_tried=was_tried
+        )
+    else:
+        response = JSONResponse({"detail": detail} | fields, status)
+    response.headers.update(_HEADERS.get(status, {}))
+    return response

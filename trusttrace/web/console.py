@@ -1,0 +1,147 @@
+"""The console's pages. All that a page shows follows from its address, so any link can be shared."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+import pandas as pd
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import BaseModel, Field
+
+from trusttrace.analytics.network import Role
+from trusttrace.errors import InputError
+from trusttrace.graph import library
+from trusttrace.graph.readonly import DeadlineError
+from trusttrace.jobs import panels
+from trusttrace.jobs.query import ROW_LIMIT, TIMEOUT_SECONDS
+from trusttrace.jobs.report import compose
+from trusttrace.jobs.score_copy import ROLES
+from trusttrace.pages import drawings
+from trusttrace.pages.rendering import url
+from trusttrace.web.analysis import download
+from trusttrace.web.schemas import Verdict
+from trusttrace.web.service import Connected, Service, page
+
+PAGE_ROWS = 50
+_ALL_ROWS = 2**31 - 1
+_QUEUE_COLUMNS = ["id", "verdict", "label", "spam_probability", "at_stake", "pay", "trust_score"]
+_QUEUE_COLUMNS += ["approval_rate", "transactions", "ring", "reason"]
+
+router = APIRouter(include_in_schema=False)
+
+
+class Filters(BaseModel):
+    role: Role = "worker"
+    verdict: Verdict | Literal["suspects", "warned", "any"] = "suspects"
+    state: Literal["open", "decided", "any"] = "open"
+    ring: str = ""
+    search: str = ""
+    skip: int = Field(0, ge=0, le=_ALL_ROWS)
+
+
+@router.get("/")
+def overview(service: Connected, run: str | None = None) -> Response:
+    return page("overview", **panels.run_panels(service.graph, run))
+
+
+@router.get("/queue")
+def queue(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
+    found = panels.queue(service.graph, PAGE_ROWS, **dict(filters))
+    return page("queue", queue=found, filters=dict(filters), page_rows=PAGE_ROWS)
+
+
+@router.get("/queue.csv")
+def queue_csv(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
+    rows = panels.queue(service.graph, _ALL_ROWS, **dict(filters) | {"skip": 0}).rows
+    table = pd.DataFrame(rows, columns=_QUEUE_COLUMNS).astype({"transactions": "Int64"})
+    return download(table.rename(columns={"id": filters.role}), "queue")
+
+
+@router.get("/search")
+def search(service: Connected, text: str = "") -> Response:
+    """Straight to the account or ring with this id, or else to those whose ids hold it."""
+    known = service.scores.current().rows
+    for id in (text, text := text.strip()):
+        if role := next((role for role in ROLES if id in known[role]), None):
+            return RedirectResponse(url(f"/{role}", id=id))
+    if service.graph.read("console/ring", ring=text):
+        return RedirectResponse(url("/ring", id=text))
+    role = next((role for role in ROLES if any(text.lower() in id.lower() for id in known[role])), "worker")
+    return RedirectResponse(url("/queue", role=role, search=text, verdict="any", state="any"))
+
+
+@router.get("/worker")
+def worker_page(service: Connected, id: str) -> Response:
+    return _identity(service, "worker", id)
+
+
+@router.get("/requester")
+def requester_page(service: Connected, id: str) -> Response:
+    return _identity(service, "requester", id)
+
+
+def _identity(service: Service, role: Role, id: str) -> Response:
+    shown = panels.identity_panels(service.graph, role, id)
+    return page("identity", role=role, **shown, **service.origin())
+
+
+@router.get("/graph/neighbours")
+def neighbours(
+    service: Connected, role: Role, id: str, skip: Annotated[int, Query(ge=0, le=_ALL_ROWS)] = 0
+) -> Any:
+    rows = panels.neighbours(service.graph, role, id, skip).rows
+    return drawings.of_pairs(rows) | {"more": len(rows) == panels.NEIGHBOURS}
+
+
+@router.get("/rings")
+def rings_page(service: Connected) -> Response:
+    return page("rings", rings=panels.ring_list(service.graph))
+
+
+@router.get("/ring")
+def ring_page(service: Connected, id: str) -> Response:
+    return page("ring", **panels.ring_panels(service.graph, id))
+
+
+@router.get("/paths")
+def paths(
+    service: Connected,
+    from_role: Role = "requester",
+    from_id: str = "",
+    to_role: Role = "worker",
+    to_id: str = "",
+    edges: Literal["any", "trust"] = "any",
+) -> Response:
+    start, end = (from_role, from_id), (to_role, to_id)
+    found, problem = None, None
+    if from_id and to_id:
+        try:
+            found = panels.paths(service.context, start, end, distrust=edges == "any")
+        except (InputError, DeadlineError) as error:  # shown above the form, which keeps what was typed
+            problem = str(error)
+    return page("paths", start=start, end=end, edges=edges, paths=found, problem=problem)
+
+
+@router.get("/query")
+def query_page(request: Request, service: Connected, name: str = "", cypher: str = "") -> Response:
+    folder = service.context.workspace.queries
+    chosen = library.parse(cypher) if cypher else library.find(name or "top-suspects", folder)
+    given = {key.removeprefix("param."): value for key, value in request.query_params.items() if "." in key}
+    is_complete = all(one.default is not None or one.name in given for one in chosen.parameters.values())
+    # A link on another site may fill the editor, but only a person runs it.
+    is_ours = request.headers.get("sec-fetch-site") in ("same-origin", "none")
+    limits = {"timeout": TIMEOUT_SECONDS, "limit": ROW_LIMIT}
+    return page(
+        "query",
+        library=library.named(folder),
+        chosen=chosen,
+        given=given,
+        runs=is_complete and is_ours,
+        **limits,
+    )
+
+
+@router.get("/report")
+def report(service: Connected, ring: str | None = None, run: str | None = None) -> Response:
+    name, html = compose(service.context, ring, run)
+    return HTMLResponse(html, headers={"Content-Disposition": f'attachment; filename="{quote(name.name)}"'})

@@ -1,0 +1,32 @@
+"""Panels that may take a while, which a page fetches once it is on the screen."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from trusttrace.analytics.network import Role
+from trusttrace.jobs import panels
+from trusttrace.web.service import Connected, page
+
+_LISTED = 8
+
+router = APIRouter(prefix="/panels", include_in_schema=False)
+
+
+@router.get("/wtm")
+def wtm(service: Connected, subject: Role | Literal["ring"], id: str) -> Response:
+    workers = panels.workers_of(service.graph, subject, id)
+    return page("panels/wtm", subject=subject, wtm=service.network.mean_wtm(workers))
+
+
+@router.get("/trust")
+def trust(service: Connected, requester: str, worker: str) -> Response:
+    hops = service.network.trust(requester, worker, 2).reset_index().to_dict("records")
+    return page("panels/trust", hops=hops)
+
+
+@router.get("/recommendations")
+def recommendations(service: Connected, id: str) -> Response:
+    table = service.network.recommender().recommend(id, _LISTED, new_only=True)
+    workers = table.reset_index().to_dict("records")
+    return page("panels/recommendations", workers=workers, notes=table.attrs["notes"])

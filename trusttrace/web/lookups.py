@@ -1,0 +1,144 @@
+"""The routes that a platform calls, and that a lookup-only token may use."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from trusttrace.analytics.network import Role
+from trusttrace.errors import InputError, NotFoundError
+from trusttrace.ingest.limits import ID_BYTES
+from trusttrace.jobs import panels
+from trusttrace.jobs.score import MOST_IDS
+from trusttrace.jobs.score_copy import Held
+from trusttrace.web import schemas
+from trusttrace.web.service import Connected, Service, connected, service_of
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.*)"  # an id may hold slashes and line breaks
+
+
+register_url_convertor("text", _AnyText())
+router = APIRouter(tags=["lookups"])
+
+
+def _check_length(id: str) -> None:
+    if len(id.encode(errors="replace")) > ID_BYTES:
+        raise InputError(f"An id is over the limit of {ID_BYTES:,} bytes.")
+
+
+def _row(held: Held, role: Role, id: str) -> bytes:
+    if (row := held.rows[role].get(id)) is None:
+        _check_length(id)
+        raise NotFoundError(f"The graph has no {role} {id!r}.")
+    return row
+
+
+def _closed(opening: bytes, fields: dict[str, Any]) -> Response:
+    """The answer that starts as ready-made JSON, and ends with these fields."""
+    return Response(b"%b,%b" % (opening, json.dumps(fields).encode()[1:]), media_type="application/json")
+
+
+def _one(service: Service, held: Held, row: bytes, **more: Any) -> Response:
+    origin = service.origin(held)
+    del origin["run"]  # the row has its own
+    return _closed(row, origin | more)
+
+
+async def _for_task(
+    request: Request, workers: Sequence[str], task_type: str | None, reward: float | None
+) -> tuple[dict[str, dict[str, float]], list[str]]:
+    """Each worker's trust for a coming task, and notes on what couldn't be compared. This one reads Neo4j."""
+    from trusttrace.jobs.context_trust import context_trust
+
+    service = await connected(request)
+    table = await run_in_threadpool(
+        context_trust, service.context, list(dict.fromkeys(workers)), task_type, reward
+    )
+    return table.round(4).to_dict("index"), table.attrs.get("notes", [])
+
+
+@router.get("/api/workers/{id:text}", response_model=schemas.WorkerScore)
+async def worker(
+    request: Request, id: str, task_type: str | None = None, reward: float | None = None
+) -> Response:
+    """One worker's score. 404 if the graph has no such worker."""
+    service = service_of(request)
+    row = _row(held := service.scores.current(), "worker", id)
+    if task_type is None and reward is None:
+        return _one(service, held, row)
+    trusts, notes = await _for_task(request, [id], task_type, reward)
+    return _one(service, held, row, **trusts[id], notes=notes)
+
+
+@router.post("/api/scores", response_model=schemas.Scores)
+async def scores(request: Request, asked: schemas.ScoresAsked) -> Response:
+    """Up to 10,000 workers' scores, in the order asked. Ids that the graph lacks are listed in `not_found`."""
+    if len(ids := asked.workers) > MOST_IDS:
+        raise InputError(f"One lookup takes at most {MOST_IDS:,} ids, and this has {len(ids):,}.")
+    service = service_of(request)
+    known = (held := service.scores.current()).rows["worker"]
+    rows = [row for row in map(known.get, ids) if row]
+    fields = {"not_found": [id for id in ids if id not in known] if len(rows) < len(ids) else []}
+    for id in fields["not_found"]:
+        _check_length(id)
+    if rows and (asked.task_type is not None or asked.reward is not None):
+        found = [id for id in ids if id in known]
+        trusts, fields["notes"] = await _for_task(request, found, asked.task_type, asked.reward)
+        rows = [b"%b,%b" % (known[id], json.dumps(trusts[id]).encode()[1:-1]) for id in found]
+    return _closed(b'{"scores":[%b]' % b"},".join([*rows, b""])[:-1], fields | service.origin(held))
+
+
+@router.get("/api/requesters/{id:text}", response_model=schemas.RequesterScore)
+async def requester(request: Request, id: str) -> Response:
+    """One requester's verdict and credibility."""
+    service = service_of(request)
+    return _one(service, held := service.scores.current(), _row(held, "requester", id))
+
+
+@router.get("/api/trust", response_model=schemas.PairTrust)
+def trust(service: Connected, requester: str, worker: str, hops: int = 2) -> Any:
+    """A requester's trust in a worker at each hop, from all the transactions loaded so far."""
+    table = service.network.trust(requester, worker, hops).reset_index()
+    return {"requester": requester, "worker": worker, "hops": table.to_dict("records")} | service.origin()
+
+
+@router.get("/api/rings", response_model=schemas.Rings)
+def rings(service: Connected) -> Any:
+    """Every ring, by the pay and approvals involved."""
+    return {"rings": panels.ring_list(service.graph).rows} | service.origin()
+
+
+@router.get("/api/rings/{id}", response_model=schemas.RingWithMembers)
+def ring(service: Connected, id: str) -> Any:
+    """A ring with its members."""
+    found, members = panels.ring_members(service.graph, id)
+    return {"pay": None} | found | {"ring": id, "members": members.rows} | service.origin()
+
+
+@router.get("/api/recommendations", response_model=schemas.Recommendations)
+def recommendations(
+    service: Connected, requester: str, count: int = 10, task_type: str | None = None, new_only: bool = False
+) -> Any:
+    """The workers whom this requester is likeliest to approve, best first. Never spam."""
+    table = service.network.recommender().recommend(requester, count, task_type, new_only=new_only)
+    workers = table.reset_index().to_dict("records")
+    return {"requester": requester, "workers": workers, "notes": table.attrs["notes"]} | service.origin()
+
+
+@router.get("/healthz", openapi_extra={"security": []})
+async def health(request: Request) -> dict[str, Any]:
+    """200 while lookups are answered, even stale ones. It needs no token."""
+    origin = service_of(request).origin()
+    return {"status": "stale" if origin["stale"] else "ok"} | origin
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(request: Request) -> Response:
+    """For Prometheus."""
+    return Response(service_of(request).metrics.text(), media_type=CONTENT_TYPE_LATEST)

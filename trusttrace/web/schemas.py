@@ -1,0 +1,144 @@
+"""The shapes of the API's requests and answers, as OpenAPI publishes them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
+
+from trusttrace.analytics.network import Role
+from trusttrace.jobs.query import ROW_LIMIT, TIMEOUT_SECONDS
+
+Verdict = Literal["spam", "grey", "distrusted", "honest", "unknown"]
+
+
+class Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class ScoresAsked(Asked):
+    workers: list[str] = Field(validation_alias=AliasChoices("workers", "ids"))
+    task_type: str | None = None
+    reward: float | None = None
+
+
+class QueryAsked(Asked):
+    query: str = Field(
+        validation_alias=AliasChoices("query", "cypher", "name"), description="A name, or Cypher."
+    )
+    parameters: dict[str, Any] = Field({}, validation_alias=AliasChoices("parameters", "params"))
+    timeout: float = TIMEOUT_SECONDS
+    limit: int = ROW_LIMIT
+    format: Literal["json", "csv"] = "json"
+
+
+class QuerySaved(Asked):
+    name: str
+    cypher: str
+    replace: bool = False
+
+
+class Decision(Asked):
+    subject: Role | Literal["ring", "review"] = "worker"
+    id: str
+    decision: Literal["confirm", "clear", "verify", "unverify", "grey", "distrusted", "reverse"]
+    reviewer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+    note: str | None = Field(None, max_length=10_000)
+    membership: str | None = Field(None, description="A ring's, as you saw it. If it has changed since: 409.")
+
+
+class Origin(BaseModel):
+    run: str | None = Field(description="The run that this is from; null before the first.")
+    run_time: datetime | None
+    stale: bool = Field(description="Neo4j can't be reached, so a newer run or label may be missing.")
+
+
+class _Row(BaseModel):
+    verdict: Verdict
+    spam_probability: float | None
+    trust_score: float | None
+    percentile: int | None
+    approval_rate: float | None
+    transactions: int | None
+    ring: str | None
+    reason: str
+    run: str | None
+
+
+class WorkerRow(_Row):
+    worker: str
+    requesters: int | None
+    early_warning: bool
+    decline_risk: float | None
+    tatrust: float | None = Field(None, description="Only with a task type or a reward.")
+    ratrust: float | None = Field(None, description="Only with a task type or a reward.")
+
+
+class WorkerScore(Origin, WorkerRow):
+    pass
+
+
+class RequesterScore(Origin, _Row):
+    requester: str
+    workers: int | None
+    credibility: float | None
+
+
+class Scores(Origin):
+    scores: list[WorkerRow]
+    not_found: list[str]
+
+
+class Hop(BaseModel):
+    hop: int
+    trace: float
+    positive: float
+    penalty: float
+    total: float
+    pheromone: float
+    sot: float
+
+
+class PairTrust(Origin):
+    requester: str
+    worker: str
+    hops: list[Hop]
+
+
+class Ring(BaseModel):
+    ring: str
+    kind: Literal["approval", "copying"]
+    workers: int
+    shills: int
+    bribed: int
+    approvals: float
+    pay: float | None
+
+
+class Rings(Origin):
+    rings: list[Ring]
+
+
+class Member(BaseModel):
+    role: Role
+    id: str
+    part: Literal["worker", "shill", "bribed"]
+    verdict: Verdict
+    label: Verdict | None
+
+
+class RingWithMembers(Origin, Ring):
+    membership: str
+    members: list[Member]
+
+
+class Recommended(BaseModel):
+    worker: str
+    predicted: float
+    verdict: Verdict
+    reason: str
+
+
+class Recommendations(Origin):
+    requester: str
+    workers: list[Recommended]
+    notes: list[str]

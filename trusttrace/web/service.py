@@ -1,0 +1,65 @@
+"""What the routes of one running server share."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+
+from trusttrace.errors import UnavailableError
+from trusttrace.graph.connection import Graph
+from trusttrace.jobs.context import Context
+from trusttrace.jobs.score_copy import Held, ScoreCopy
+from trusttrace.pages.rendering import environment
+from trusttrace.web.metrics import Metrics
+
+if TYPE_CHECKING:
+    from trusttrace.jobs.network_copy import NetworkCopy
+
+_TEMPLATES = environment(True, Path(__file__).parent / "templates")
+
+
+class Service:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.scores = ScoreCopy(context)
+        self.metrics = Metrics(self.scores)
+
+    @property
+    def graph(self) -> Graph:
+        return self.context.graph
+
+    @cached_property
+    def network(self) -> "NetworkCopy":
+        from trusttrace.jobs.network_copy import (
+            NetworkCopy,
+        )  # heavy, and a plain lookup server never needs it
+
+        return NetworkCopy(self.context, self.scores)
+
+    def origin(self, held: Held | None = None) -> dict[str, Any]:
+        """What every answer says of where it comes from."""
+        held = held or self.scores.current()
+        finished = held.finished and held.finished.isoformat()
+        return {"run": held.run, "run_time": finished, "stale": self.scores.is_stale}
+
+
+def service_of(request: Request) -> Service:
+    return request.app.state.service
+
+
+async def connected(request: Request) -> Service:
+    """Refuse at once while Neo4j is down, or requests would pile up behind a server that hangs."""
+    if (service := service_of(request)).scores.is_stale:
+        raise UnavailableError(
+            "Neo4j is not answering. Score lookups go on, and the rest returns when it does."
+        )
+    return service
+
+
+Connected = Annotated[Service, Depends(connected)]
+
+
+def page(template: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values), status)

@@ -1,0 +1,38 @@
+// What every page does: draw its graphs, fetch its slower panels, and wire its buttons.
+import { element, request, toast } from "./dom.js";
+import { draw } from "./graph.js";
+import "./keys.js";
+import "./review.js";
+
+for (const container of document.querySelectorAll("[data-drawing]")) {
+  draw(container, JSON.parse(container.dataset.drawing));
+}
+
+for (const placeholder of document.querySelectorAll("[data-panel]")) {
+  request(placeholder.dataset.panel)
+    .then(async (response) => (placeholder.outerHTML = await response.text()))
+    .catch((error) => placeholder.querySelector(".empty").replaceWith(element("p", { className: "empty" }, error.message)));
+}
+
+async function copy(text, done) {
+  // Browsers keep the clipboard from a page that came over plain HTTP from another machine.
+  if (!navigator.clipboard) return prompt("Copy this:", text);
+  await navigator.clipboard.writeText(text);
+  toast(done);
+}
+
+const ACTIONS = {
+  "copy-link": () => copy(location.href, "Link copied"),
+  "copy-cypher": (button) => copy(button.closest(".cypher > div").querySelector("pre").textContent, "Cypher copied"),
+  keys: () => document.getElementById("keys").showModal(),
+  close: (button) => button.closest("dialog").close(),
+};
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (button) ACTIONS[button.dataset.action](button);
+});
+
+for (const select of document.querySelectorAll("form[data-live] select")) {
+  select.addEventListener("change", () => select.form.requestSubmit());
+}
