@@ -43,12 +43,11 @@ def opposite(role: Role) -> Role:
 class Edges(ABC):
     """A network's edges, wherever they are. Nodes are numbered by their place in `requesters` and `workers`."""
 
-    requesters: pd.Index
-    workers: pd.Index
-    threshold: float
-    same_ids: bool
-    requester_transactions: np.ndarray
-    worker_transactions: np.ndarray
+    def __init__(self, network: Network) -> None:
+        self.requesters, self.workers = network.requesters, network.workers
+        self.threshold, self.same_ids = network.threshold, network.same_ids
+        self.requester_transactions = network.requester_transactions
+        self.worker_transactions = network.worker_transactions
 
     def ids(self, role: Role) -> pd.Index:
         return self.requesters if role == "requester" else self.workers
@@ -195,10 +194,7 @@ class LocalEdges(Edges):
     """The edges of a network in this process's memory."""
 
     def __init__(self, network: Network, threads: int | None = None) -> None:
-        self.requesters, self.workers = network.requesters, network.workers
-        self.threshold, self.same_ids = network.threshold, network.same_ids
-        self.requester_transactions = network.requester_transactions
-        self.worker_transactions = network.worker_transactions
+        super().__init__(network)
         self._network = network
         self._threads = threads or thread_count()
         self._sides: dict[Role, Rows] = {}

@@ -19,7 +19,7 @@ import numpy as np
 
 from .blocks import Block
 from .compiled import compiled
-from .edges import Edges, State, aligned_zeros, opposite
+from .edges import Edges, State, opposite
 from .lanes import LANES, load, prefetch, store, where_above, zeros
 from .network import Role
 
@@ -92,8 +92,11 @@ def _step(step: int, remaining: int, record: Recorder | None, block: Block, *sta
         record(step // 2, Arrivals(*ends), *results)
 
 
-def _start(block: Block, state: np.ndarray, source: np.ndarray) -> None:
-    state[:, 0] = source[:, 0]
+def _start(block: Block, state: np.ndarray, carry: np.ndarray, source: np.ndarray) -> None:
+    """The carry is free until step 2. Step 1 reads the source from it, at half the width of the state."""
+    carry[:, 0, source.shape[1] :] = 0
+    carry[:, 0, : source.shape[1]] = source
+    state[:, 0] = carry[:, 0]
 
 
 def _record_total(hop: int, arrivals: Arrivals, totals: np.ndarray) -> None:
@@ -118,11 +121,8 @@ class Paths:
         `source` has a row for each node of `role`, and weighs the paths from it in up to LANES columns.
         """
         edges, length = self._edges, 2 * max(hops) + 1
-        other = aligned_zeros((len(source), 1, LANES), float)
-        other[:, 0, : source.shape[1]] = source
-        if length > 1:
-            state, carry = self._states[role]
-            self._states[role] = edges.update(role, _start, [state, other])[0], carry
+        state, other, _ = edges.update(role, _start, [*self._states[role], source])
+        self._states[role] = state, other
         for step in range(1, length + 1):
             role = opposite(role)
             wanted = step % 2 == 1 and step // 2 in hops

@@ -14,7 +14,7 @@ import numpy as np
 
 from .edges import Edges, State
 from .lanes import LANES
-from .pair_trust import share
+from .pair_trust import PathSums, share
 from .path_sums import Arrivals, Paths
 
 
@@ -64,3 +64,16 @@ def group_traces(
 def requester_totals(edges: Edges, hops: int) -> np.ndarray:
     """Requesters x hops: the direct trust summed over all trustworthy paths from each, or 0."""
     return Paths(edges).totals(hops)
+
+
+def _record_all(hop: int, arrivals: Arrivals, sums: np.ndarray) -> None:
+    sums[:, :, hop] = np.column_stack([values[:, 0] for values in arrivals])
+
+
+def pair_sums(edges: Edges, requester: int, worker: int, hops: int) -> PathSums:
+    """The sums over the paths from one requester to one worker, both given by number."""
+    source = np.zeros((len(edges.requesters), 1))
+    source[requester] = 1
+    blank = edges.blank("worker", (len(Arrivals._fields), hops + 1))
+    sums = np.asarray(Paths(edges).walk("requester", source, range(hops + 1), _record_all, [blank])[0])
+    return PathSums(*sums[worker], total=sums[:, 0].sum(axis=0))

@@ -12,17 +12,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..errors import InputError
 from .network import Network
 from .pair_trust import PathSums
 
 WALKS = 200_000
-MAX_WALKS = 10_000_000
+MAX_WALKS = 5_000_000
 
 
 class WalkedSums(NamedTuple):
     sums: PathSums
     stderr: np.ndarray  # of each hop's trace
     arrivals: np.ndarray  # how many walks reached the worker at each hop
+
+
+def check_walks(walks: int, seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    if not 2 <= walks <= MAX_WALKS:
+        raise InputError(f"The number of walks must be from 2 to {MAX_WALKS:,}; {walks:,} was given.")
 
 
 def ratio_error(parts: np.ndarray, wholes: np.ndarray) -> float:

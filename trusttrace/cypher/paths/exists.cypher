@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Identity {id: $id}) } AS found
