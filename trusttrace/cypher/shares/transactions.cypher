@@ -1,0 +1,7 @@
+// The transactions of some workers, as columns. collect() drops nulls, hence NaN.
+UNWIND $nodes AS node
+MATCH (w) WHERE id(w) = node
+MATCH (r)-[t:TRANSACTED]->(w)
+RETURN collect(id(r)) AS requester, collect(node) AS worker, collect(coalesce(t.outcome, NaN)) AS outcome,
+       collect(CASE WHEN $times THEN coalesce(t.time.epochMillis / 1000.0, NaN) END) AS time,
+       collect(CASE WHEN $rewards THEN coalesce(t.reward, NaN) END) AS reward

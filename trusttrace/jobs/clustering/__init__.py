@@ -1,0 +1,1 @@
+"""The parts of `screen --cluster`. They need the `cluster` extra."""
