@@ -10,14 +10,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from benchmarks import networks
 from trusttrace.analytics.early_warning import early_warning
 from trusttrace.analytics.network import MIDDLE, Transactions
-
-
-def bitcoin_otc(folder: Path) -> pd.DataFrame:
-    names = ["requester", "worker", "rating", "time"]
-    ratings = pd.read_csv(folder / "networks/bitcoin-otc.csv", names=names)
-    return ratings.astype({"requester": "str", "worker": "str"}).assign(outcome=(ratings["rating"] + 10) / 20)
 
 
 def measure(ratings: pd.DataFrame, share: float) -> dict[str, float]:
@@ -25,7 +20,9 @@ def measure(ratings: pd.DataFrame, share: float) -> dict[str, float]:
     past, future = ratings[:cut], ratings[cut:]
     table = early_warning(Transactions.from_frame(past, same_ids=True))
     table["approval_rate"] = (past["outcome"] > MIDDLE).groupby(past["worker"]).mean()
-    table = table.join((future.groupby("worker")["rating"].mean() < 0).rename("declined"), how="inner")
+    table = table.join(
+        (future.groupby("worker")["outcome"].mean() < MIDDLE - 1e-9).rename("declined"), how="inner"
+    )
     declined, marked = table["declined"], table["early_warning"]
     resampled = [table.sample(frac=1, replace=True, random_state=seed) for seed in range(200)]
     return {
@@ -40,7 +37,7 @@ def measure(ratings: pd.DataFrame, share: float) -> dict[str, float]:
 
 
 def main(folder: Path) -> None:
-    ratings = bitcoin_otc(folder).sort_values("time")
+    ratings = networks.ratings(folder, "bitcoin").astype({"worker": "str"}).sort_values("time")
     rows = {f"first {share:.0%}": measure(ratings, share) for share in (0.5, 0.6, 0.7, 0.8, 0.9)}
     print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string())
 

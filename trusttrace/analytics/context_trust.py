@@ -1,7 +1,7 @@
 """TaTrust and RaTrust: a worker's record, discounted by its distance from the coming task.
 
     evidence(d) = (1 + decided at distance d) ** (1 / (1 + d)) - 1
-    trust       = sum of evidence(d) * approval rate at d  /  (sum of evidence(d) + 2)
+    trust       = sum of evidence(d) * approval rate at d  /  (sum of evidence(d) + 5)
 
 The root is the thesis's, and keeps bulk from making up for distance: 10,000 unrelated approvals are worth
 9 of the right kind. Its own equations fall as a good record grows, so the rest is a mean shrunk toward zero.
@@ -11,7 +11,7 @@ import numpy as np
 
 from trusttrace.analytics.task_distance import UNRELATED
 
-DOUBT = 2.0
+DOUBT = 5.0
 """Every record starts with this many phantom rejections."""
 DECIMALS = 6
 

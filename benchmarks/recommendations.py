@@ -1,0 +1,137 @@
+"""`recommend` under attack, around a hub, and from a running server.
+
+python -m benchmarks.recommendations DATA [rings] [hub] [server]
+"""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+import numpy as np
+import pandas as pd
+
+import trusttrace
+from benchmarks import networks
+from benchmarks.predictions import screened
+from trusttrace.analytics.network import Network, Transactions
+from trusttrace.analytics.opinions import UNTYPED, Opinions
+from trusttrace.models.ranker import Ranker
+from trusttrace.models.simulator import JUDGED, SPAM, plan, plant
+
+ASKERS, TOP = 100, 10
+
+
+def as_transactions(network: Network) -> Transactions:
+    ids = network.requesters, network.workers, network.threshold, network.same_ids
+    return Transactions(
+        *ids, network.requester, network.worker, network.direct_trust, network.last_time, network.pay
+    )
+
+
+def attacked(data: Path, name: str) -> dict[str, float]:
+    """Rings of patterns A to C as large as 5% of the judged workers. Every other one has a spotless record."""
+    rng, network = np.random.default_rng(0), networks.network(data, name)
+    planned = plan(network, ["pattern-a", "pattern-b", "pattern-c"], 0.05, rng)
+    halves = [replace(ring, workers=max(ring.workers // 2, 3)) for ring in planned]
+    world = plant(network, [*halves, *(replace(ring, approval=(0.999, 1.0)) for ring in halves)], rng)
+    work, planted = as_transactions(world.network), world.workers["identity"] == SPAM
+    standing = screened(work)
+    ranker = Ranker(Opinions.of(work, standing.heard))
+    active = np.bincount(work.requester) >= JUDGED
+    askers = rng.choice(np.flatnonzero(active & (world.requesters["ring"] < 0)), ASKERS, replace=False)
+    offered = [w for r in askers for w in ranker.rank(r, UNTYPED, standing.offered, TOP, "").index]
+    records = pd.Series(work.outcome > 0.5).groupby(work.workers[work.worker]).agg(["mean", "size"])
+    records = records[records["size"] >= JUDGED]
+    best = records.index[records["mean"] >= records["mean"].nlargest(TOP).min()]
+    return {
+        "planted workers": planted.sum(),
+        "missed by the screen": (planted & standing.offered).sum(),
+        "% of our top 10": 100 * planted[offered].mean(),
+        "% of the top by approval rate": 100 * planted[best].mean(),  # ties are drawn at random
+        "distinct workers offered": len(set(offered)),
+    }
+
+
+def rings(data: Path) -> None:
+    print(pd.DataFrame({name: attacked(data, name) for name in ("bitcoin", "epinions")}).round(2).to_string())
+
+
+def hub(data: Path) -> None:
+    """Every requester has one worker in common, and four others."""
+    for requesters in (2_000, 25_000, 50_000, 100_000):  # the first only warms up
+        rng = np.random.default_rng(0)
+        worker = np.column_stack(
+            [np.zeros(requesters, int), rng.integers(1, requesters // 5, (requesters, 4))]
+        ).ravel()
+        columns = {
+            "requester": np.arange(requesters).repeat(5),
+            "worker": worker,
+            "outcome": rng.random(len(worker)) < 0.9,
+        }
+        work = Transactions.from_frame(pd.DataFrame(columns))
+        for method in ("blend", "crowdrec"):
+            tracemalloc.start()
+            ranker = Ranker(Opinions.of(work), method)
+            ranker.rank(0, UNTYPED, np.ones(len(work.workers), bool), TOP, "")
+            held, peak = (size / 2**20 for size in tracemalloc.get_traced_memory())
+            tracemalloc.stop()
+            print(
+                f"{requesters:,} requesters at the hub, {method}: holds {held:.0f} MiB, peak {peak:.0f} MiB"
+            )
+
+
+def server(data: Path) -> None:
+    signs = networks.ratings(data, "epinions").rename(columns={"outcome": "rating"})
+    with tempfile.TemporaryDirectory() as workspace, trusttrace.open(workspace) as trust:
+        try:
+            trust.screen(signs, scale="0:1", same_ids=True)
+            time_requests(workspace, signs.sample(ASKERS, random_state=0))  # the active ask more often
+        finally:
+            trust.stop()
+
+
+def time_requests(workspace: str, pairs: pd.DataFrame) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port, token = probe.getsockname()[1], secrets.token_hex(16)
+    command = [sys.executable, "-m", "trusttrace", "--workspace", workspace, "serve", "--port", str(port)]
+    headers, patient = {"Authorization": f"Bearer {token}"}, httpx.HTTPTransport(retries=10)
+    with (
+        subprocess.Popen(command, env=os.environ | {"TRUSTTRACE_TOKEN": token}) as process,
+        httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=900, transport=patient
+        ) as client,
+    ):
+
+        def milliseconds(path: str) -> float:
+            started = time.perf_counter()
+            client.get(path).raise_for_status()
+            return 1000 * (time.perf_counter() - started)
+
+        try:
+            paths = [
+                (f"/api/workers/{w}", f"/api/recommendations?requester={r}")
+                for r, w in pairs[["requester", "worker"]].to_numpy()
+            ]
+            milliseconds(paths[0][0])
+            print(f"The first recommendation, which learns: {milliseconds(paths[0][1]) / 1000:.0f} s")
+            lookups, recommendations = ([milliseconds(both[i]) for both in paths] for i in (0, 1))
+        finally:
+            process.terminate()
+    lookup, usual, slowest = np.median(lookups), np.median(recommendations), max(recommendations)
+    print(
+        f"Median lookup {lookup:.2f} ms; recommendation {usual:.0f} ms ({usual / lookup:.0f} lookups), at most {slowest:.0f} ms"
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (rings, hub, server)}
+    for name in sys.argv[2:] or parts:
+        parts[name](Path(sys.argv[1]))
