@@ -35,6 +35,7 @@ class Ring:
     cell: float = 1.0  # the share of the ring's requesters within one worker's reach
     padding: bool = False  # where pairs repeat: many real rejections, buried under repeated shadow tasks
     requesters_each: int = 0  # if set, every worker has about this many requesters
+    patrons: int = 0  # if set, the only shills. They build each record by approving again and again
     glowing: bool = False  # accomplices give the top rating, and not a usual one
 
 
@@ -82,13 +83,14 @@ TRICKS: dict[str, Callable[[np.random.Generator], dict[str, Any]]] = {
     "busy-bribes": lambda rng: _bribes(rng, 0.2, 0.6) | {"bribed_activity": 1.5},
     "heavy-bribes": lambda rng: _bribes(rng, 0.5, 0.9),
     "many-bribes": lambda rng: _bribes(rng, 0.1, 0.5) | {"bribed": spread(rng, 2, 20)},
-    "praise": lambda rng: {"praise": spread(rng, 0.2, 2), "target_activity": rng.uniform(0, 1.2)},
+    "praise": lambda rng: {"praise": spread(rng, 0.2, 5), "target_activity": rng.uniform(0, 1.2)},
     "smear": lambda rng: {"smear": spread(rng, 0.1, 1), "target_activity": rng.uniform(0, 1.2)},
     "framing": lambda rng: {"framed": spread(rng, 0.4, 3)},
     "fake-anchors": lambda rng: {"workers": round(spread(rng, 30, 300)), "fake_activity": rng.uniform(1, 2)},
-    "staged": lambda rng: {"staged": rng.uniform(0.3, 0.7), "skew": rng.uniform(0.8, 1.4)},
-    "fooling": lambda rng: {"fooled": rng.uniform(0.05, 0.2), "approval": (0.75, 0.95)},
-    "spotless": lambda rng: {"approval": (0.95, 1.0), "padding": False},
+    "staged": lambda rng: {"staged": min(rng.uniform(0.3, 1.2), 1), "skew": rng.uniform(0, 1.4)},
+    "fooling": lambda rng: {"fooled": rng.uniform(0.05, 0.45), "approval": (0.8, 0.98)},
+    "spotless": lambda rng: {"approval": (rng.choice([0.95, 1, 1]), 1.0), "padding": False},
+    "patron": lambda rng: {"patrons": int(rng.integers(1, 4)), "workers": round(spread(rng, 1, 30))},
 }
 
 FAMILIES = (*PATTERNS, *TRICKS)

@@ -54,6 +54,19 @@ def generated(rng: np.random.Generator, pairs: int) -> Network:
     return network_of(table, fresh_ids(requesters, rng), fresh_ids(workers, rng), threshold)
 
 
+def even(rng: np.random.Generator, workers: int) -> Network:
+    """A marketplace with no hubs and no communities, as where a platform hands out the work itself."""
+    each = round(spread(rng, 2, 15))
+    requesters = max(round(workers * spread(rng, 0.03, 1)), each + 2)
+    worker = np.repeat(np.arange(workers), each + rng.integers(0, rng.integers(1, 7), workers))
+    bad = rng.random(workers) < rng.choice([0, 0.1])
+    chance = np.where(bad, 0.3, min(rng.uniform(0.8, 1.04), 1))[worker]
+    decided = rng.integers(1, 1 + rng.choice([1, 1, 3, 8, 30]), len(worker))
+    requester = rng.integers(requesters, size=len(worker))
+    table = counted_pairs(requester, worker, rng.binomial(decided, chance), decided)
+    return network_of(table, fresh_ids(requesters, rng), fresh_ids(workers, rng), APPROVAL_THRESHOLD)
+
+
 def _choose_requesters(
     rng: np.random.Generator, worker: np.ndarray, workers: int, activity: np.ndarray
 ) -> np.ndarray:
@@ -115,7 +128,10 @@ def with_newcomers(network: Network, rng: np.random.Generator, groups: int) -> N
 
 def with_neighbour(network: Network, rng: np.random.Generator) -> Network:
     """Add a second, smaller marketplace, with no tie to the first or with a few."""
-    other = generated(rng, max(min(round(len(network.worker) * spread(rng, 0.02, 0.7)), 20_000), 60))
+    size = max(min(round(len(network.worker) * spread(rng, 0.02, 1)), 20_000), 100)
+    other = even(rng, size // 6) if rng.random() < 0.2 else generated(rng, size)
+    if other.trusted.mean() > 0.99:
+        return network  # an island that approves everything is what a ring is
     both = side_by_side(network, replace(other, threshold=network.threshold))
     ties = round(len(other.worker) * rng.choice([0, spread(rng, 0.001, 0.05)]))
     pairs = pairs_of(both)

@@ -13,11 +13,14 @@ from trusttrace.models import backgrounds
 from trusttrace.models.attacks import spread
 from trusttrace.models.inputs import ROLES, Inputs, model_inputs
 from trusttrace.models.model import Labels
-from trusttrace.models.passes import HONEST, SPAM, UNKNOWN
+from trusttrace.models.passes import GREY, HONEST, SPAM, UNKNOWN
 from trusttrace.models.simulator import JUDGED, World, plan, plant
 
-REAL_SHARE = 0.3
-LARGE_EVERY = 25
+REAL_SHARE = 0.22
+EVEN_SHARE = 0.35  # of the rest
+FRAMED_WEIGHT = 4
+"""Blocking someone for what a ring did to them unasked is the worst mistake."""
+LARGE_EVERY = 50
 """Large worlds teach little more than small ones and cost far more, so only one in this many is large."""
 
 
@@ -36,6 +39,8 @@ def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) 
         network = backgrounds.varied(chosen, rng, 900_000 if large else round(spread(rng, 10_000, 100_000)))
         if rng.random() < 0.2:
             network = backgrounds.with_repeats(network, rng)
+    elif not large and rng.random() < EVEN_SHARE:
+        network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
     else:
         network = backgrounds.generated(rng, round(spread(rng, *((1e5, 4e5) if large else (150, 50_000)))))
     if rng.random() < 0.3:
@@ -53,7 +58,8 @@ def _weights(truth: pd.DataFrame, tally: Tally) -> np.ndarray:
     if inside.any():
         evened = weight[inside] * np.bincount(ring[inside], weight[inside])[ring[inside]] ** -0.4
         weight[inside] = evened * weight[inside].sum() / evened.sum()
-    return weight / (weight.sum() + 100) ** 0.4
+    weight[truth["targeted"] & (truth["identity"] == GREY)] *= FRAMED_WEIGHT
+    return weight / (weight.sum() + 100) ** 0.5
 
 
 def _lesson(world: World, rng: np.random.Generator) -> Lesson:
@@ -86,4 +92,4 @@ def lessons(real: Sequence[Network], families: Sequence[str], count: int, seed: 
         rng = np.random.default_rng([seed, number])
         network = _background(real, number % LARGE_EVERY == LARGE_EVERY - 1, rng)
         share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.25)
-        yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.35), rng), rng)
+        yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.5), rng), rng)

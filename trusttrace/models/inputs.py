@@ -14,7 +14,7 @@ from trusttrace.analytics.blocks import Block
 from trusttrace.analytics.edges import Edges, State, opposite
 from trusttrace.analytics.locality import Locality, locality
 from trusttrace.analytics.network import Role
-from trusttrace.analytics.tallies import Tallies, Tally, ratio
+from trusttrace.analytics.tallies import Tallies, Tally, ratio, tally_both
 from trusttrace.analytics.traces import group_traces
 
 VERSION = "1"
@@ -24,7 +24,7 @@ ROLES: tuple[Role, Role] = ("worker", "requester")
 HOPS = 2
 REACH_BANDS = (0.15, 0.5, 0.9)
 ACTIVITY_BANDS = (0.15, 1.0)  # of the requester on a typical edge
-GROUPS = (len(REACH_BANDS) + 1) * (len(ACTIVITY_BANDS) + 1)
+GROUPS = [f"reach_{reach}_{size}" for reach in ("none", "low", "fair", "high") for size in ("quiet", "usual", "busy")]
 LARGEST_SCALE = 300_000
 """A network of more edges is shown as one of this size, beyond which size tells no more."""
 
@@ -134,22 +134,38 @@ def _shares(positive: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray]:
     return (shares.transpose(0, 2, 1).astype(np.float16),)
 
 
-def _wtm(edges: Edges, requesters: Tally, reach: np.ndarray) -> State:
+def _reach(edges: Edges, tallies: Tallies, standing: np.ndarray, verified: np.ndarray) -> dict[Role, np.ndarray]:
+    requesters = tallies["requester"]
+    start = anchors.source(requesters, anchors.best(standing))
+    if requesters.trusted[verified].any():
+        # A short verified list may sit in one corner of the network, and the rest is not suspect for that.
+        start = (start + anchors.source(requesters, verified)) / 2
+    return anchors.reach(edges, tallies, start, 3)
+
+
+def _groups(requesters: Tally, reach: dict[Role, np.ndarray]) -> np.ndarray:
     activity = np.digitize(requesters.pairs / np.exp(_usual_pairs(requesters)), ACTIVITY_BANDS)
-    group = np.digitize(reach, REACH_BANDS) * (len(ACTIVITY_BANDS) + 1) + activity
+    return np.digitize(reach["requester"][:, 1], REACH_BANDS) * (len(ACTIVITY_BANDS) + 1) + activity
+
+
+def requester_groups(edges: Edges, verified: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Each requester's column of the WTM, and the columns' names."""
+    tallies = tally_both(edges)
+    reach = _reach(edges, tallies, anchors.standing(edges, tallies["requester"]), verified)
+    return _groups(tallies["requester"], reach), GROUPS
+
+
+def _wtm(edges: Edges, requesters: Tally, group: np.ndarray) -> State:
     # Traces are shares of a requester's trust. Weighted by its degree, each of its edges counts alike.
-    traces = group_traces(edges, group, GROUPS, HOPS, weight=requesters.trusted)
+    traces = group_traces(edges, group, len(GROUPS), HOPS, weight=requesters.trusted)
     return edges.map_rows("worker", _shares, [traces.positive, traces.penalty], keep=True)[0]
 
 
 def model_inputs(edges: Edges, tallies: Tallies, verified: np.ndarray) -> Inputs:
     requesters = tallies["requester"]
     standing = anchors.standing(edges, requesters)
-    start = anchors.source(requesters, anchors.best(standing))
-    if requesters.trusted[verified].any():
-        # A short verified list may sit in one corner of the network, and the rest is not suspect for that.
-        start = (start + anchors.source(requesters, verified)) / 2
-    reach = anchors.reach(edges, tallies, start, 3)
+    reach = _reach(edges, tallies, standing, verified)
+    wtm = _wtm(edges, requesters, _groups(requesters, reach))
     local = locality(edges, tallies)
     own = {role: _own(tallies[role], reach[role], local, role) for role in ROLES}
     first = {role: edges.run(role, _first_hand, other=[own[opposite(role)]], keep=True)[0] for role in ROLES}
@@ -167,9 +183,7 @@ def model_inputs(edges: Edges, tallies: Tallies, verified: np.ndarray) -> Inputs
             0
         ]
     reached = {role: np.minimum(reach[role][:, 1:].mean(axis=1), 1) for role in ROLES}
-    return Inputs(
-        edges, tallies, standing, reached, _wtm(edges, requesters, reach["requester"][:, 1]), profile
-    )
+    return Inputs(edges, tallies, standing, reached, wtm, profile)
 
 
 def profile_topics() -> list[str]:

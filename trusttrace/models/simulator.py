@@ -40,8 +40,8 @@ def plan(
     left = max(round(share * judged), 4) if share else 0
     rings = []
     while left > 0:
-        ring = draw(rng.choice(families, rng.integers(2, 4) if rng.random() < mixed else 1).tolist(), rng)
-        rings.append(replace(ring, workers=min(ring.workers, max(2 * left, 6), max(judged // 2, 4))))
+        ring = draw(rng.choice(families, rng.integers(2, 5) if rng.random() < mixed else 1).tolist(), rng)
+        rings.append(replace(ring, workers=min(ring.workers, max(2 * left, 12), max(judged // 2, 4))))
         left -= rings[-1].workers
     return rings
 
@@ -123,7 +123,7 @@ class _Planter:
         # A ring needs enough accomplices to give its ordinary workers their records.
         usual = np.quantile(degrees, 0.7) / ring.cell
         shill_count = max(ring.shills * ring.workers, usual * (1 - ring.attack_edges), 1)
-        shills = self.requesters.create(round(shill_count), number)
+        shills = self.requesters.create(ring.patrons or round(shill_count), number)
         bribed_count = np.ceil(max(ring.bribed * ring.workers, usual * ring.attack_edges))
         active = self.requesters.degree >= rng.choice([1, 3, 5])
         bribed = self.requesters.recruit(int(bribed_count), active, ring.bribed_activity, GREY, number)
@@ -148,7 +148,7 @@ class _Planter:
         rng = self.rng
         activity = rng.lognormal(0, ring.skew, len(shills))
         honest = self.requesters.bystanders(int(degrees.sum()) + 1, ring.victim_activity)
-        padded = ring.padding and self.repeats
+        padded = ring.patrons > 0 or (ring.padding and self.repeats)
         exposure = rng.uniform(0.2, 0.6)
         inside = 0
         for worker, degree in zip(workers, degrees, strict=True):
@@ -162,9 +162,11 @@ class _Planter:
             own, spare = reach[: wanted - fooled], reach[wanted - fooled :]
             approvals = len(own) + len(bought) + fooled
             rejections = self._rounded(approvals * failing / (1 - failing))
+            if ring.patrons:
+                rejections = max(rejections, min(degree, 8) - approvals)
             staged = spare[: rng.binomial(rejections, ring.staged)]
             tries = int(rng.integers(1, 4)) if padded else 0
-            times = int(np.ceil(tries * rejections * approval / (1 - approval) / approvals))
+            times = int(np.ceil(tries * max(rejections, 1) * approval / max(1 - approval, 0.02) / approvals))
             self.link(np.concatenate([own, bought]), worker, True, times)
             self.link(rng.choice(honest, fooled), worker, True, tries)
             self.link(
@@ -214,7 +216,7 @@ class _Planter:
         for approve in (True, False):
             # Nothing tells a worker framed by approvals from a grey one, so the truth calls both grey.
             count = round(ring.framed * ring.workers / 2)
-            framed = self.workers.recruit(count, established, 0, GREY if approve else HONEST, -1)
+            framed = self.workers.recruit(count, degree >= JUDGED, 0, GREY if approve else HONEST, -1)
             self.workers.targeted[framed] = True
             for worker in framed:
                 self.link(rng.permutation(shills)[: round(spread(rng, 3, 3 * usual + 10))], worker, approve)

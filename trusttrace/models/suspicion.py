@@ -10,10 +10,12 @@ from trusttrace.analytics.wtv import admitted, worker_trust_vectors
 from trusttrace.models import attribution
 from trusttrace.models.inputs import ROLES, Inputs
 from trusttrace.models.model import Labels, Model, before_last_pass
-from trusttrace.models.passes import HONEST, SPAM, Beliefs
+from trusttrace.models.passes import GREY, HONEST, SPAM, Beliefs
 
 FEWEST_REQUESTERS = 3
 """With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
+ONE_APPROVAL = 0.4
+"""The most chance of spam that a single approval can give: it is no record, and anyone may get it unasked."""
 WORTH_EXPLAINING = 0.1
 
 
@@ -42,6 +44,10 @@ def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
         # Collusion is made of approvals, so a node with none has no part in it.
         approves = inputs.tallies[role].trusted > 0
         suspicion.beliefs[role][approves] = judging.beliefs[role][approves]
+    beliefs = suspicion.beliefs["worker"]
+    doubt = np.maximum(beliefs[:, SPAM] - ONE_APPROVAL, 0) * (inputs.tallies["worker"].trusted_decided < 2)
+    beliefs[:, SPAM] -= doubt
+    beliefs[:, GREY] += doubt
     suspected = suspicion.beliefs["worker"][:, HONEST] <= 1 - WORTH_EXPLAINING
     suspicion.inputs[suspected] = attribution.pack(attribution.effects(model, inputs, states, suspected))
     return suspicion

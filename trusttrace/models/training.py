@@ -33,7 +33,7 @@ def _trained(
     for lesson, (inputs, suspected) in zip(lessons, shown, strict=True):
         identity, weight = lesson.identity[role], lesson.weight[role]
         interest = np.where(identity == HONEST, np.clip(10 * suspected, DULL, 1), 1)
-        chance = np.minimum(4 * interest * weight / typical, 1)
+        chance = np.minimum(8 * interest * weight / typical, 1)
         kept = np.flatnonzero(rng.random(len(chance)) < chance)
         chosen = [values[kept].astype(np.float16) for values in inputs]
         rows.append([*chosen, identity[kept], weight[kept] / chance[kept], interest[kept]])

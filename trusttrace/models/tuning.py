@@ -15,7 +15,7 @@ from trusttrace.analytics.tallies import ratio
 from trusttrace.errors import InputError
 from trusttrace.models.attacks import FAMILIES
 from trusttrace.models.clnet import CLnet6, fit
-from trusttrace.models.curriculum import LARGE_EVERY, lessons
+from trusttrace.models.curriculum import lessons
 from trusttrace.models.inputs import Inputs
 from trusttrace.models.measures import measure
 from trusttrace.models.model import Labels, Model, before_last_pass, load, logits, softmax
@@ -23,7 +23,7 @@ from trusttrace.models.passes import GREY, HONEST, SPAM, UNKNOWN
 
 FEWEST_LABELS = 10
 HELD_OUT = 1 / 3
-REHEARSED_WORLDS = LARGE_EVERY - 1
+REHEARSED_WORLDS = 30
 STEPS, RATE = 300, 1e-3
 LEAST_GAIN = 0.005
 """A smaller fall in the held-out loss is no reason to change models."""

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (n:Identity {id: id})
+RETURN collect(COUNT { (n)-[:TRUSTS]-() }) AS degrees
