@@ -115,7 +115,8 @@ def _read_conventions(cells: Cells) -> dict[str, Any]:
             raise InputError(
                 f"{cells.grid.name} has more than one {name}. It can't mix the rows of two graphs."
             )
-        found |= {name: value for value in values.tolist()}
+        if len(values):
+            found[name] = values.tolist()[0]
     if "scale" in found:
         found["scale"] = list(parse_scale(found["scale"]))
     if "same_ids" in found:
@@ -130,7 +131,9 @@ def _read_own(cells: Cells, columns: Sequence[str], prefix: str = "") -> pd.Data
         if kind == "boolean":
             values = cells.text(column).str.lower().map({"true": True, "false": False}).astype("boolean")
         elif kind == "number":
-            values = cells.numbers(column).convert_dtypes(convert_floating=False)
+            values = cells.numbers(column)
+            if ((values.dropna() % 1 == 0) & (values.dropna().abs() < 2**53)).all():
+                values = values.astype("Int64")
         else:
             values = cells.times(column) if kind == "time" else cells.text(column)
         own[property_name(name)] = values

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
+
+from trusttrace.ingest.text import missing_text, series
 
 Source = str | Path | pd.DataFrame
 """A file, a folder, `-` for standard input, or a table in memory."""
@@ -57,7 +60,7 @@ Facts = Mapping[str, pd.Series | str | None]
 
 
 def empty_table(columns: Mapping[str, str]) -> pd.DataFrame:
-    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
+    return full_table(columns, {}, pd.RangeIndex(0))
 
 
 def full_table(columns: Mapping[str, str], values: Facts, index: pd.Index) -> pd.DataFrame:
@@ -67,9 +70,13 @@ def full_table(columns: Mapping[str, str], values: Facts, index: pd.Index) -> pd
         value = values.get(name)
         if isinstance(value, pd.Series):
             return value.astype(dtype)
-        if dtype == "str":
-            return pd.Series(pa.repeat(pa.scalar(value, pa.large_string()), len(index)), index, dtype)
-        return pd.Series(index=index, dtype=dtype)
+        if value is not None:
+            return series(pa.repeat(pa.scalar(value, pa.large_string()), len(index)), index)
+        return missing(dtype)
+
+    @cache  # columns can share their values, since pandas copies before it writes
+    def missing(dtype: str) -> pd.Series:
+        return missing_text(index) if dtype == "str" else pd.Series(index=index, dtype=dtype)
 
     return pd.DataFrame({name: column(name, dtype) for name, dtype in columns.items()}, index, copy=False)
 

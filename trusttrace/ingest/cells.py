@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from trusttrace.errors import InputError
@@ -14,7 +13,7 @@ from trusttrace.ingest.dates import DateReader
 from trusttrace.ingest.grid import Grid
 from trusttrace.ingest.numbers import parse_numbers
 from trusttrace.ingest.statuses import check_own_words, status_of
-from trusttrace.ingest.text import arrow, as_text, each_distinct, quoted, series, tidy
+from trusttrace.ingest.text import arrow, as_text, each_distinct, missing_text, quoted, tidy
 from trusttrace.ingest.writing import unescaped
 
 _ROWS_SHOWN = 20
@@ -48,7 +47,7 @@ class Cells:
         self.dates = DateReader(options.date_order)
         self.advice: list[str] = []
         self._problems: list[pd.Series] = []
-        overflow = grid.overflow[grid.overflow.index.isin(self.index)]
+        overflow = grid.overflow[self.index.get_indexer(grid.overflow.index) >= 0]
         if len(overflow):
             self.complain(overflow, "there are more cells than columns, and {} is left over")
 
@@ -102,6 +101,14 @@ class Cells:
             long = lengths.fill_null(0).to_numpy() > limits.ID_BYTES
             self.complain(
                 ids[long], f"the {name} {{}} is over the limit of {limits.ID_BYTES:,} bytes for an id"
+            )
+        if (
+            ids.count()
+            and ids.iloc[:1].str.endswith(".0").any()
+            and ids.dropna().str.fullmatch(r"\d+\.0").all()
+        ):
+            self.grid.notes.append(
+                f"Every {name} ends in .0, as if saved from floats. Ids are text: 7.0 is not 7."
             )
         if column.dtype.kind == "f":
             self.complain(
@@ -164,10 +171,6 @@ class Cells:
         rows = rows.apply(unescaped) if self.grid.maybe_escaped else rows
         rows = rows.drop(columns=["row", "problem"], errors="ignore")  # left by an earlier round
         return rows.assign(row=problems.index, problem=problems)[["row", "problem", *rows.columns]]
-
-
-def missing_text(index: pd.Index) -> pd.Series:
-    return series(pa.nulls(len(index), pa.large_string()), index)
 
 
 def given_requester(options: ReadOptions) -> str | None:

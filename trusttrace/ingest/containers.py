@@ -2,24 +2,22 @@
 
 import re
 import tempfile
-import zipfile
-from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from trusttrace.errors import InputError
 from trusttrace.ingest import files, json_files, label_studio, limits
 from trusttrace.ingest.batch import ReadOptions, Source
 from trusttrace.ingest.delimited import read_delimited
-from trusttrace.ingest.grid import TOP_ROWS, Expected, Grid, Start, find_start, with_header
-from trusttrace.ingest.text import arrow, cell_text, listed, quoted
+from trusttrace.ingest.grid import Expected, Grid, grid_of_rows, with_header
+from trusttrace.ingest.text import arrow, as_text
+from trusttrace.ingest.workbooks import read_workbook
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]]|\[\s*"|\[\s*$)')
 
@@ -30,52 +28,15 @@ def source_name(source: Source) -> str:
     return "standard input" if str(source) == "-" else str(source)
 
 
-def _start_of(rows: Sequence[Sequence[Any]], expected: Expected) -> Start:
-    return find_start([[cell_text(cell) or "" for cell in row] for row in rows[:TOP_ROWS]], expected)
-
-
-def _from_rows(name: str, container: str, rows: Sequence[Sequence[Any]], expected: Expected) -> Grid:
-    start = _start_of(rows, expected)
-    first = start.row + start.is_header
-    header = [cell_text(cell) or "" for cell in rows[start.row]] if start.is_header else None
-    cells = [[cell_text(cell) for cell in row] for row in rows[first:]]
-    table = pd.DataFrame(cells, range(first + 1, len(rows) + 1), dtype="str")
-    table = table.reindex(columns=range(max(table.shape[1], len(header or ())))).astype("str")
-    return with_header(Grid(name, container, table, maybe_escaped=container == "Excel"), header)
-
-
 def _from_frame(name: str, container: str, frame: pd.DataFrame) -> Grid:
     named_levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
     table = frame.reset_index(named_levels) if named_levels else frame
     header = None if all(isinstance(title, int) for title in table.columns) else list(map(str, table.columns))
-    return with_header(Grid(name, container, table.set_axis(pd.RangeIndex(1, len(table) + 1))), header)
-
-
-def _from_workbook(path: Path, name: str, expected: Expected, sheet: str | None) -> Grid:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.GROWTH * path.stat().st_size:
-                raise limits.grows_too_much(name)
-    with path.open("rb") as file:
-        workbook = CalamineWorkbook.from_filelike(file)
-    titles = [title for title in workbook.sheet_names if not sheet or title.casefold() == sheet.casefold()]
-    if not titles:
-        raise InputError(
-            f"{name} has no sheet {quoted(sheet)}. Its sheets are {listed(workbook.sheet_names)}."
-        )
-    sheets = {title: workbook.get_sheet_by_name(title) for title in titles}
-    fits = {title: _start_of(sheets[title].to_python(False, TOP_ROWS), expected).fit for title in titles}
-    best = [title for title in titles if fits[title] == max(fits.values()) and sheets[title].height] or titles
-    if len(best) > 1 and fits[best[0]]:
-        raise InputError(
-            f"{name} has such a table on each of the sheets {listed(best)}. Pick one with --sheet."
-        )
-    grid = _from_rows(name, "Excel", sheets[best[0]].to_python(skip_empty_area=False), expected)
-    if len(titles) > 1:
-        grid.notes.append(
-            f"Read only the sheet {quoted(best[0])} of {listed(titles)}; --sheet picks another."
-        )
-    return grid
+    table = table.set_axis(pd.RangeIndex(1, len(table) + 1))
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "iufbM":
+            table.isetitem(position, as_text(table.iloc[:, position]))
+    return with_header(Grid(name, container, table), header)
 
 
 def _from_parquet(path: Path, name: str) -> Grid:
@@ -98,7 +59,7 @@ def _from_json(path: Path, name: str, expected: Expected) -> Grid:
     records = chain([first], records)
     if not isinstance(first[1], dict):
         rows = [row if isinstance(row, list) else [row] for _, row in records]
-        return _from_rows(name, "JSON", rows, expected)
+        return grid_of_rows(name, "JSON", rows, expected)
     if label_studio.is_task(first[1]):
         records = label_studio.annotation_rows(records, name)
     table = json_files.table_of(records, name)
@@ -107,7 +68,7 @@ def _from_json(path: Path, name: str, expected: Expected) -> Grid:
 
 def _from_file(path: Path, name: str, expected: Expected, options: ReadOptions, scratch: Path) -> Grid:
     if files.is_workbook(path):
-        return _from_workbook(path, name, expected, options.sheet)
+        return read_workbook(path, name, expected, options.sheet)
     if files.first_bytes(path).startswith(b"PAR1\x15"):
         return _from_parquet(path, name)
     path = files.as_utf8(path, name, options.encoding, scratch)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import TIME, DateOrder
 from trusttrace.ingest.numbers import plain_numbers
-from trusttrace.ingest.text import NOTHING, arrow, buffers, quoted
+from trusttrace.ingest.text import NOTHING, arrow, buffers, cast_or_none, quoted
 
 _NO_TIME = np.iinfo(np.int64).min
 _SECOND, _DAY = 10**6, 86_400 * 10**6
@@ -36,9 +36,7 @@ _CLOCK = re.compile(
     r"(?:(?P<half>[ap])\.?m\b\.?)? *(?P<zone>[a-z]{1,4}\b)? *"
     r"(?:(?P<sign>[+-])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?!0))? *(?:\(.*\)|\[.*\]|utc)?"
 )
-_SHAPE_OF = np.frombuffer(
-    bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9)), np.uint8
-)
+_SHAPE_OF = bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9))
 _FIELDS = ("year", "month", "day", "hour", "minute", "second", "fraction", "zone_hour", "zone_minute")
 
 
@@ -53,6 +51,10 @@ class _Spelling:
 
 
 def _spelling(shape: str) -> _Spelling | None:
+    if shape.removesuffix("z") == "00000000t000000":
+        return _Spelling(
+            dict(zip(_FIELDS, [(0, 4), (4, 6), (6, 8), (9, 11), (11, 13), (13, 15)], strict=False))
+        )
     found = _Spelling()
     if clock := _CLOCK.search(shape):
         if clock["zone"] and clock["zone"] not in _ZONE_HOURS:
@@ -81,10 +83,11 @@ def _spelling(shape: str) -> _Spelling | None:
 
 def _read_fields(spelling: _Spelling, data: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
     """The year, month and day, and the microseconds from that day's start in UTC (missing if impossible)."""
-    read = {name: np.zeros(len(starts), np.int64) for name in _FIELDS}
+    read = {name: np.zeros(len(starts), np.int32) for name in _FIELDS}
     for name, (start, end) in spelling.spans.items():
         for position in range(start, end):
-            read[name] = read[name] * 10 + (data[position:][starts] - ord("0"))
+            read[name] *= 10
+            read[name] += data[position:].take(starts) & 15
     digits = {name: end - start for name, (start, end) in spelling.spans.items()}
     year, hour = read["year"], read["hour"]
     if digits["year"] == 2:
@@ -94,7 +97,7 @@ def _read_fields(spelling: _Spelling, data: np.ndarray, starts: np.ndarray) -> d
         hour = hour % 12 + 12 * (spelling.half == "p")
     offset = spelling.zone_hours * 60 + spelling.sign * (read["zone_hour"] * 60 + read["zone_minute"])
     seconds = (hour * 60 + read["minute"] - offset) * 60 + read["second"]
-    clock = seconds * _SECOND + read["fraction"] * 10 ** (6 - digits.get("fraction", 0))
+    clock = seconds.astype(np.int64) * _SECOND + read["fraction"] * 10 ** (6 - digits.get("fraction", 0))
     month = read["month"] + spelling.month
     return {"year": year, "month": month * valid, "day": read["day"], "clock": clock}
 
@@ -122,14 +125,28 @@ def _from_numbers(numbers: np.ndarray) -> np.ndarray:
         return _from_fields(whole // 10_000, whole // 100 % 100, whole % 100, 0)
     else:
         size = np.abs(numbers)
-        times = np.round(numbers * np.select([size < 1e11, size < 1e14, size < 1e17], [1e6, 1e3, 1], 1e-3))
+        unit = (
+            1e6
+            if size.max() < 1e11
+            else np.select([size < 1e11, size < 1e14, size < 1e17], [1e6, 1e3, 1], 1e-3)
+        )
+        times = np.round(numbers * unit)
     valid = known & (times > _FIRST) & (times < _LAST)
     return np.where(valid, np.where(valid, times, 0).astype(np.int64), _NO_TIME)
 
 
+def _from_iso(text: pd.Series) -> np.ndarray | None:
+    """The quick way, for a column that is all ISO 8601, with zones or without."""
+    for zone in ("UTC", None):
+        if (times := cast_or_none(text, pa.timestamp("us", zone))) is not None:
+            microseconds = times.view(pa.int64()).fill_null(_NO_TIME).to_numpy()
+            return np.where((microseconds > _FIRST) & (microseconds < _LAST), microseconds, _NO_TIME)
+    return None
+
+
 @dataclass
 class DateReader:
-    """Reads the times of one file. What one column shows about the order of day and month holds for the next."""
+    """Reads one file's times. What a column shows about the order of day and month holds for the next."""
 
     told: DateOrder | None = None
     likely: DateOrder | None = None
@@ -158,7 +175,9 @@ class DateReader:
     def _from_text(self, text: pd.Series, where: str) -> np.ndarray:
         offsets, data = buffers(arrow(text))
         shapes = pa.Array.from_buffers(
-            pa.large_binary(), len(text), [None, pa.py_buffer(offsets), pa.py_buffer(_SHAPE_OF[data])]
+            pa.large_binary(),
+            len(text),
+            [None, pa.py_buffer(offsets), pa.py_buffer(data.tobytes().translate(_SHAPE_OF))],
         ).dictionary_encode()
         codes = shapes.indices.to_numpy()
         groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
@@ -186,9 +205,10 @@ class DateReader:
 
     def parse(self, text: pd.Series, where: str) -> tuple[pd.Series, pd.Series]:
         """The times, and which cells hold something else."""
-        numbers = plain_numbers(text)
-        microseconds = self._from_text(text, where) if numbers is None else _from_numbers(numbers)
-        times = pd.Series(microseconds.view("datetime64[us]"), text.index).dt.tz_localize("UTC").astype(TIME)
+        if (microseconds := _from_iso(text)) is None:
+            numbers = plain_numbers(text)
+            microseconds = self._from_text(text, where) if numbers is None else _from_numbers(numbers)
+        times = pd.Series(pd.DatetimeIndex(microseconds, dtype=TIME, copy=False), text.index, copy=False)
         wrong = times.isna() & text.notna()
         if wrong.any():
             wrong &= ~text.str.lower().isin([*NOTHING, "0000-00-00", "0000-00-00 00:00:00"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -24,7 +25,7 @@ from trusttrace.ingest.grid import (
     is_comment,
     with_header,
 )
-from trusttrace.ingest.text import arrow, buffers, series, tidy
+from trusttrace.ingest.text import arrow, buffers, missing_text, series, tidy
 
 _NO_SEPARATOR = "\x1f"
 _TOP_LETTERS = 2**19
@@ -148,14 +149,23 @@ def _has_line_breaks(rows: pd.DataFrame) -> bool:
     return any(len(data) and data.min() <= ord("\r") and np.isin(data, list(b"\r\n")).any() for data in texts)
 
 
+def _is_padded(path: Path, sample: str, separator: str) -> bool:
+    """Arrow would take a quote after a space for text, and each of several spaces for a separator."""
+    if separator != " " and f"{separator} " not in sample:
+        return False
+    padding = re.compile(rb"  |\n " if separator == " " else re.escape(separator.encode()) + rb' +"[^"]')
+    with path.open("rb") as file:
+        return any(map(padding.search, iter(lambda: file.read(2**22) + file.readline(2**16), b"")))
+
+
 def _read_rows(path: Path, layout: _Layout, width: int, padded: bool) -> pd.DataFrame:
     if padded or not any(layout.top[layout.first_row :]) or layout.usual_width > width + 1:
         parts = [_frame(rows, numbers, width) for rows, numbers in _parts_by_python(path, layout)]
         return pd.concat(parts or [_frame([], [], width)])
     usual, odd, numbers = _read_by_arrow(path, layout)
     usual = usual.rename(columns={width: "overflow"})
-    for position in range(layout.usual_width, width):
-        usual[position] = pd.Series(index=usual.index, dtype="str")
+    absent = dict.fromkeys(range(layout.usual_width, width), missing_text(usual.index))
+    usual = pd.DataFrame({**dict(usual.items()), **absent}, copy=False)
     return pd.concat([usual, _frame(odd, numbers, width)]).sort_index() if odd else usual
 
 
@@ -167,11 +177,10 @@ def read_delimited(path: Path, name: str, expected: Expected) -> Grid:
     layout = _best_layout(sample, expected)
     header = layout.top[layout.start.row] if layout.start.is_header else None
     width = len(header) if header else max(layout.usual_width, 1)
-    # Arrow takes a quote after a space for text, and each of several spaces for a separator.
-    spaced = all(f"{layout.separator} " in line for line in sample.splitlines()[layout.start.row :][:2])
-    padded = "  " in sample if layout.separator == " " else spaced
+    if width > limits.COLUMNS:
+        raise InputError(f"{name} has over {limits.COLUMNS:,} columns, which is the limit.")
     try:
-        rows = _read_rows(path, layout, width, padded)
+        rows = _read_rows(path, layout, width, _is_padded(path, sample, layout.separator))
     except (csv.Error, pa.ArrowInvalid) as error:
         if "straddl" in str(error) or "field limit" in str(error):
             raise limits.cell_too_large(name) from None
@@ -179,7 +188,9 @@ def read_delimited(path: Path, name: str, expected: Expected) -> Grid:
     if _has_line_breaks(rows):
         _refuse_runaway_quote(path, name, layout.separator)
     container = "TSV" if layout.separator == "\t" else "CSV"
-    grid = Grid(name, container, rows, separator=layout.separator, maybe_escaped=True)
+    grid = Grid(
+        name, container, rows, separator=layout.separator, maybe_escaped=True, notes=layout.start.notes
+    )
     if "overflow" in rows:
         grid.overflow = tidy(rows.pop("overflow")).dropna()
     grid.commented_header = bool(header and is_comment(header))

@@ -13,11 +13,12 @@ from trusttrace.ingest.answers import answer_table
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
 from trusttrace.ingest.cells import Cells, given_requester
 from trusttrace.ingest.grid import Grid
+from trusttrace.ingest.json_files import flattened
 from trusttrace.ingest.own_columns import add_own_columns
 from trusttrace.ingest.platforms import Layout
 from trusttrace.ingest.questions import by_pattern, choose_questions
 from trusttrace.ingest.statuses import outcomes_of
-from trusttrace.ingest.text import each_distinct, tidy
+from trusttrace.ingest.text import cell_text, each_distinct, tidy
 
 DEFAULT_REQUESTER = "me"
 
@@ -41,6 +42,25 @@ def _drop_untaken(grid: Grid, columns: dict[str, str]) -> None:
         if (untaken := blank["id"] & blank["worker"] & ~blank["task"]).any():
             grid.rows = grid.rows[~untaken]
             grid.notes.append(f"Rows for tasks that nobody has taken, skipped: {untaken.sum():,}.")
+
+
+def _form_fields(cell: str) -> dict[str, str | None]:
+    try:
+        return {name: cell_text(value) for name, value in flattened(json.loads(cell)[0], "Answer.").items()}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _spread_form(grid: Grid) -> None:
+    """MTurk's crowd forms may pack all of an assignment's answers into one cell of JSON."""
+    if column := names.find(grid.columns, "Answer.taskAnswers"):
+        fields = pd.DataFrame(
+            map(_form_fields, tidy(grid.rows[column]).fillna("")), grid.rows.index, dtype="str"
+        )
+        if len(fields.columns):
+            grid.rows = grid.rows.drop(columns=column).join(
+                fields.drop(columns=grid.columns, errors="ignore")
+            )
 
 
 def _short_hash(text: str) -> str:
@@ -126,8 +146,8 @@ def _keys(facts: pd.DataFrame, platform: str) -> pd.Series:
     if facts["id"].count():
         return f"{platform}:" + facts["id"]
     if facts["time"].count():  # the tasks of one page share their time
-        return keys.hashed(f"{platform}:", facts["worker"], facts["time"])
-    return keys.hashed(f"{platform}:", facts["worker"], facts["task"])
+        return f"{platform}:" + keys.hashed("h:", facts["worker"], facts["time"])
+    return f"{platform}:" + keys.hashed("h:", facts["worker"], facts["task"])
 
 
 def _without_json_quotes(answer: str) -> str | None:
@@ -150,7 +170,8 @@ def _add_answers(batch: Batch, cells: Cells, layout: Layout, facts: pd.DataFrame
     read = cache(lambda column: _answer_values(cells, layout, column).loc[facts.index])
     known = by_pattern(cells.grid.columns, layout.known)
     questions = []
-    for question, column in choose_questions(cells, layout, facts["task"], read).items():
+    tasks = facts.drop_duplicates(["key", "task"])["task"]  # two downloads may have been joined
+    for question, column in choose_questions(cells, layout, tasks, read).items():
         batch.columns[f"answer {question}"] = column
         gold = names.find(list(known), question)
         questions.append(
@@ -168,6 +189,7 @@ def _add_answers(batch: Batch, cells: Cells, layout: Layout, facts: pd.DataFrame
 def read_download(grid: Grid, layout: Layout, options: ReadOptions) -> Batch:
     columns = _match(grid, layout, options)
     _drop_untaken(grid, columns)
+    _spread_form(grid)
     cells = Cells(grid, columns, options)
     facts = _read_facts(cells, layout)
     bad_rows = cells.bad_rows()

@@ -95,23 +95,24 @@ def local_file(source: str | Path, name: str, scratch: Path) -> Path:
 def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
     """The file itself if it is UTF-8, or a copy that is, made from the encoding that the user named."""
     advice = "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
-    target, lines = scratch / "decoded", 1
+    target, unbroken = scratch / "decoded", 0
     try:
         with (
             path.open(encoding=encoding or "utf-8", newline="") as text,
             target.open("w", encoding="utf-8", newline="") if encoding else io.StringIO() as out,
         ):
             while chunk := text.read(_CHUNK):
-                if lines == 1 and "\0" in chunk[:4]:
+                if chunk[:8].count("\0") > 2:  # UTF-16 of plain letters is valid UTF-8
                     raise InputError(f"{name} is not {encoding or 'UTF-8'} text. {advice}")
-                lines += chunk.count("\n")
+                unbroken = 0 if any(mark in chunk for mark in '\n\r,;\t|"\\') else unbroken + len(chunk)
+                if unbroken > limits.CELL_BYTES:
+                    raise limits.cell_too_large(name)
                 out.write(chunk if encoding else "")
     except LookupError:
         raise InputError(f"--encoding {quoted(encoding)} is not a known text encoding.") from None
     except UnicodeError as error:
+        near = ""
         if isinstance(error, UnicodeDecodeError):
-            lines += error.object[: error.start].count(b"\n")
-        raise InputError(
-            f"{name} is not {encoding or 'UTF-8'} text (line {lines:,} or soon after). {advice}"
-        ) from None
+            near = f", near {error.object[max(error.start - 12, 0) : error.end + 12]!r}".replace(" b", " ", 1)
+        raise InputError(f"{name} is not {encoding or 'UTF-8'} text{near}. {advice}") from None
     return target if encoding else path

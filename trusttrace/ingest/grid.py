@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.ingest.names import folded
-from trusttrace.ingest.text import tidy
+from trusttrace.ingest.text import cell_text, tidy
 
 TOP_ROWS = 60
 """How far down a header may stand."""
@@ -29,6 +30,13 @@ class Start:
     row: int  # counted from 0
     is_header: bool
     fit: int  # 0 if nothing was recognised, 1 for data with no header, and more for each known name
+    passed_over: int = 0  # rows above the header that are more than a title
+
+    @property
+    def notes(self) -> list[str]:
+        return (
+            [f"The header is row {self.row + 1}. The rows above it were skipped."] if self.passed_over else []
+        )
 
 
 @dataclass
@@ -54,7 +62,7 @@ def filled(row: Row) -> list[str]:
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].lstrip().startswith(("#", "%", "```"))
+    return bool(row) and row[0].lstrip().startswith(("#", "%", "```", "sep="))
 
 
 def find_start(top: Sequence[Row], expected: Expected) -> Start:
@@ -64,7 +72,9 @@ def find_start(top: Sequence[Row], expected: Expected) -> Start:
     content = [number for number, row in enumerate(top) if widths[number] and not is_comment(row)]
     best = int(np.argmax(known)) if top else 0
     if top and known[best] >= 2:
-        return Start(best, True, 1 + known[best])
+        return Start(
+            best, True, 1 + known[best], sum(widths[number] > 1 for number in content if number < best)
+        )
     if not content:
         return Start(len(top), False, 0)
     if expected.one_column:
@@ -102,9 +112,12 @@ def with_header(grid: Grid, header: Row | None) -> Grid:
     titles += [""] * (rows.shape[1] - len(titles))
     if rows.shape[1]:
         unwanted = _rows_where(rows, _is_blank)
-        if header and len(titles) > 1 and grid.separator:  # files joined end to end
-            repeats = _rows_where(rows, lambda at, cells: cells.fillna("").str.strip(" \ufeff") == titles[at])
+        if header and len(header) > 1 and grid.separator:  # files joined end to end
+            maybe = rows[rows.iloc[:, 1] == header[1]]
+            repeats = _rows_where(maybe, lambda at, cells: tidy(cells).fillna("") == titles[at])
             unwanted = unwanted.union(repeats)
+        if grid.separator and len(rows) and rows.iloc[-1, 0] == "```":  # copied from a chat or a README
+            unwanted = unwanted.union(rows.index[-1:])
         rows = rows.drop(unwanted) if len(unwanted) else rows
     names: dict[str, int] = {}
     repeated = set()
@@ -118,3 +131,19 @@ def with_header(grid: Grid, header: Row | None) -> Grid:
     grid.rows = rows.iloc[:, list(names.values())].set_axis(list(names), axis=1)
     grid.has_header, grid.repeated = header is not None, frozenset(repeated)
     return grid
+
+
+def start_of(rows: Sequence[Sequence[Any]], expected: Expected) -> Start:
+    return find_start([[cell_text(cell) or "" for cell in row] for row in rows[:TOP_ROWS]], expected)
+
+
+def grid_of_rows(name: str, container: str, rows: Sequence[Sequence[Any]], expected: Expected) -> Grid:
+    start = start_of(rows, expected)
+    first = start.row + start.is_header
+    header = [cell_text(cell) or "" for cell in rows[start.row]] if start.is_header else None
+    cells = [[cell_text(cell) for cell in row] for row in rows[first:]]
+    table = pd.DataFrame(cells, range(first + 1, len(rows) + 1), dtype="str")
+    table = table.reindex(columns=range(max(table.shape[1], len(header or ())))).astype("str")
+    return with_header(
+        Grid(name, container, table, maybe_escaped=container == "Excel", notes=start.notes), header
+    )

@@ -14,25 +14,21 @@ _ROWS_AT_ONCE = 16_384  # the state then stays in the processor's cache
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(8)], np.uint64)
 
 
-def _rotate(word: np.ndarray, bits: int) -> None:
-    carried = word >> np.uint64(64 - bits)
-    word <<= np.uint64(bits)
-    word |= carried
+def _rotate(word: np.ndarray, bits: int, spare: np.ndarray) -> None:
+    np.right_shift(word, 64 - bits, out=spare)
+    word <<= bits
+    word |= spare
 
 
 def _mix(state: np.ndarray) -> None:
     v0, v1, v2, v3 = state
-    for total, word, bits, swap_halves in (
-        (v0, v1, 13, 1),
-        (v2, v3, 16, 0),
-        (v0, v3, 21, 0),
-        (v2, v1, 17, 1),
-    ):
+    spare = np.empty_like(v0)
+    for total, word, bits in ((v0, v1, 13), (v2, v3, 16), (v0, v3, 21), (v2, v1, 17)):
         total += word
-        _rotate(word, bits)
+        _rotate(word, bits, spare)
         word ^= total
-        if swap_halves:
-            _rotate(total, 32)
+        if word is v1:
+            _rotate(total, 32, spare)
 
 
 def _digests(values: pa.Array) -> np.ndarray:
@@ -41,7 +37,7 @@ def _digests(values: pa.Array) -> np.ndarray:
     word_at = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
     lengths = np.diff(offsets)
     # Longest first, so that the rows which still have bytes left are always a leading slice.
-    order = np.argsort(-(lengths // 8).astype(np.int16), kind="stable")
+    order = np.argsort(-(lengths >> 3).astype(np.int16), kind="stable")
     starts, lengths = offsets[order], lengths[order]
     state = np.repeat(np.array(_START, np.uint64)[:, None], len(values), axis=1)
     active = len(values)
@@ -53,13 +49,13 @@ def _digests(values: pa.Array) -> np.ndarray:
         _mix(state[:, :active])
         state[0, :active] ^= word
         active = whole
-    digests = np.empty((len(values), 2), "<u8")
+    digests = np.empty((2, len(values)), "<u8")
     for half, (lane, mark) in enumerate(((2, 0xEE), (1, 0xDD))):
         state[lane] ^= np.uint64(mark)
         for _ in range(3):
             _mix(state)
-        digests[order, half] = np.bitwise_xor.reduce(state)
-    return digests
+        digests[half][order] = state[0] ^ state[1] ^ state[2] ^ state[3]
+    return digests.T
 
 
 def siphash(values: pa.LargeBinaryArray) -> np.ndarray:

@@ -22,7 +22,8 @@ from trusttrace.ingest.hashing import siphash
 from trusttrace.ingest.text import arrow, series
 
 ANONYMOUS = "n:"
-_HASH_LETTERS = 22
+_KEY_LETTERS = 24
+_ROWS_AT_ONCE = 16_384
 _BYTES = pa.large_binary()
 
 
@@ -39,16 +40,18 @@ def _digests(*columns: pd.Series) -> np.ndarray:
 
 
 def _spelled(prefix: str, digests: np.ndarray, index: pd.Index) -> pd.Series:
-    count, width = len(digests), len(prefix) + _HASH_LETTERS
-    padded = np.zeros((count, 18), np.uint8)  # a multiple of three bytes, so that rows encode separately
-    padded[:, :16] = digests.view(np.uint8)
-    encoded = np.frombuffer(base64.urlsafe_b64encode(padded.tobytes()), np.uint8).reshape(count, 24)
-    letters = np.empty((count, width), np.uint8)
-    letters[:, : len(prefix)] = list(prefix.encode())
-    letters[:, len(prefix) :] = encoded[:, :_HASH_LETTERS]
-    offsets = np.arange(count + 1, dtype=np.int64) * width
+    """Base64 of 18 bytes a row, so that rows encode separately. The prefix overwrites the padding."""
+    letters = np.empty((len(digests), _KEY_LETTERS), np.uint8)
+    padded = np.zeros(_ROWS_AT_ONCE, [("padding", "V2"), ("digest", "V16")])
+    for start in range(0, len(digests), _ROWS_AT_ONCE):
+        part = digests[start : start + _ROWS_AT_ONCE].view("V16")[:, 0]
+        padded["digest"][: len(part)] = part
+        encoded = base64.b64encode(padded[: len(part)].data)
+        letters[start : start + len(part)] = np.frombuffer(encoded, np.uint8).reshape(-1, _KEY_LETTERS)
+    letters.view("S2")[:, 0] = prefix
+    offsets = np.arange(0, letters.size + 1, _KEY_LETTERS, dtype=np.int64)
     return series(
-        pa.LargeStringArray.from_buffers(count, pa.py_buffer(offsets), pa.py_buffer(letters)), index
+        pa.LargeStringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters)), index
     )
 
 
@@ -66,11 +69,11 @@ def _counts_among_equals(digests: np.ndarray, content: pd.DataFrame) -> np.ndarr
     repeats = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(repeats):
         return counts
-    group = pd.Index(np.unique(repeats, sorted=False)).get_indexer(digests[:, 0])
+    group = pd.Index(pd.unique(repeats)).get_indexer(digests[:, 0])
     rows = np.flatnonzero(group >= 0)
     group = rank = group[rows]
     for _, column in content.items():
-        if column.count():
+        if column.notna().any():
             codes, distinct = pd.factorize(column.iloc[rows], sort=True)
             if int(rank.max()) * (len(distinct) + 1) > 2**62:
                 rank = np.unique(rank, return_inverse=True)[1]
@@ -129,7 +132,6 @@ def renumbered(batch: Batch, stored_counts: pd.Series) -> Batch:
     transactions = batch.transactions
     pairs = pd.MultiIndex.from_frame(transactions[["requester", "worker"]])
     stored = stored_counts.reindex(pairs, fill_value=0).to_numpy(np.int64)
-    width = len(ANONYMOUS) + _HASH_LETTERS
-    counts = transactions["key"].str.slice(width + 1).replace("", "0").astype(np.int64).to_numpy()
-    keys = _numbered(transactions["key"].str.slice(0, width), counts + stored)
+    counts = transactions["key"].str.slice(_KEY_LETTERS + 1).replace("", "0").astype(np.int64).to_numpy()
+    keys = _numbered(transactions["key"].str.slice(0, _KEY_LETTERS), counts + stored)
     return replace(batch, transactions=transactions.assign(key=keys))

@@ -6,6 +6,8 @@ ID_BYTES = 1024
 CELL_BYTES = 16 * 2**20
 JSON_DEPTH = 200
 GROWTH = 1000
+COLUMNS = 20_000
+SHEET_CELLS = 10**8
 
 
 def cell_too_large(where: str) -> InputError:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.text import NOTHING, arrow, quoted
+from trusttrace.ingest.text import NOTHING, cast_or_none, quoted
 
 _CURRENCY = re.compile(r"(?:US|[ACR])?\$|[€£¥₽₹]|USD|EUR|GBP|CHF|[\s'\u2019]")
 _EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
@@ -40,12 +40,8 @@ def is_number(text: str) -> bool:
 
 def plain_numbers(text: pd.Series) -> np.ndarray | None:
     """The column as floats, if every cell is written the way programs write them."""
-    values = arrow(text)
-    try:
-        values[:100].cast(pa.float64())  # a cast takes as long to fail as to succeed
-        return values.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
+    numbers = cast_or_none(text, pa.float64())
+    return None if numbers is None else numbers.to_numpy(zero_copy_only=False)
 
 
 def _decimal_mark(texts: list[str], unclear: str, where: str, semicolons: bool) -> str:
@@ -66,8 +62,8 @@ def parse_numbers(
     text: pd.Series, where: str, decimal: str | None, semicolons: bool
 ) -> tuple[pd.Series, pd.Series]:
     """The numbers, and which cells hold something else. Semicolons come from lands of decimal commas."""
-    doubtful = decimal == "," or (decimal is None and semicolons and text.str.fullmatch(_EITHER).any())
-    if not doubtful and (plain := plain_numbers(text)) is not None:
+    plain = None if decimal == "," else plain_numbers(text)
+    if plain is not None and (decimal or not semicolons or not text.str.fullmatch(_EITHER).any()):
         endless = np.isinf(plain)
         return pd.Series(np.where(endless, np.nan, plain), text.index), pd.Series(endless, text.index)
     codes, distinct = pd.factorize(text)

@@ -10,6 +10,7 @@ from trusttrace.errors import InputError
 from trusttrace.ingest.batch import IDENTIFIER_COLUMNS, TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
 from trusttrace.ingest.cells import Cells
 from trusttrace.ingest.names import find, folded
+from trusttrace.ingest.numbers import parse_numbers
 from trusttrace.ingest.text import NOTHING, listed
 
 RESERVED = frozenset(
@@ -26,7 +27,9 @@ RESERVED = frozenset(
             "decline_risk",
             "inputs",
         ),
-        *("load", "run", "label", "verified", "lookup", "overruled"),
+        *("load", "run", "label", "verified", "lookup", "overruled", "reviewing"),
+        *("overwritten_by", "overwritten_kind", "overwritten_columns"),
+        *("expertise", "expertise_domains", "expertise_levels", "expertise_answers"),
         *("answers", "identifiers", "scale", "same_ids", "trust_threshold", "salt_check"),
     }
 )
@@ -42,6 +45,7 @@ _PLACEHOLDERS = [
     "00000000-0000-0000-0000-000000000000",
 ]
 _NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"  # 007 and long ids stay text
+_GROUPED_NUMBER = r"-?[1-9]\d{0,2}(?:[,. ]\d{3})+[.,]\d+"
 _DATE = r".*(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|[A-Za-z]{3}.*\d{4}).*"
 
 
@@ -56,7 +60,7 @@ def property_name(column: str) -> str:
 
 def typed(cells: Cells, column: str) -> pd.Series:
     """A column as booleans, numbers or times if all of it is that, and else as text."""
-    raw = cells.grid.rows[column]
+    raw, where = cells.grid.rows[column], f"{cells.grid.name}, column {column!r}"
     if raw.dtype.kind == "M":
         return Cells(cells.grid, {"time": column}, cells.options).times("time")
     text = cells.column_answers(raw)
@@ -68,8 +72,11 @@ def typed(cells: Cells, column: str) -> pd.Series:
         return (values.str.lower() == "true").astype("boolean").mask(values.isna())
     if given.str.fullmatch(_NUMBER).all():
         return values.astype(float if given.str.contains(".", regex=False).any() else "Int64")
+    if given.str.fullmatch(f"{_NUMBER}|{_GROUPED_NUMBER}").all():
+        numbers, wrong = parse_numbers(values, where, cells.options.decimal, cells.grid.separator == ";")
+        return text if wrong.any() else numbers
     if given.str.fullmatch(_DATE).all():
-        times, wrong = cells.dates.parse(values, f"{cells.grid.name}, column {column!r}")
+        times, wrong = cells.dates.parse(values, where)
         return text if wrong.any() else times
     return text
 
@@ -104,7 +111,8 @@ def add_links(batch: Batch, cells: Cells, people: pd.DataFrame) -> list[str]:
                 "value": values.mask(values.isin(_PLACEHOLDERS)),
             }
             parts.append(full_table(IDENTIFIER_COLUMNS, found, people.index).dropna())
-    batch.identifiers = pd.concat(parts).drop_duplicates(ignore_index=True)
+    if used:
+        batch.identifiers = pd.concat(parts).drop_duplicates(ignore_index=True)
     return used
 
 
@@ -127,7 +135,7 @@ def add_kept(batch: Batch, cells: Cells, people: pd.DataFrame, linked: Sequence[
         else:
             where = "on the transactions only" if len(batch.transactions) else "nowhere"
             batch.notes.append(f"{column!r} differs between the rows of one {role}, so it is stored {where}.")
-    batch.kept = pd.DataFrame(kept).reindex(batch.transactions.index)
+    batch.kept = pd.DataFrame(kept, batch.transactions.index)
 
 
 def add_own_columns(batch: Batch, cells: Cells, people: pd.DataFrame) -> Batch:

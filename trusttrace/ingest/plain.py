@@ -35,13 +35,9 @@ def is_edge(row: Row) -> bool:
 
 
 def _drop_comments(grid: Grid) -> None:
-    first = as_text(grid.rows.iloc[:, 0])
-    if grid.has_header:  # here `#12` may be an id, so a comment is a row too short for the table
-        comments = (
-            first.str.startswith(("#", "```")) & grid.rows.iloc[:, -1].isna() & grid.rows.iloc[:, 1].isna()
-        )
-    else:
-        comments = first.str.startswith(("#", "```"))
+    comments = as_text(grid.rows.iloc[:, 0]).str.startswith("#")
+    if grid.has_header:  # here `#12` may be an id, so a comment is a line with no separator
+        comments &= grid.rows.iloc[:, 1].isna()
     if grid.separator and comments.any():
         grid.rows = grid.rows[~comments]
         grid.notes.append(f"Comment lines among the rows, skipped: {comments.sum():,}.")
@@ -113,7 +109,7 @@ def _judgements(cells: Cells) -> dict[str, pd.Series]:
         judged = cells.grid.rows[
             [cells.columns[name] for name in ("status", "rating") if name in cells.columns]
         ]
-        if len(judged.columns):
+        if len(judged.columns) and judged.iloc[:, 0].hasnans:
             cells.complain(status[judged.isna().all(axis=1)], "the row ends before its status or rating")
     outcome = outcomes_of(status)
     if "status" in cells.columns and "rating" in cells.columns:
@@ -196,7 +192,9 @@ def read_plain(grid: Grid, options: ReadOptions) -> Batch:
     if has_transactions:
         batch.transactions = rows = full_table(TRANSACTION_COLUMNS, facts, good)
         add_own_columns(batch, cells, rows[["requester", "worker"]])
-        batch.anonymous = not any(rows[name].count() for name in ("id", "task", "time"))
+        batch.anonymous = not any(
+            rows[name].notna().any() for name in ("id", "task", "time") if name in columns
+        )
         carried = [facts.get("question"), *(question["value"] for question in questions)]
         others = pd.concat([*carried, batch.kept], axis=1).reindex(good)
         facts["transaction"] = rows["key"] = keys.transaction_keys(rows, others, batch.anonymous)

@@ -36,7 +36,8 @@ def asked_for(cells: Cells, named: Mapping[str, str]) -> dict[str, str]:
     missing = [name for name, column in columns.items() if not column]
     if len(missing) == len(columns):
         raise InputError(
-            f"--answers: {grid.name} has no column {listed(missing)}. It has {listed(named or grid.columns, 40)}."
+            f"--answers: {grid.name} has no column {listed(missing)}. "
+            f"It has {listed(named or grid.columns, 40)}."
         )
     if missing:
         grid.notes.append(f"--answers: this file has no column {listed(missing)}.")
@@ -51,13 +52,15 @@ def _is_free_text(answers: pd.Series) -> bool:
 
 
 def _why_skipped(question: str, answers: pd.Series, tested: bool) -> str | None:
-    if answers.empty or (answers.nunique() == 1 and not tested):
-        return "empty or constant"
-    if not tested and (_PERSONAL.fullmatch(folded(question)) or answers.str.fullmatch(_ADDRESS).mean() > 0.2):
+    if answers.empty:
+        return "empty"
+    if tested:
+        return None
+    if _PERSONAL.fullmatch(folded(question)) or answers.str.fullmatch(_ADDRESS).mean() > 0.2:
         return "personal"
-    if not tested and (_REMARKS.search(folded(question)) or _is_free_text(answers)):
-        return "free text"
-    return None
+    if answers.nunique() == 1:
+        return "constant"
+    return "free text" if _REMARKS.search(folded(question)) or _is_free_text(answers) else None
 
 
 def _candidates(cells: Cells, layout: Layout, task: pd.Series) -> list[str]:
@@ -99,7 +102,7 @@ def choose_questions(
     skipped: dict[str, list[str]] = {}
     for question, column in list(named.items()):
         tested = question in known and bool(read(known[question]).count())
-        if why_skipped := _why_skipped(question, read(column).dropna(), tested):
+        if why_skipped := _why_skipped(question, read(column).loc[task.index].dropna(), tested):
             skipped.setdefault(why_skipped, []).append(question)
             del named[question]
     notes += [

@@ -71,6 +71,6 @@ def with_outcomes(batch: Batch, scale: Scale | None) -> Batch:
         return batch
     off, problem = off_scale(ratings, scale)
     if len(off):
-        raise bad_rows_error(batch.name, as_text(off).map(problem.format))
+        raise bad_rows_error(batch.name, as_text(off).map(quoted).map(problem.format))
     outcomes = ((ratings - scale[0]) / (scale[1] - scale[0])).fillna(batch.transactions["outcome"])
     return replace(batch, transactions=batch.transactions.assign(outcome=outcomes))

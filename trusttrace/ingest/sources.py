@@ -24,7 +24,13 @@ _TABLE_SUFFIXES = (
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip"),
 )
 _HIDDEN_OR_TEMPORARY = (".", "~", "_", "#")
-_OUR_HEADERS = (b"worker,verdict,", b"requester,verdict,", b"row,problem,", *uploads.OUR_HEADERS)
+_OUR_HEADERS = (
+    b"worker,verdict,",
+    b"requester,verdict,",
+    b"row,problem,",
+    b"change,role,id,",
+    *uploads.OUR_HEADERS,
+)
 
 
 def _is_table(path: Path) -> bool:

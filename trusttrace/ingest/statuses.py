@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from trusttrace.errors import InputError
 from trusttrace.ingest.names import folded
-from trusttrace.ingest.text import NOTHING, quoted
+from trusttrace.ingest.text import NOTHING, arrow, quoted
 
 # "Completed" and "done" are left out on purpose: some platforms mean approved by them, and some submitted.
 _WORDS = {
@@ -42,5 +44,5 @@ def check_own_words(own_words: Mapping[str, str]) -> None:
 
 
 def outcomes_of(status: pd.Series) -> pd.Series:
-    approved = status == "approved"
-    return approved.astype(float).where(approved | (status == "rejected"))
+    position = pc.index_in(arrow(status), pa.array(["rejected", "approved"], pa.large_string()))
+    return pd.Series(position.cast(pa.float64()).to_numpy(zero_copy_only=False), status.index)

@@ -84,7 +84,7 @@ def read_ids(source: Source, role: str = "requester", options: ReadOptions | Non
     ids = cells.ids(role).dropna()
     cells.bad_rows(skippable=False)
     if not grid.has_header:
-        ids = ids[~ids.str.match(r"#(?:\s|$)")]
+        ids = ids[~ids.str.match(r"#(?:\s|$)|```|sep=.$")]
     if ids.empty:
         raise InputError(f"{grid.name} lists no ids.")
     return ids.unique().tolist()

@@ -15,6 +15,7 @@ NOTHING = frozenset({"na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "
 """What other programs write for a missing number, time or status. As an id, each is a name."""
 
 _LARGEST_EXACT = 2**53
+_PADDING = "\0\ufeff\u200b" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 def arrow(column: pd.Series) -> pa.LargeStringArray:
@@ -25,7 +26,11 @@ def arrow(column: pd.Series) -> pa.LargeStringArray:
 
 
 def series(values: pa.Array, index: pd.Index) -> pd.Series:
-    return pd.Series(pd.array(values.cast(pa.large_string()), dtype="str"), index)
+    return pd.Series(pd.array(values.cast(pa.large_string()), dtype="str", copy=False), index, copy=False)
+
+
+def missing_text(index: pd.Index) -> pd.Series:
+    return series(pa.nulls(len(index), pa.large_string()), index)
 
 
 def buffers(values: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +39,16 @@ def buffers(values: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     if not len(values) or data is None:
         return np.zeros(len(values) + 1, np.int64), np.zeros(0, np.uint8)
     starts = np.frombuffer(offsets, np.int64)[values.offset : values.offset + len(values) + 1]
-    return starts - starts[0], np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]
+    return starts - starts[0] if starts[0] else starts, np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]
+
+
+def cast_or_none(text: pd.Series, kind: pa.DataType) -> pa.Array | None:
+    values = arrow(text)
+    try:
+        values[:100].cast(kind)  # a cast takes longer to fail than to succeed
+        return values.cast(kind)
+    except pa.ArrowInvalid:
+        return None
 
 
 def cell_text(value: Any) -> str | None:
@@ -59,7 +73,7 @@ def as_text(column: pd.Series) -> pd.Series:
         return column
     if column.dtype.kind in "iu":
         return series(pa.array(column), column.index)
-    if column.dtype == object:
+    if column.dtype.kind in "OU" and not isinstance(column.dtype, pd.CategoricalDtype):
         if pd.api.types.infer_dtype(column) == "string":
             return column.astype("str")
         return pd.Series([cell_text(value) for value in column], column.index, "str")
@@ -75,14 +89,16 @@ def each_distinct(column: pd.Series, convert: Callable[[Any], str | None]) -> pd
 
 def tidy(column: pd.Series) -> pd.Series:
     values = arrow(as_text(column))
-    _, data = buffers(values)
-    if len(data) and (data.min() <= ord(" ") or data.max() > 127):
-        values = pc.utf8_trim_whitespace(values)
-    if len(data) and data.max() >= 0xCC:  # combining accents start here, and Arrow can't compose them
+    offsets, data = buffers(values)
+    lowest, highest = data.min(initial=255), data.max(initial=0)
+    if highest > 127:
+        values = pc.utf8_trim(pc.replace_substring(values, "\xa0", " "), _PADDING)
+    elif lowest <= ord(" "):
+        edges = (data.take(ends, mode="clip") for ends in (offsets[:-1], offsets[1:] - 1))
+        values = pc.utf8_trim(values, _PADDING) if min(map(np.min, edges)) <= ord(" ") else values
+    if highest >= 0xCC:  # combining accents start here, and Arrow can't compose them
         distinct = values.dictionary_encode()
-        composed = [
-            unicodedata.normalize("NFC", text).strip("\ufeff") for text in distinct.dictionary.tolist()
-        ]
+        composed = [unicodedata.normalize("NFC", text) for text in distinct.dictionary.tolist()]
         values = pa.array(composed, pa.large_string()).take(distinct.indices)
     blank = pc.equal(pc.binary_length(values), 0)
     if blank.true_count:

@@ -26,7 +26,8 @@ def escaped(text: pd.Series) -> pd.Series:
 
 
 def unescaped(text: pd.Series) -> pd.Series:
-    if not (buffers(arrow(text))[1] == ord("'")).any():
+    data = buffers(arrow(text))[1]
+    if data.min(initial=255) > ord("'") or not (data == ord("'")).any():
         return text
     return text.mask(text.str.match("'" + _FORMULA), text.str.slice(1))
 

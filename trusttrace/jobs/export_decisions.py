@@ -64,7 +64,8 @@ def _report(rows: pd.DataFrame, blocked: int) -> None:
         f"{count:,} {why}" for why, count in rows["left_out"].value_counts().sort_index().items()
     )
     log.info(
-        "Of %s pending transactions, the file approves %s and rejects %s. It leaves out %s%s. Workers to block: %s.",
+        "Of %s pending transactions, the file approves %s and rejects %s. It leaves out %s%s. "
+        "Workers to block: %s.",
         *(f"{count:,}" for count in (len(rows), approved, rejected, rows["left_out"].count())),
         f": {reasons}" if reasons else "",
         f"{blocked:,}",
