@@ -34,16 +34,19 @@ class Block:
     pairs: Mapping[str, np.ndarray]  # PAIR_COLUMNS, in any order
     order: np.ndarray  # each edge's place in `pairs`
 
-    # One entry for each edge, as in Network. They are gathered at each use, so take one once in a kernel.
+    # One entry for each edge, as in Network. These are gathered at each use, so take one once in a kernel.
     approved = _pair_column("approved")
     decided = _pair_column("decided")
-    favourable = _pair_column("favourable")
     pay = _pair_column("pay")
     first_time = _pair_column("first_time")
     last_time = _pair_column("last_time")
 
     def __len__(self) -> int:
         return len(self.split)
+
+    @cached_property
+    def favourable(self) -> np.ndarray:
+        return self.pairs["favourable"][self.order]
 
     @cached_property
     def direct_trust(self) -> np.ndarray:
@@ -79,6 +82,14 @@ class Block:
     def product(self, weight: np.ndarray, other: np.ndarray) -> np.ndarray:
         """For each row, the sum over its edges of `weight` times the other end's state (one or more columns)."""
         data = weight.astype(np.result_type(other.dtype, np.float32), copy=False)
+        if other.dtype == np.float32 and other.ndim == 2:
+            from .products import LANES, wide_product  # numba is slow to import
+
+            if other.shape[1] >= LANES:
+                result = np.empty((len(self), other.shape[1]), np.float32)
+                data, other = np.ascontiguousarray(data), np.ascontiguousarray(other)
+                wide_product(self.indptr, self.other, data, other, result)
+                return result
         return sparse.csr_array((data, self.other, self.indptr), shape=(len(self), self.others)) @ other
 
 

@@ -1,8 +1,9 @@
 """Eight float64 values as one value of a compiled kernel, held in vector registers.
 
-numba leaves short loops scalar and their sums in memory, which costs the path kernel most of its time. LLVM splits
-these vectors to fit whatever registers the processor has. Each lane is plain IEEE arithmetic, never reordered, so
-different machines give the same bits. Arrays must be C-contiguous float64, with LANES as their last dimension.
+numba leaves short loops scalar and their sums in memory, which would cost the kernels most of their time.
+LLVM splits these vectors to fit whatever registers the processor has. Each lane is plain IEEE arithmetic,
+never reordered, so different machines give the same bits. `load` and `store` take the LANES items from an
+index on, in a C-contiguous array of float32 or float64, and check no bounds.
 """
 
 import operator
@@ -14,6 +15,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
+AHEAD = 24
+"""How many edges ahead a kernel asks memory for the far end's state."""
+
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INT = ir.IntType(32)
 
@@ -27,12 +31,19 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Where `array[row, part]` starts, given the arguments (array, row, part, ...)."""
-    kind = signature.args[0]
+    """A pointer to the LANES items from `array[index]` on, given the arguments (array, index, ...)."""
+    kind, index_kinds = signature.args[:2]
     array = context.make_array(kind)(context, builder, values[0])
-    index = [context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)]
-    first = cgutils.get_item_pointer(context, builder, kind, array, [*index, index[0].type(0)])
-    return builder.bitcast(first, _VECTOR.as_pointer())
+    index = [
+        context.cast(builder, value, index_kind, types.intp)
+        for value, index_kind in zip(cgutils.unpack_tuple(builder, values[1]), index_kinds, strict=True)
+    ]
+    first = cgutils.get_item_pointer(context, builder, kind, array, index)
+    return builder.bitcast(first, _stored(context, kind).as_pointer())
+
+
+def _stored(context: Any, array_kind: Any) -> Any:
+    return ir.VectorType(context.get_data_type(array_kind.dtype), LANES)
 
 
 def _spread(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -48,23 +59,24 @@ def zeros(_: Any) -> Any:
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any, part: Any) -> Any:
+def load(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=8)
+        return builder.fpext(builder.load(_address(context, builder, signature, values), align=4), _VECTOR)
 
-    return _lanes(array, row, part), emit
+    return _lanes(array, index), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, part: Any, value: Any) -> Any:
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, signature, values), align=8)
+        stored = builder.fptrunc(values[2], _stored(context, array))
+        builder.store(stored, _address(context, builder, signature, values), align=4)
 
-    return types.void(array, row, part, value), emit
+    return types.void(array, index, value), emit
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, row: Any, part: Any) -> Any:
+def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching what `load` will want soon."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -73,7 +85,7 @@ def prefetch(_: Any, array: Any, row: Any, part: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep close, data
 
-    return types.void(array, row, part), emit
+    return types.void(array, index), emit
 
 
 @intrinsic

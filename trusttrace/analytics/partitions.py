@@ -54,9 +54,9 @@ class Partition:
         self._pairs = pairs
 
     def __sizeof__(self) -> int:
-        """Dask goes by this in placing and spilling. Blocks add 17 bytes to an edge and 8 to a node."""
+        """Dask goes by this in placing and spilling. Blocks add 25 bytes to an edge and 8 to a node."""
         columns = sum(column.nbytes for column in self._pairs.values())
-        return columns + 17 * len(self._pairs["decided"]) + 8 * self._rows.bounds[-1] + self._halo.nbytes
+        return columns + 25 * len(self._pairs["decided"]) + 8 * self._rows.bounds[-1] + self._halo.nbytes
 
     def halo_within(self, start: int, stop: int) -> np.ndarray:
         """Which rows it needs of the other side's partition that has the nodes from `start` to `stop`."""

@@ -20,13 +20,11 @@ import numpy as np
 from .blocks import Block
 from .compiled import compiled
 from .edges import Edges, State, opposite
-from .lanes import LANES, load, prefetch, store, where_above, zeros
+from .lanes import AHEAD, LANES, load, prefetch, store, where_above, zeros
 from .network import Role
 
 NOISE = 1e-14
 """If subtraction leaves less than this share of what it took away, that is rounding, and no path."""
-AHEAD = 24
-"""How many edges ahead the kernel asks memory for the far end's state."""
 
 
 @compiled
@@ -39,36 +37,36 @@ def _advance(indptr, split, far, value, step, remaining, other, state, carry, en
     for row in range(len(split)):
         old_c, old_s, old_k = zeros(), zeros(), zeros()
         if step > 1:
-            old_c = load(state, row, 0)
+            old_c = load(state, (row, 0, 0))
         if step > 2:
-            old_s = load(state, row, 1)
-            old_k = load(carry, row, 0) if step > 3 else old_s
+            old_s = load(state, (row, 1, 0))
+            old_k = load(carry, (row, 0, 0)) if step > 3 else old_s
         c, s, k = old_c if step > 2 else zeros(), old_s, old_k
         for edge in range(indptr[row], split[row]):
-            prefetch(other, far[min(edge + AHEAD, last)], 0)
-            prefetch(other, far[min(edge + AHEAD, last)], summed)
-            arriving = load(other, far[edge], 0) - old_c
+            prefetch(other, (far[min(edge + AHEAD, last)], 0, 0))
+            prefetch(other, (far[min(edge + AHEAD, last)], summed, 0))
+            arriving = load(other, (far[edge], 0, 0)) - old_c
             c += arriving
             k += value[edge] * arriving
-            s += load(other, far[edge], summed) - old_s - value[edge] * old_c
+            s += load(other, (far[edge], summed, 0)) - old_s - value[edge] * old_c
         c = where_above(c, NOISE * (split[row] - indptr[row]) * old_c, c)
         s = summed * s + k + old_k
         s = where_above(c, zeros(), where_above(s, zeros(), s))
         if remaining > 0:
-            store(state, row, 0, c)
-            store(state, row, 1, s)
+            store(state, (row, 0, 0), c)
+            store(state, (row, 1, 0), s)
         if remaining > 1 and step > 1:
-            store(carry, row, 0, k)
+            store(carry, (row, 0, 0), k)
         if len(ends):
             approach, closing = zeros(), zeros()
             for edge in range(split[row], indptr[row + 1]):
-                prefetch(other, far[min(edge + AHEAD, last)], 0)
-                prefetch(other, far[min(edge + AHEAD, last)], summed)
-                approach += load(other, far[edge], summed)
-                closing += (1 - value[edge]) * load(other, far[edge], 0)
-            store(ends, 0, row, s)
-            store(ends, 1, row, summed * approach + closing)
-            store(ends, 2, row, summed * approach)
+                prefetch(other, (far[min(edge + AHEAD, last)], 0, 0))
+                prefetch(other, (far[min(edge + AHEAD, last)], summed, 0))
+                approach += load(other, (far[edge], summed, 0))
+                closing += (1 - value[edge]) * load(other, (far[edge], 0, 0))
+            store(ends, (0, row, 0), s)
+            store(ends, (1, row, 0), summed * approach + closing)
+            store(ends, (2, row, 0), summed * approach)
 
 
 class Arrivals(NamedTuple):
