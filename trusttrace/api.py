@@ -10,7 +10,7 @@ from trusttrace.jobs.context import Context
 
 
 class _Verb:
-    """A function in jobs/MODULE.py, by default of the same name. Some are heavy, so it is imported at first use."""
+    """A function in jobs/MODULE.py, by default of the same name. It is imported at first use."""
 
     def __init__(self, module: str, name: str = "") -> None:
         self._module = f"trusttrace.jobs.{module}"

@@ -105,12 +105,10 @@ def screen(
         **loading.load_options(ctx),
     )
     for file in result.loaded.summary.itertuples() if result.loaded else ():
-        log.info(
-            f"%s (%s; %s): {file.new:,} new, {file.updated:,} updated, {file.known:,} known, {file.undecided:,} undecided.",
-            file.Index,
-            file.format,
-            file.columns,
+        counts = ", ".join(
+            f"{getattr(file, name):,} {name}" for name in ("new", "updated", "known", "undecided")
         )
+        log.info("%s: %s. Read as %s with %s.", file.Index, counts, file.format, file.columns)
     reports_changes = changes or dry_run or any(map(is_folder, files or ()))
     for_people = format in (None, "table")
     (typer.echo if for_people else log.info)(_summary(result))
@@ -134,7 +132,8 @@ def _summary(result: "ScreenResult") -> str:
 
     run, assessment, counts = result.screened.run, result.screened.assessment, result.screened.outcome.counts
     lines = [
-        f"{f'Run {run}' if run else 'Dry run'}: {counts['workers']:,} workers of {counts['requesters']:,} requesters: "
+        f"{f'Run {run}' if run else 'Dry run'}: "
+        f"{counts['workers']:,} workers of {counts['requesters']:,} requesters: "
         + ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS)
         + f". Rings: {counts['rings']:,}. New spam: {counts['new_spam']:,}. Cleared: {counts['cleared']:,}."
     ]

@@ -27,7 +27,7 @@ _TYPES = {"f": "double", "i": "long", "u": "long", "b": "boolean", "M": "datetim
 
 
 class _Files:
-    """The importer's CSV files. Nodes are numbered in the order written, which spares it mapping their ids."""
+    """The importer's CSV files. We number the nodes, which spares it mapping their ids."""
 
     def __init__(self, folder: Path) -> None:
         self.arguments: list[str] = []

@@ -33,10 +33,8 @@ def write(graph: Graph, changes: Changes) -> None:
     graph.write("load/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
     transactions, answers = changes.transactions, changes.answers
     with step("Writing nodes"):
-        for kind, edit in {"transaction": transactions, "answer": answers, **changes.nodes}.items():
-            # A node's row is kept with the names of its columns, since an absent value must be restored too.
-            names = {"overwritten_columns": json.dumps(list(edit.overwritten))} if kind in LABELS else {}
-            graph.write_rows("load/journal", edit.overwritten.assign(**names), load=load, kind=kind)
+        for kind, rows in _journal(changes).items():
+            graph.write_rows("load/journal", rows, load=load, kind=kind)
         for role in LABELS:
             create_nodes(graph, role, changes.ids(role))
         for role, edit in changes.nodes.items():
@@ -53,6 +51,23 @@ def write(graph: Graph, changes: Changes) -> None:
         reinterpret(graph, changes.before, changes.after)
     left = transactions.overwritten["requester"].unique().tolist() if len(transactions.overwritten) else []
     graph.write("load/finish", load=load, left=left, columns=changes.after.columns)
+
+
+def _journal(changes: Changes) -> dict[str, pd.DataFrame]:
+    """What an undo has to write back, by kind."""
+    journal = {"transaction": changes.transactions.overwritten, "answer": changes.answers.overwritten}
+    for role, edit in changes.nodes.items():
+        rows = edit.overwritten
+        if role != "task" and edit.rows.columns.isin(changes.before.columns).any():
+            # An undo drops new columns whole. In older ones it must know which nodes had no value.
+            rows = (
+                rows.set_index("id").reindex(edit.rows["id"]).reset_index()
+                if len(rows)
+                else edit.rows[["id"]]
+            )
+        # Neo4j stores no nulls, so the names of the columns go along.
+        journal[role] = rows.assign(overwritten_columns=json.dumps(list(edit.rows)))
+    return journal
 
 
 def create_nodes(graph: Graph, role: str, ids: pd.Index) -> None:

@@ -1,4 +1,4 @@
-"""People's decisions. They don't wait for the writer: each takes only the locks of the nodes that it is about."""
+"""People's decisions. They don't wait for the writer: each locks only the nodes that it is about."""
 
 import secrets
 from typing import Any
@@ -13,8 +13,8 @@ from trusttrace.graph.verdicts import UNSCREENED
 COLUMNS = ["id", "time", "role", "identity", "decision", "reviewer", "note", "ring", "batch", "reverses"]
 
 
-def add(graph: Graph, role: Role, rows: pd.DataFrame, **review: Any) -> list[str]:
-    """Store a review for each row (id, decision, and perhaps a note) and apply it. Return the reviews' ids."""
+def add(graph: Graph, role: Role, rows: pd.DataFrame, **review: Any) -> None:
+    """Store a review for each row (id, decision, and perhaps note and reverses), and apply it."""
     rows = rows.assign(review=[secrets.token_hex(8) for _ in range(len(rows))]).sort_values("id")
     for batch in batches(rows):
         shared = {"role": role, "rows": records(batch)}
@@ -25,7 +25,6 @@ def add(graph: Graph, role: Role, rows: pd.DataFrame, **review: Any) -> list[str
                 ("verdicts/publish", shared | {"run": None, "unscreened": UNSCREENED}),
             ]
         )
-    return rows["review"].tolist()
 
 
 def listed(

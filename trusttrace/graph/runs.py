@@ -19,7 +19,7 @@ CHANGE_COLUMNS = ["role", "id", "from", "to", "reason"]
 def recorded(
     graph: Graph, timings: dict[str, float], held: str | None = None, **facts: Any
 ) -> Iterator[tuple[str, Record]]:
-    """The id of a new run (or of a `held` one, resumed) and a record to fill in. It is published if the block ends well."""
+    """The id of a new or `held` run, and a record to fill in. It is published if the block ends well."""
     run = held or graph.read("runs/next_id")[0]["id"]
     graph.write("runs/begin", run=run, record=facts)
     record: Record = {}

@@ -121,7 +121,7 @@ class Context:
                     self._held.graph = None
 
     def restart_when_idle(self) -> None:
-        """Have the managed server killed and restarted once no job is writing. Only that ends some queries."""
+        """Have the managed server restarted once no job is writing. Nothing else ends some queries."""
         if self.server:
             self.server.ask_for_restart()
 

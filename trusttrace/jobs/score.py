@@ -31,7 +31,7 @@ def score(
     task_type: str | None = None,
     reward: float | None = None,
 ) -> pd.DataFrame:
-    """The verdict table's rows for these ids. With a task type or a reward, their trust for such a task too."""
+    """The verdict table's rows for these ids. A task type or a reward adds their trust for such a task."""
     ids = [id for given in workers for id in as_ids(given)]
     if len(ids) > MOST_IDS:
         raise InputError(f"One lookup takes at most {MOST_IDS:,} ids, and this has {len(ids):,}.")

@@ -33,5 +33,6 @@ def _require(context: Context, job_bytes: int, job: str, advice: str) -> None:
     needed = BASE_BYTES + job_bytes + (context.server.heap_mib * MIB if context.server else 0)
     if needed > (available := total_memory()):
         raise TrustTraceError(
-            f"{job} needs about {needed / GIB:.1f} GiB of memory, and there are {available / GIB:.1f}. {advice}"
+            f"{job} needs about {needed / GIB:.1f} GiB of memory, "
+            f"and there are {available / GIB:.1f}. {advice}"
         )

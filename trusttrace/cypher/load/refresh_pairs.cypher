@@ -3,6 +3,7 @@ MATCH (marker:TrustTrace {id: 'graph'})
 WITH marker.trust_threshold AS threshold, marker.same_ids AS same_ids
 UNWIND $rows AS row
 MATCH (r:Requester {id: row.requester}), (w:Worker {id: row.worker})
+USING INDEX r:Requester(id) USING INDEX w:Worker(id)
 WITH threshold, same_ids, r, w SKIP 0
 CALL (r, w) { MATCH (r)-[old:TRUSTS|DISTRUSTS]->(w) DELETE old }
 CALL (r, w) { MATCH (r)-[t:TRANSACTED]->(w) RETURN round(sum(t.outcome), 9) AS approved, count(t.outcome) AS decided }

@@ -2,6 +2,7 @@
 // to keep the stored one. A person's label goes on top, and the row that it hides is kept in `overruled`.
 UNWIND $rows AS row
 MATCH (n:Identity {id: row.id})
+USING INDEX n:Identity(id)
 // This write locks the node, so a label given while the run is under way is seen below.
 SET n.run = coalesce($run, n.run)
 WITH n, n.verdict AS before, n.label AS label, coalesce(row.model, n.overruled, n.lookup, $unscreened) AS model

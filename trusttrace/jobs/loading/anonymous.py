@@ -85,7 +85,7 @@ class Placer:
             return batch
         requester, worker = earlier[PAIR].iloc[0]
         raise InputError(
-            f"{batch.name} has no id, task or time, and repeats {len(earlier[PAIR].drop_duplicates()):,} pairs that are "
-            f"loaded already, such as {requester!r} and {worker!r}. Add --append if its rows are further work, "
-            "or --replace if they take the place of those pairs' work."
+            f"{batch.name} has no id, task or time, and repeats pairs that are loaded already "
+            f"({len(earlier[PAIR].drop_duplicates()):,}, such as {requester!r} and {worker!r}). "
+            "Add --append if its rows are further work, or --replace if they take the earlier rows' place."
         )

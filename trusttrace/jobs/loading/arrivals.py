@@ -1,4 +1,4 @@
-"""The files of one load. In a folder, one that is known, bad or still growing is left out, and the rest go on."""
+"""The files of one load. In a folder, one that is known, bad or still growing is left out."""
 
 import hashlib
 import time
@@ -52,7 +52,7 @@ def is_folder(source: Source) -> bool:
 def read_arrivals(
     sources: Iterable[Source], options: ReadOptions, known: Collection[str], workspace: Path
 ) -> tuple[list[Arrival], dict[str, str]]:
-    """What was read, and why each other file was left out. Files in a folder with a `known` digest are skipped."""
+    """What was read, and why each other file was left out. `known` holds the digests of loaded files."""
     arrivals: list[Arrival] = []
     left_out: dict[str, str] = {}
     for source in sources:

@@ -149,8 +149,9 @@ def _transactions(
         row = incoming.iloc[conflict.position]
         raise BadArrivalError(
             arrival,
-            f"{arrival.batch.name}, row {row.name}: the id {row['id']!r} is given to work by both {row['worker']!r} and "
-            f"{conflict.other_worker!r}. An id names one transaction. If that column names a task, say --columns task=COLUMN.",
+            f"{arrival.batch.name}, row {row.name}: the id {row['id']!r} is given to work by both "
+            f"{row['worker']!r} and {conflict.other_worker!r}. An id names one transaction. "
+            "If that column names a task, say --columns task=COLUMN.",
         ) from None
     if len(placer.replaced):
         states[incoming["key"].isin(placer.replaced["key"]).to_numpy()] = UPDATED

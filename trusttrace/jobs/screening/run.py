@@ -47,7 +47,7 @@ def run_screen(
     imported: Transactions | None = None,
     accepted: dict[str, Any] | None = None,
 ) -> Screened:
-    """The caller is the writer. `imported` is the graph's whole content, if it has just been bulk-imported."""
+    """The caller is the writer. `imported` is the graph's whole content, fresh from a bulk import."""
     graph, settings = context.graph, context.settings
     counts = exports.counts(graph)
     if not counts["transactions"] + counts["answers"]:
@@ -79,7 +79,8 @@ def run_screen(
             since_then = "The graph has changed since you saw it. " if accepted else ""
             raise HeldError(
                 f"{since_then}Run {run} is held: {reason}. The last verdicts stand. "
-                "`trusttrace screen --dry-run` shows whose would change, and `trusttrace runs accept` publishes it."
+                "`trusttrace screen --dry-run` shows whose would change, "
+                "and `trusttrace runs accept` publishes it."
             )
         if reviewed:
             record["accepted"] = True

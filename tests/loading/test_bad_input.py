@@ -1,0 +1,70 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import content, counts, work
+
+GOOD = "id,requester,worker,status\n1,ann,bob,approved\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (None, [], "no file or folder"),
+        ("", [], "empty"),
+        ("requester,status\nann,approved\n", [], "worker"),
+        (GOOD + "2,ann,cy,maybe\n", [], r"(?s)row 3.*maybe"),
+        ("requester,worker,rating\nann,bob,3\nann,cy,9\n", ["--scale", "1:5"], r"(?s)row 3.*off the scale"),
+    ],
+)
+def test_one_clear_message_and_the_graph_as_it_was(trust, cli, text, options, cause):
+    trust.load(work(20))
+    before = content(trust.context.graph)
+    Path("good.csv").write_text(GOOD)
+    if text is not None:
+        Path("bad.csv").write_text(text)
+    result = cli("screen", "good.csv", "bad.csv", *options)
+    assert result.exit_code == 2
+    assert re.search(cause, result.stderr)
+    assert content(trust.context.graph) == before
+
+
+def test_no_workspace_is_made_without_good_data(cli, tmp_path):
+    Path("bad.csv").write_text("requester,worker,rating\nann,bob,3\n")
+    for command in (
+        ["status"],
+        ["screen"],
+        ["db", "start"],
+        ["load", "bad.csv"],
+        ["db", "restore", "bad.csv"],
+    ):
+        assert cli(*command).exit_code == 2
+    Path("good.csv").write_text(GOOD)
+    assert cli("load", "good.csv", "--dry-run").exit_code == 0
+    assert cli("screen", "good.csv", "--dry-run").exit_code == 0
+    assert not (tmp_path / ".trusttrace").exists()
+
+
+def test_skipped_rows_are_saved(trust, cli):
+    Path("rows.csv").write_text(GOOD + "2,ann,cy,maybe\n")
+    result = cli("load", "rows.csv", "--skip-bad-rows", "--format", "json")
+    assert json.loads(result.stdout)[0]["skipped"] == 1
+    assert counts(trust) == (1, 1, 0, 0)
+    assert "2,ann,cy,maybe" in Path(re.search(r"saved in (.*)\.\n", result.stderr)[1]).read_text()
+
+
+def test_a_wrong_password(trust, cli, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not the password")
+    result = cli("status")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "refused the password" in result.stderr
+
+
+def test_all_mistakes_in_the_settings_are_reported_together(cli):
+    Path(".trusttrace").mkdir()
+    Path(".trusttrace/trusttrace.toml").write_text('treshold = 0.4\nhalf_life_days = -1\nsince = "March"\n')
+    result = cli("status")
+    assert result.exit_code == 2
+    assert all(name in result.stderr for name in ("treshold", "half_life_days", "since"))

@@ -1,0 +1,85 @@
+import json
+
+import pandas as pd
+import pytest
+
+from tests.support import content, table
+from trusttrace import InputError, NotFoundError
+
+COLUMNS = (
+    "worker verdict spam_probability trust_score percentile approval_rate transactions requesters ring reason"
+)
+SPAMMERS = {f"x{number}" for number in range(15)}
+
+
+def test_from_a_file_to_tags_in_the_graph(trust, cli, market):
+    pd.concat(market).to_csv("work.csv", index=False)
+    result = cli("screen", "work.csv", "--out", "verdicts.csv")
+    assert result.exit_code == 0, result.stderr
+    assert "15 spam" in result.stdout
+    verdicts = pd.read_csv("verdicts.csv")
+    assert list(verdicts) == COLUMNS.split()
+    assert set(verdicts["worker"][:15]) == SPAMMERS
+    assert set(trust.query("MATCH (w:Worker:Spam)-[:IN_RING]->(:Ring) RETURN w.id AS id")["id"]) == SPAMMERS
+
+    properties = ", ".join(f"w.{name} AS {name}" for name in COLUMNS.split()[1:])
+    stored = trust.query(f"MATCH (w:Worker) RETURN w.id AS worker, {properties}").set_index("worker")
+    expected = verdicts.set_index("worker")
+    for table_read in (stored.loc[expected.index], trust.score(expected.index)[expected.columns]):
+        pd.testing.assert_frame_equal(table_read, expected, check_dtype=False, check_index_type=False)
+    assert json.loads(cli("score", "x1", "--format", "json").stdout)[0]["run"] == "1"
+
+
+def test_a_run_with_nothing_new_writes_only_its_own_record(trust, market):
+    trust.screen(market)
+    everything = (
+        "MATCH (n) WHERE NOT n:Run RETURN properties(n) AS p, COUNT { (n)--() } AS d ORDER BY elementId(n)"
+    )
+    before = trust.context.graph.run(everything)
+    trust.screen(market)
+    assert trust.context.graph.run(everything) == before
+    assert trust.runs()["outcome"].to_dict() == {"2": "published", "1": "published"}
+
+
+def test_the_order_of_rows_changes_nothing(trust, wipe, market):
+    trust.screen(market)
+    expected = content(trust.context.graph)
+    wipe()
+    trust.screen(pd.concat(market).sample(frac=1, random_state=1))
+    assert content(trust.context.graph) == expected
+
+
+def test_a_dry_run_foretells_the_changes_and_writes_nothing(trust, market):
+    honest, ring = market
+    trust.screen(honest)
+    before = content(trust.context.graph)
+    foretold = trust.screen(ring, dry_run=True)
+    assert content(trust.context.graph) == before
+    assert len(trust.runs()) == 1
+    trust.screen(ring)
+    happened = trust.changes().set_index("id")
+    assert set(happened.index[happened["change"] == "new spam"]) >= SPAMMERS
+    pd.testing.assert_frame_equal(foretold[foretold["change"] != "changed"], happened, check_dtype=False)
+
+
+def test_a_ring_keeps_its_id_while_most_members_stay(trust, market):
+    honest, ring = market
+    first = trust.screen(honest, ring[ring["worker"] != "x3"]).loc["x1", "ring"]
+    assert trust.screen(ring).loc[["x1", "x3"], "ring"].tolist() == [first, first]
+    assert "new ring" not in set(trust.changes()["change"])
+
+
+def test_where_the_graph_can_say_nothing_nobody_is_accused(trust):
+    rows = table("id requester worker status\n1 ann bob approved\n2 ann cy rejected\n3 ann di pending")
+    verdicts = trust.screen(rows)
+    assert set(verdicts["verdict"]) <= {"unknown", "distrusted"}
+    assert verdicts["reason"].notna().all()
+
+
+def test_lookups_never_make_up_a_score(trust):
+    trust.load(table("id requester worker status\n1 ann bob approved"))
+    assert trust.score("bob")["verdict"].tolist() == ["unknown"]
+    with pytest.raises(NotFoundError, match="'ann'"):
+        trust.score("bob", "ann")
+    with pytest.raises(InputError, match="10,000"):
+        trust.score(range(10_001))

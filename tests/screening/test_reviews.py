@@ -1,0 +1,90 @@
+import pandas as pd
+import pytest
+
+import trusttrace
+from tests.support import table, work
+from trusttrace import InputError
+from trusttrace.jobs.screening import run
+
+
+def spam(trust):
+    return set(trust.query("MATCH (w:Worker:Spam) RETURN w.id AS id")["id"])
+
+
+def verified(trust):
+    return set(trust.query("MATCH (r:Requester) WHERE r.verified RETURN r.id AS id")["id"])
+
+
+def test_a_label_counts_at_once_survives_runs_and_can_be_reversed(trust):
+    own = trust.screen(work()).loc["w1", "verdict"]
+    assert trust.label("w1", "Spam", note="seen", reviewer="kim")["verdict"].tolist() == ["spam"]
+    assert trust.screen().loc["w1", "verdict"] == "spam"
+    assert "w1" in spam(trust)
+    review = trust.reviews("w1").index[0]
+    assert trust.reverse(review)["verdict"].tolist() == [own]
+    assert "w1" not in spam(trust)
+    assert trust.history("w1")["to"].tolist() == [own, "spam", "reversed"]
+    with pytest.raises(InputError, match="reversed already"):
+        trust.reverse(review)
+
+
+def test_a_label_given_while_a_run_is_under_way_stands(trust, monkeypatch):
+    trust.load(work())
+    publish = run.rings.publish
+
+    def label_then_publish(*arguments):
+        with trusttrace.open() as analyst:
+            analyst.label("w1", "spam")
+        publish(*arguments)
+
+    monkeypatch.setattr(run.rings, "publish", label_then_publish)
+    assert trust.screen().loc["w1", "verdict"] == "spam"
+    assert trust.score("w1")["transactions"].iloc[0] > 0
+    assert "w1" in spam(trust)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("w1 spam\nnobody spam", "'nobody'"),
+        ("w1 spam\nw1 honest", "contradicts"),
+        ("w1 spam\nw2 evil", "'evil'"),
+    ],
+)
+def test_bad_labels_store_nothing(trust, rows, cause):
+    trust.load(work(100))
+    with pytest.raises(InputError, match=cause):
+        trust.label(table(f"worker identity\n{rows}"))
+    assert trust.reviews().empty
+
+
+def test_a_labels_file_counts_once(trust):
+    trust.load(work(100))
+    for _ in range(2):
+        trust.label(table("worker identity\nw1 spam\nw2 Honest"))
+    assert len(trust.reviews()) == 2
+    assert spam(trust) == {"w1"}
+
+
+def test_later_members_do_not_inherit_a_rings_decision(trust, market):
+    honest, ring = market
+    id = trust.screen(honest, ring[ring["worker"] != "x3"]).loc["x1", "ring"]
+    trust.label_ring(id, "honest")
+    trust.screen(pd.concat(market))
+    assert "x3" not in set(trust.reviews()["identity"])
+    assert spam(trust) <= {"x3"}
+    trust.reverse_ring(id)
+    trust.screen()
+    assert len(spam(trust)) == 15
+
+
+def test_the_verified_list_is_stored_and_a_person_outranks_it(trust):
+    trust.screen(work(), verified=["r1", "r2"])
+    trust.screen()
+    assert sorted(trust.runs()["anchors"].iloc[0]) == ["r1", "r2"]
+    trust.label("r2", "unverified", role="requester")
+    trust.label("r5", "verified", role="requester")
+    trust.screen(verified=["r2", "r3"])
+    assert verified(trust) == {"r3", "r5"}
+    with pytest.raises(InputError, match="names no requester"):
+        trust.screen(verified=["nobody"])
