@@ -85,7 +85,7 @@ def careless_workers(answers, rng, kind, sizes):
 
 
 def copying_ring(answers, truth, rng, sizes, pool=None, knows=0.2, slips=0.0, name="copier"):
-    """All copy one guesser, who knows a share of the truths. Each takes its tasks from the same `pool` of them."""
+    """All copy one guesser, who knows a share of the truths. Each takes its tasks from the same `pool`."""
     tasks, labels = answers["task_id"].unique().to_numpy(), np.sort(answers["value"].dropna().unique())
     tasks = rng.permutation(tasks)[:pool]
     right = truth.reindex(tasks)

@@ -8,7 +8,7 @@ from trusttrace.analytics.answers.haste import pace
 from trusttrace.analytics.answers.scrutiny import scrutinise
 from trusttrace.analytics.answers.sheet import Sheet, sheet_of
 
-SURE = 0.85
+SURE = 0.8
 FEWEST_CHECKED = 15
 CONSTANT_SHARE = 0.95
 RULE_PROBABILITY = 0.99
@@ -24,10 +24,11 @@ def find_answer_spam(answers: pd.DataFrame) -> pd.DataFrame:
     `answers` needs `task_id`, `worker` and `value`, and may have the other columns of a stored answer.
     `judged` is whether careless work would have shown. `reason` is missing where it isn't.
     """
-    return findings(answers, sheet_of(answers))
+    return findings(answers, sheet_of(answers)).drop(columns="voice")
 
 
 def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+    """With `voice` too: a number for workers whose answers count as one, rings included, and else -1."""
     scrutiny, speed = scrutinise(sheet), pace(answers, sheet)
     rings, work = scrutiny.rings, scrutiny.diligence
     hasty = speed.seconds <= HASTY * speed.usual
@@ -50,7 +51,8 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
         if copies[i]:
             reason[i] = (
                 f"Shares answers in a copying ring of {ring_size[rings.ring[i]]}: {rings.same[i]:,.0f} of "
-                f"{rings.compared[i]:,.0f} are the same as the ring's, including {rings.mistakes[i]:,.0f} mistakes."
+                f"{rings.compared[i]:,.0f} are the same as the ring's, including "
+                f"{rings.mistakes[i]:,.0f} mistakes."
             )
         elif too_fast[i]:
             reason[i] = f"Answers impossibly fast: mostly {timing}."
@@ -77,6 +79,7 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
             "probability": np.where(judged, probability, np.nan),
             "reason": pd.array(reason, dtype="str"),
             "ring": ring,
+            "voice": np.where(copies & (scrutiny.voices < 0), rings.ring, scrutiny.voices),
             "agreement": work.matched / np.where(work.checked > 0, work.checked, np.nan),
         },
         index=sheet.workers.rename("worker"),
@@ -84,7 +87,7 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
 
 
 def _favourites(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
-    """By worker: its most given label, and the share of its answers that are its favourite for their question."""
+    """By worker: its most given label, and the share of its answers that are its usual for their question."""
     votes = sheet.votes
     times = peers(votes.worker, votes.label).astype(float)
     stint, example = combined(votes.worker, votes.question[votes.task])

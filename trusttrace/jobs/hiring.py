@@ -107,7 +107,7 @@ def read_market(context: Context) -> Market:
         raise InputError("The graph holds no approved, rejected or rated work to go by. Load some first.")
 
     if runs.last_published(graph)[0] is None:
-        workers, requesters = _fresh_verdicts(context, transactions)
+        workers, requesters = fresh_verdicts(context, transactions)
     else:
         workers, requesters = stored_verdicts(context, "worker"), stored_verdicts(context, "requester")
         if waiting := (workers == UNSCREENED).sum() + (requesters == UNSCREENED).sum():
@@ -124,11 +124,20 @@ def read_market(context: Context) -> Market:
 
 
 def stored_verdicts(context: Context, role: Role, ids: list[str] | None = None) -> pd.Series:
-    packed = verdicts.read_packed(context.graph, role, ids)
+    return verdicts_of(verdicts.read_packed(context.graph, role, ids))
+
+
+def verdicts_of(packed: pd.Series) -> pd.Series:
     return packed.str.replace(r"\t.*", "", regex=True).mask(packed == verdicts.UNSCREENED, UNSCREENED)
 
 
-def _fresh_verdicts(context: Context, transactions: Transactions) -> list[pd.Series]:
+def declining(packed: pd.Series) -> list[str]:
+    """Those who are marked for early warning."""
+    field = list(verdicts.FIELDS).index("early_warning")
+    return [str(worker) for worker, row in packed.items() if row.split("\t")[field] == "true"]
+
+
+def fresh_verdicts(context: Context, transactions: Transactions | None = None) -> list[pd.Series]:
     """Without verdicts a ring's records would come top, so an unscreened graph is screened in memory."""
     from trusttrace.jobs.assess import assess
 

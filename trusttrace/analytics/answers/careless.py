@@ -5,9 +5,9 @@ A worker matches what the others conclude with probability
     chance + skill · kappa · (1 - chance),
 
 where `chance` is how often that worker gives that label anyway, and `kappa` how far the crowd beats its own
-chance on such tasks. The crowd has skill 1, a weak worker less, a contrary one less than 0, and spam exactly 0.
+chance on such tasks. The crowd has skill 1, a weak worker less, a contrary one under 0, and spam exactly 0.
 A miss is then tried in the same way against the labels that the crowd mixes up with the right one.
-Where kappa is 0, as with opinions and facts about oneself, every skill predicts the same and nobody is accused.
+Where kappa is 0, as with opinions and facts about oneself, all skills predict alike and nobody is accused.
 """
 
 from collections.abc import Iterator
@@ -28,6 +28,7 @@ NEAR_MISSES = 2
 # An odd mix of labels is a hint, and never enough.
 MOST_ODDS_FROM_MIX = 20
 RELATED_Z = 2.6
+SHORTFALL_Z = 2.0
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def diligence(votes: Votes, others: np.ndarray, certainty: np.ndarray) -> Dilige
     careless[_related(votes, others, first) > RELATED_Z] = 0
     stratum = combined(others, band)[0]
     usual = total(stratum, first.hit)[stratum] / np.bincount(stratum)[stratum]
+    careless[_shortfall(votes, others, first.hit, usual) < SHORTFALL_Z] = 0
     counts = np.ones(len(others)), first.hit, first.chance, usual, telling
     return Diligence(careless, *map(summed, counts))
 
@@ -105,7 +107,7 @@ def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Tri
 def _kappa(
     hit: np.ndarray, chance: np.ndarray, asked: np.ndarray, others: np.ndarray, band: np.ndarray
 ) -> np.ndarray:
-    """By vote: the crowd's kappa on its question, refined by the others' certainty and then by their label."""
+    """By vote: the crowd's kappa on its question, refined by the others' certainty and then their label."""
     gain, room = hit - chance, 1 - chance
     noise = np.sqrt(total(asked, chance * room))
     kappa = (total(asked, gain) / np.maximum(total(asked, room), 1e-9))[asked]
@@ -117,7 +119,7 @@ def _kappa(
 
 
 def _oddity_of_mix(votes: Votes) -> np.ndarray:
-    """By worker: the log odds that its mix of labels is a spammer's (even, one label, or anyone's) and no honest one."""
+    """By worker: the log odds that its mix of labels is a spammer's (even, one label, or anyone's)."""
     asked = votes.question[votes.task]
     cell, example = combined(votes.worker, votes.label)
     stint, first = combined(votes.worker[example], asked[example])
@@ -148,11 +150,28 @@ def _shares(fits: np.ndarray) -> np.ndarray:
     return shares
 
 
+def _shortfall(votes: Votes, others: np.ndarray, hit: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """By worker: in standard errors, how much less often it matches than the crowd does.
+
+    The larger of that on all tasks, and on those where the others went against its favourite label.
+    """
+    stint, example = combined(votes.worker, votes.question[votes.task])
+    favourite = votes.label[largest(stint, peers(votes.worker, votes.label), len(example))[stint]]
+
+    def shortfall(counted: np.ndarray | bool) -> np.ndarray:
+        gap, noise = (
+            total(votes.worker, counted * each, votes.workers) for each in (usual - hit, usual * (1 - usual))
+        )
+        return gap / np.sqrt(noise + 0.1)
+
+    return np.maximum(shortfall(True), shortfall(others != favourite))
+
+
 def _related(votes: Votes, others: np.ndarray, first: _Trial) -> np.ndarray:
     """By worker: in standard errors, how far its answers depend on the others', however weakly or oddly.
 
-    The larger of its matches beyond chance, and Pearson's chi-squared of its labels against theirs, which also
-    sees a worker who swaps two labels.
+    The largest of its matches beyond chance, the correlation of its labels with theirs, which sees a worker
+    who is always a step too high, and Pearson's chi-squared, which sees one who swaps two labels.
     """
     worker = votes.worker
     gain, noise = (
@@ -170,4 +189,11 @@ def _related(votes: Votes, others: np.ndarray, first: _Trial) -> np.ndarray:
     )
     # Wilson and Hilferty's cube root makes it normal.
     in_any_way = (np.cbrt(squared / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom))
-    return np.maximum(gain / np.sqrt(noise + 1), in_any_way * (freedom > 0.5))
+    own, theirs = (label - (total(table, label) / size)[table] for label in (votes.label, others))
+    scatter = total(
+        worker[example],
+        total(table, own**2) * total(table, theirs**2) / np.maximum(size - 1, 1),
+        votes.workers,
+    )
+    in_step = np.abs(total(worker, own * theirs, votes.workers)) / np.sqrt(scatter + 1e-9)
+    return np.max([gain / np.sqrt(noise + 1), in_step, in_any_way * (freedom > 0.5)], axis=0)

@@ -31,7 +31,7 @@ def estimate_labels(votes: Votes) -> Consensus:
         & (checked >= np.maximum(FEWEST_TASKS, TASKS_A_LABEL * labels))
     )
     rich &= raters * labels**2 <= CELLS_A_VOTE * np.bincount(asked, minlength=questions)
-    for part, rows, tasks, names in each_question(votes, rich):
+    for part, rows, tasks, names in each_question(votes, np.flatnonzero(rich)):
         beliefs = fit_confusion(part, len(names))
         decide(part, beliefs.truth, consensus, rows, tasks, names)
         consensus.others_label[rows] = names[beliefs.others_label]
@@ -46,8 +46,8 @@ def each_question(
 ) -> Iterator[tuple[Votes, np.ndarray, np.ndarray, np.ndarray]]:
     """A question's votes with everything numbered from 0, and the rows, tasks and labels that they were."""
     asked = votes.question[votes.task]
-    order, starts = np.argsort(asked, kind="stable"), starts_of(asked, len(chosen))
-    for question in np.flatnonzero(chosen):
+    order, starts = np.argsort(asked, kind="stable"), starts_of(asked, 0)
+    for question in chosen:
         rows = order[starts[question] : starts[question + 1]]
         task, tasks = pd.factorize(votes.task[rows])
         worker, workers = pd.factorize(votes.worker[rows], sort=True)

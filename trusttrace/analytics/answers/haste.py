@@ -24,25 +24,20 @@ class Pace:
 
 
 def pace(answers: pd.DataFrame, sheet: Sheet) -> Pace:
-    """`seconds` is the time of a whole transaction, which may hold several tasks and questions."""
+    """`seconds` is the time for a task with all its questions. A transaction's tasks share one timing."""
     size = len(sheet.workers)
+    timing = answers.reindex(columns=["seconds", "transaction"])
     # No time at all is a clock that wasn't running.
-    timed = answers["seconds"].to_numpy(float) > 0 if "seconds" in answers else np.zeros(len(answers), bool)
-    rows = np.flatnonzero(timed & (sheet.vote_of >= 0))
+    rows = np.flatnonzero((timing["seconds"] > 0) & (sheet.vote_of >= 0))
     if not len(rows):
         return Pace(np.full(size, np.nan), np.full(size, np.nan))
     worker, task = sheet.votes.worker[sheet.vote_of[rows]], sheet.votes.task[sheet.vote_of[rows]]
     project = codes_of(sheet.tasks["project"])
-    item = np.where(sheet.tasks["task"].isna(), -1 - np.arange(len(project)), codes_of(sheet.tasks["task"]))
-    item = combined(project, item + len(project))[0][task]
-    page = (
-        pd.factorize(answers["transaction"].iloc[rows])[0]
-        if "transaction" in answers
-        else np.full(len(rows), -1)
-    )
-    page, example = combined(worker, np.where(page >= 0, page + item.max() + 1, item))
+    item = combined(project, codes_of(sheet.tasks["task"]))[0][task]
+    page = pd.factorize(timing["transaction"].iloc[rows])[0]
+    page, example = combined(worker, page + 1, item * (page < 0))
     tasks = np.bincount(page[combined(page, item)[1]])
-    seconds = total(page, answers["seconds"].to_numpy(float)[rows]) / np.bincount(page) / tasks
+    seconds = total(page, timing["seconds"].to_numpy(float)[rows]) / np.bincount(page)
     worker, project = worker[example], project[task[example]]
 
     # One vote a worker, or the fastest would set the standard by doing the most.

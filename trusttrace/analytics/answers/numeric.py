@@ -2,8 +2,8 @@
 
     answer = truth + bias + noise,    noise ~ Student t,    log precision = task + worker + worker in domain
 
-Biases and the parts of the precision are shrunk toward zero. An answer counts toward a worker's precision only
-as far as it did not itself set the truth, which is what keeps the estimate from collapsing onto one worker.
+Biases and the parts of the precision are shrunk toward zero. An answer counts toward a worker's precision
+only as far as it did not itself set the truth, which keeps the estimate from collapsing onto one worker.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, stdtr, stdtrit
 
-from trusttrace.analytics.answers.grouped import combined, quantiles, total
+from trusttrace.analytics.answers.grouped import combined, peers, quantiles, total
 from trusttrace.analytics.answers.scales import Scales, scales_of
 from trusttrace.analytics.answers.shrinkage import Effects
 from trusttrace.analytics.answers.votes import Votes
@@ -23,6 +23,7 @@ NO_TAILS = 1e3
 LOG_PRECISION_PER_STANDING = 0.4
 SAMPLED_VOTES = 20_000
 WORST_LOSS = 25.0
+ROUNDING, CUT_OFF = 0.2, 0.7  # in units
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class _Fit:
         self.trust_in_expertise = np.where(self.piled, 0.5, 1)
         self.tails = np.where(self.piled, NO_TAILS, TAILS[1])
         self.typical = (self.tails + 1) / (self.tails + score**2)
+        # Equal answers were rounded, or cut off at an end. Taken as exact, they would earn endless precision.
+        self.blur = (peers(task, votes.label) > 1) * np.where(self.piled, CUT_OFF, ROUNDING) ** 2
 
     def locate(self) -> None:
         """The truths, given the weights."""
@@ -105,19 +108,33 @@ class _Fit:
 
     def reweigh(self) -> None:
         """The weights, given the truths."""
-        surprise = self.precision * self.residual**2
+        surprise = self.precision * (self.residual**2 + self.blur * self.freedom)
         self.typical = (self.tails + 1) / (self.tails + surprise + (1 - self.freedom) / self.typical)
         weight = self.votes.weight
         seen, spent = weight * self.freedom / 2, weight * self.typical * surprise / 2
-        told = seen * self.freedom * self.tails / (self.tails + 3)
-        for by, effects in self.sharpness + self.expertise:
-            before, size = effects.value.copy(), len(effects.value)
-            effects.step(total(by, seen - spent, size), total(by, told, size), 0.5)
-            spent = spent * np.exp(effects.value - before)[by]
+        of_task = seen * self.tails / (self.tails + 3)
+        # A gap between two answers tells of their task, but not which of the two workers is to blame.
+        for parts, told in ((self.sharpness, of_task), (self.expertise, of_task * self.freedom)):
+            for by, effects in parts:
+                before, size = effects.value.copy(), len(effects.value)
+                effects.step(total(by, seen - spent, size), total(by, told, size), 0.5)
+                spent = spent * np.exp(effects.value - before)[by]
         for by, effects in self.biases:
             size = len(effects.value)
             curve = total(by, self.pull * np.maximum(1 - self.share, 0), size)
             effects.step(total(by, self.pull * self.residual, size), curve, 0.4)
+        self._level_biases()
+
+    def _level_biases(self) -> None:
+        """Move all biases together, which only their prior and the known answers resist.
+
+        One by one they would take hundreds of rounds to get there, as each is held by the others.
+        """
+        by, effects = self.biases[0]
+        seen = total(by, self.freedom, len(effects.value)) > 1e-9
+        pull = self.pull * ~self.free[self.votes.task]
+        slope = pull @ (self.score - _summed(self.biases)) - effects.value[seen].sum() / effects.variance
+        effects.value[seen] += slope / (pull.sum() + max(seen.sum(), 1) / effects.variance)
 
     def choose_tails(self) -> None:
         rows = np.flatnonzero(~self.piled & (self.freedom > 0.2))

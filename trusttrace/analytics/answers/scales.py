@@ -46,13 +46,15 @@ def scales_of(votes: Votes, value: np.ndarray, known: np.ndarray) -> Scales:
 
     piled = _piled(pool[task], value, pool.max() + 1)[pool]
     positive = (low > 0) & (centre > 0) & ~piled
-    logged = positive & _errors_are_factors(votes.question, positive, low, below / 2 + above / 2, high)
+    proportional = _spread_follows_size(votes, np.abs(value - centre[task]) * ~absurd, centre)
+    points = np.array([low, below / 2 + above / 2, high])
+    logged = positive & _errors_are_factors(votes.question, positive, points, proportional)
     impossible = logged[task] & (value <= 0)
     value = np.log(value, out=value.copy(), where=logged[task] & ~impossible)
     centre = np.log(centre, out=centre, where=logged)
 
     off = value - centre[task]
-    unit = _unit(votes, np.abs(off) * ~(absurd | impossible), centre, logged, pool)
+    unit = _unit(votes, np.abs(off) * ~(absurd | impossible), centre, logged, proportional & ~logged, pool)
     score = off / unit[task]
     own_spread = DEVIATIONS_A_MAD * quantiles(task, np.abs(score), size, 0.501, weight=votes.weight)[0]
     own_spread[votes.voices < 2.5] = 3  # two answers can't outvote each other
@@ -68,38 +70,49 @@ def _piled(pool: np.ndarray, value: np.ndarray, pools: int) -> np.ndarray:
     return (most >= np.maximum(PILED_SHARE * count, FEWEST_TO_POOL)) & (most < 0.9 * count)
 
 
+def _log_size(centre: np.ndarray) -> np.ndarray:
+    return np.log(np.abs(centre), out=np.zeros(len(centre)), where=np.abs(centre) > 0)
+
+
+def _spread_follows_size(votes: Votes, off: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """By task: whether its question's answers stray by a share of the centre, and not by a fixed amount."""
+    task, log_off, questions = votes.task[off > 0], np.log(off[off > 0]), votes.question.max() + 1
+    asked = votes.question[task]
+
+    def misfit(logs: np.ndarray) -> np.ndarray:
+        return total(asked, np.abs(logs - quantiles(asked, logs, questions, 0.5)[0][asked]), questions)
+
+    return (misfit(log_off - _log_size(centre)[task]) < 0.95 * misfit(log_off))[votes.question]
+
+
 def _errors_are_factors(
-    question: np.ndarray, positive: np.ndarray, low: np.ndarray, middle: np.ndarray, high: np.ndarray
+    question: np.ndarray, positive: np.ndarray, points: np.ndarray, proportional: np.ndarray
 ) -> np.ndarray:
     """By task: whether its question's answers lie more evenly around their medians as logarithms."""
 
     def lopsided(low: np.ndarray, middle: np.ndarray, high: np.ndarray) -> np.ndarray:
         return (high + low - 2 * middle) / (high - low)
 
-    told = positive & (high > low * (1 + 1e-6))
-    points, questions = np.array([low[told], middle[told], high[told]]), question.max() + 1
+    told = positive & (points[2] > points[0] * (1 + 1e-6))
+    points, questions = points[:, told], question.max() + 1
     skew = lopsided(*points) + lopsided(*np.log(points))
-    significant = total(question[told], skew, questions) > 2.5 * np.sqrt(
-        total(question[told], skew**2, questions)
-    )
-    # Too few tasks can't show that, but answers that are several times apart show it by themselves.
-    far_apart = np.where((points[2] > 4 * points[0]) & (skew > 0), 1, -1)
-    return (significant | (total(question[told], far_apart, questions) > 0))[question]
+    # Tasks of one size can't show a proportion, but answers several times apart speak for themselves.
+    far_apart = total(question[told], np.where(points[2] > 4 * points[0], 1, -1), questions) > 0
+    return (total(question[told], skew, questions) > 0)[question] & (proportional | far_apart[question])
 
 
 def _unit(
-    votes: Votes, off: np.ndarray, centre: np.ndarray, logged: np.ndarray, pool: np.ndarray
+    votes: Votes,
+    off: np.ndarray,
+    centre: np.ndarray,
+    logged: np.ndarray,
+    proportional: np.ndarray,
+    pool: np.ndarray,
 ) -> np.ndarray:
-    """By task: how far answers usually stray in tasks like it, be that a fixed amount or a share of the centre."""
+    """By task: how far answers usually stray in tasks like it."""
     family, pool = combined(votes.question, logged)[0], combined(pool, logged)[0]
     families, task, log_off = family.max() + 1, votes.task[off > 0], np.log(off[off > 0])
-    log_size = np.log(np.abs(centre), out=np.zeros(votes.tasks), where=(np.abs(centre) > 0) & ~logged)
-
-    def misfit(logs: np.ndarray) -> np.ndarray:
-        usual = quantiles(family[task], logs, families, 0.5)[0]
-        return total(family[task], np.abs(logs - usual[family[task]]), families)
-
-    base = log_size * (misfit(log_off - log_size[task]) < 0.9 * misfit(log_off))[family]
+    base = _log_size(centre) * proportional
     wide, near = (
         quantiles(by[task], log_off - base[task], by.max() + 1, 0.5)[0][by] for by in (family, pool)
     )

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from trusttrace.analytics.answers.blocs import voices_of
 from trusttrace.analytics.answers.careless import Diligence, diligence
 from trusttrace.analytics.answers.categorical import estimate_labels
-from trusttrace.analytics.answers.copying import Marks, Rings, find_rings, suspects, voices_of
+from trusttrace.analytics.answers.copying import Marks, Rings, find_rings, suspects
 from trusttrace.analytics.answers.grouped import combined, quantiles
 from trusttrace.analytics.answers.sheet import Sheet
 from trusttrace.analytics.answers.twins import likely_twins
@@ -19,6 +20,7 @@ CLEARLY_WRONG = 0.25
 @dataclass(frozen=True)
 class Scrutiny:
     rings: Rings
+    voices: np.ndarray  # by worker: the first of a group whose answers are not independent, or -1
     diligence: Diligence
 
 
@@ -27,20 +29,22 @@ def scrutinise(sheet: Sheet) -> Scrutiny:
     exact = exact.where(exact.checked[exact.task])
     banded = _banded(sheet, exact)
     pairs = likely_twins(exact)
-    blocs = suspects(exact, pairs, banded.label)
+    blocs = suspects(exact, pairs)
     pooled, went, consensus = _with_one_voice(banded, blocs)
 
     truth, right = consensus.label[exact.task], consensus.right[went]
     # An answer is a mistake only if the known answer, or at least two other voices, stand against it.
     heard = (pooled.voices > 2.5) | (pooled.known >= 0)
     wrong = (right < CLEARLY_WRONG) & (banded.label != truth) & heard[exact.task]
-    rings = find_rings(exact, pairs, blocs, Marks(truth, wrong, 1 - consensus.probability[exact.task]))
-    if not np.array_equal(rings.ring, blocs):
-        pooled, went, consensus = _with_one_voice(banded, rings.ring)
+    rings, voices = find_rings(
+        exact, pairs, blocs, Marks(truth, wrong, 1 - consensus.probability[exact.task])
+    )
+    if not np.array_equal(voices, blocs):
+        pooled, went, consensus = _with_one_voice(banded, voices)
 
     rows = pooled.checked[exact.task]
     others, certainty = consensus.others_label[went[rows]], consensus.others_probability[went[rows]]
-    return Scrutiny(rings, diligence(banded.where(rows), others, certainty))
+    return Scrutiny(rings, voices, diligence(banded.where(rows), others, certainty))
 
 
 def _with_one_voice(votes: Votes, ring: np.ndarray) -> tuple[Votes, np.ndarray, Consensus]:

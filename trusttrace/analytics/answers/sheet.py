@@ -89,4 +89,4 @@ def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> 
         np.minimum.at(first, task[code >= 0], code[code >= 0])
         first[first == len(values)] = -1
         tasks[name] = values.astype("str").array.take(first, allow_fill=True)
-    return tasks
+    return tasks.fillna({"task": tasks.index.to_series()})

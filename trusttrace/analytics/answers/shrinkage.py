@@ -4,6 +4,8 @@ import numpy as np
 
 # The spread given at the start counts as this many well-measured effects.
 PRIOR_EFFECTS = 4
+# How many times that spread the learnt one may be.
+WIDEST = 4
 
 
 class Effects:
@@ -17,6 +19,7 @@ class Effects:
         self.doubt = 1 / (curve + 1 / self.variance)
         self.value += pace * np.clip((slope - self.value / self.variance) * self.doubt, -1, 1)
         measured = curve @ self.doubt
-        self.variance = (self.value @ self.value + PRIOR_EFFECTS * self._prior_variance) / (
+        variance = (self.value @ self.value + PRIOR_EFFECTS * self._prior_variance) / (
             measured + PRIOR_EFFECTS
         )
+        self.variance = min(variance, WIDEST**2 * self._prior_variance)

@@ -33,7 +33,7 @@ def numbers_in(spellings: pd.Series) -> np.ndarray:
 
 
 def meanings(spellings: pd.Series, numbers: np.ndarray) -> np.ndarray:
-    """A code for each spelling, shared by `Yes` and `yes`, and by `1` and `1.0`. Numbers come first, in order."""
+    """By spelling: a code shared by `Yes` and `yes`, and by `1` and `1.0`. Numbers come first, in order."""
     # `007` is a code, `1,2` may be two choices, and a long id would lose digits as a number.
     by_value = ~np.isnan(numbers) & ~spellings.str.contains(r"^0[0-9]|,|^[0-9]{16,}$").to_numpy(bool)
     codes = np.empty(len(spellings), np.int64)

@@ -1,0 +1,44 @@
+"""Each worker's expertise in each domain: ETA²'s u = √(N / D), shrunk.
+
+N counts answers and D sums their losses, both discounted by `decay` for each later batch of that worker's
+work in the domain. 1 is the crowd's level. At 2 a worker's numbers are half as far off, and its labels wrong
+a quarter as often.
+"""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.answers.grouped import combined, total
+from trusttrace.analytics.answers.votes import Votes
+
+DECAY = 0.8
+PRIOR_ANSWERS = 3
+LOG_LOSS_PER_STANDING = -0.4
+
+
+def expertise(
+    votes: Votes, loss: np.ndarray, batch: np.ndarray, decay: float
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """`worker, domain, expertise, answers` in codes, and by worker what to expect in any other domain."""
+    rater, worker = votes.raters
+    stint, example = combined(rater, batch)
+    age = np.cumsum(np.bincount(rater[example]))[rater] - 1 - stint
+    weight = votes.weight * votes.checked[votes.task] * decay**age
+    count, errors = total(rater, weight, len(worker)), total(rater, weight * loss, len(worker))
+    prior = PRIOR_ANSWERS * np.exp(LOG_LOSS_PER_STANDING * votes.standing)
+    all_count, all_errors = total(worker, count, votes.workers), total(worker, errors, votes.workers)
+    elsewhere = (all_errors[worker] - errors + prior[worker]) / (all_count[worker] - count + PRIOR_ANSWERS)
+    domain = np.zeros(len(worker), np.int64)
+    domain[rater] = votes.domain[votes.task]
+    # What a worker does in other domains says something of this one, but no more than the crowd's level does.
+    level = np.sqrt((count + PRIOR_ANSWERS) / (errors + PRIOR_ANSWERS * np.sqrt(elsewhere)))
+    table = {"worker": worker, "domain": domain, "expertise": level, "answers": np.bincount(rater)}
+    return pd.DataFrame(table), ((all_count + PRIOR_ANSWERS) / (all_errors + prior)) ** 0.25
+
+
+def standing(records: pd.DataFrame) -> np.ndarray:
+    """From `approved` and `decided`: how far each record's log odds lie from the rest's, between -2 and 2."""
+    approved, decided = (records[name].fillna(0).to_numpy(float) for name in ("approved", "decided"))
+    usual = (approved.sum() + 1) / (decided.sum() + 2)
+    rate = (approved + 10 * usual) / (decided + 10)
+    return np.clip(np.log(rate / (1 - rate)) - np.log(usual / (1 - usual)), -2, 2).round(9)
