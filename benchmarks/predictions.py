@@ -90,9 +90,9 @@ def signs(folder: Path) -> None:
 
 
 def crowd(seed: int) -> pd.DataFrame:
-    """The thesis's experiment 2: 100 requesters, 15 types, 800 honest and 100 dishonest workers, 1,000 rounds.
+    """The thesis's experiment 2: 100 requesters, 15 types, 800 honest and 100 dishonest workers.
 
-    It gives no more than that, so the spreads and the work in a round are our own choice.
+    It gives little more, so the spreads and the work in each of its 1,000 rounds are our own choice.
     """
     rng = np.random.default_rng(seed)
     requesters, types, honest, workers, tasks, takers, answers = 100, 15, 800, 900, 10_000, 20, 20
@@ -119,10 +119,9 @@ def simulation() -> None:
         known, hidden, ["crowdrec", "blend"], False, 0.7
     )
     for name, guess in guesses.items():
+        coverage = np.isfinite(guess).mean()
         error = (guess - hidden["outcome"]).abs()
-        print(
-            f"{name}: MAE {error.mean():.3f}, RMSE {rmse(guess, hidden):.3f}, coverage {error.notna().mean():.1%}"
-        )
+        print(f"{name}: MAE {error.mean():.3f}, RMSE {rmse(guess, hidden):.3f}, coverage {coverage:.1%}")
 
 
 if __name__ == "__main__":

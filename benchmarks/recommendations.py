@@ -5,7 +5,6 @@ python -m benchmarks.recommendations DATA [rings] [hub] [server]
 
 import os
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -37,7 +36,7 @@ def as_transactions(network: Network) -> Transactions:
 
 
 def attacked(data: Path, name: str) -> dict[str, float]:
-    """Rings of patterns A to C as large as 5% of the judged workers. Every other one has a spotless record."""
+    """Rings of patterns A to C, 5% of the judged workers in all. Half of them have spotless records."""
     rng, network = np.random.default_rng(0), networks.network(data, name)
     planned = plan(network, ["pattern-a", "pattern-b", "pattern-c"], 0.05, rng)
     halves = [replace(ring, workers=max(ring.workers // 2, 3)) for ring in planned]
@@ -99,36 +98,30 @@ def server(data: Path) -> None:
 
 
 def time_requests(workspace: str, pairs: pd.DataFrame) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex(16)
-    command = [sys.executable, "-m", "trusttrace", "--workspace", workspace, "serve", "--port", str(port)]
-    headers, patient = {"Authorization": f"Bearer {token}"}, httpx.HTTPTransport(retries=10)
-    with (
-        subprocess.Popen(command, env=os.environ | {"TRUSTTRACE_TOKEN": token}) as process,
-        httpx.Client(
-            base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=900, transport=patient
-        ) as client,
-    ):
-
-        def milliseconds(path: str) -> float:
-            started = time.perf_counter()
-            client.get(path).raise_for_status()
-            return 1000 * (time.perf_counter() - started)
-
+    command = [sys.executable, "-m", "trusttrace", "--workspace", workspace, "serve", "--port", "0"]
+    environment = os.environ | {"TRUSTTRACE_TOKEN": (token := secrets.token_hex(16))}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
-            paths = [
-                (f"/api/workers/{w}", f"/api/recommendations?requester={r}")
-                for r, w in pairs[["requester", "worker"]].to_numpy()
-            ]
-            milliseconds(paths[0][0])
-            print(f"The first recommendation, which learns: {milliseconds(paths[0][1]) / 1000:.0f} s")
-            lookups, recommendations = ([milliseconds(both[i]) for both in paths] for i in (0, 1))
+            url = process.stdout.readline().split()[-1].partition("/?")[0]
+            client = httpx.Client(
+                base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=900, trust_env=False
+            )
+
+            def milliseconds(path: str) -> float:
+                started = time.perf_counter()
+                client.get(path).raise_for_status()
+                return 1000 * (time.perf_counter() - started)
+
+            print(
+                f"The first request, which learns: {milliseconds('/api/recommendations?requester=0'):,.0f} ms"
+            )
+            lookups = [milliseconds(f"/api/workers/{worker}") for worker in pairs["worker"]]
+            times = [milliseconds(f"/api/recommendations?requester={r}") for r in pairs["requester"]]
         finally:
             process.terminate()
-    lookup, usual, slowest = np.median(lookups), np.median(recommendations), max(recommendations)
-    print(
-        f"Median lookup {lookup:.2f} ms; recommendation {usual:.0f} ms ({usual / lookup:.0f} lookups), at most {slowest:.0f} ms"
-    )
+    lookup, usual = np.median(lookups), np.median(times)
+    print(f"Medians: lookup {lookup:.2f} ms, recommendation {usual:.0f} ms, ratio {usual / lookup:.0f}.")
+    print(f"Slowest recommendation {max(times):.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from trusttrace.analytics.teams import best_team, blended, exact_front
 
 TASK_TYPE, REWARD, TEAM, SEEDS = "semantic/cognition/units", 10.0, 100, 5
 
-# Behaviour, workers, coordinates shared with the task (k), class of reward (d': 1 equal, 2 within tenfold, ...)
+# Behaviour, workers, coordinates shared (k), class of reward (d': 1 equal, 2 within tenfold, ...)
 TABLE_3_1 = [
     ("distorted pursuit", 150, (0, 1, 2), (2, 3, 4)),
     ("marginal", 50, (1, 2, 3), (1, 2, 3)),

@@ -159,3 +159,25 @@ def test_what_cannot_be_answered_is_said(trust, cli):
                 result.stderr,
             )
         trust.screen(approvals("r0", "fair", 2))
+
+
+def test_nobody_is_recommended_to_themselves_and_a_decline_is_mentioned(trust):
+    times = pd.date_range("2025-01-01", periods=46, tz="UTC")
+    turned = pd.DataFrame(
+        {"requester": "a", "worker": "b", "status": ["approved"] * 40 + ["rejected"] * 6, "time": times}
+    )
+    trust.screen(pd.concat([turned, turned[:5].assign(requester="c", worker="a")]), same_ids=True)
+    table = trust.recommend("a")
+    assert table.index.tolist() == ["b"]
+    assert "Early warning" in table["reason"]["b"]
+    assert "early warning" in trust.select(2).attrs["notes"][0]
+    assert trust.recommend("a", new_only=True).empty
+    assert trust.recommend("a", available=["ghost"], task_type="x", method="crowdrec").empty
+
+
+def test_a_worker_with_no_decided_work_has_no_trust(trust):
+    trust.screen(pd.concat([shop(), approvals("r0", "waiting", 2).assign(status="pending")]))
+    assert context_trust(trust.context, ["waiting"], "audio", 2).to_numpy().tolist() == [[0, 0]]
+    assert record_note(trust.context, "waiting", "audio", 2) is None
+    assert "waiting" not in trust.recommend("r0").index
+    assert trust.select(5).attrs["notes"] == ["1 of the team have no approved work that counts."]

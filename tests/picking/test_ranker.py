@@ -40,8 +40,10 @@ def predicted(ranker, pairs):
 def test_taste_is_learnt_from_a_log_of_plus_and_minus_one(method, pairs):
     frame = two_tastes(pairs)
     hidden = frame[frame["requester"].isin(map(str, range(12)))][:60]
-    guess = predicted(Ranker(opinions_of(frame.drop(hidden.index)), method), hidden)
+    ranker = Ranker(opinions_of(frame.drop(hidden.index)), method)
+    guess = predicted(ranker, hidden)
     assert ((guess > 0.5) == hidden["outcome"]).mean() > 0.8
+    assert ranker.rank(0, UNTYPED, np.zeros(100, bool), 3, "").empty
 
 
 @pytest.mark.parametrize("pairs", [500, 2100])

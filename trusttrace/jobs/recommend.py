@@ -11,17 +11,19 @@ from trusttrace.analytics.opinions import Opinions
 from trusttrace.analytics.standing import UNSCREENED
 from trusttrace.analytics.task_distance import one_spelling
 from trusttrace.errors import InputError, NotFoundError
-from trusttrace.graph import exports
+from trusttrace.graph import exports, verdicts
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.hiring import (
     Available,
     Market,
+    declining,
     listed_workers,
     noted,
     pool_of,
     read_market,
     stored_verdicts,
     type_number,
+    verdicts_of,
 )
 from trusttrace.jobs.score import MOST_IDS, as_ids, some
 from trusttrace.models.ranker import Ranker, check_method
@@ -93,26 +95,30 @@ class Recommender:
             )
         if new_only:
             pool[met] = False
+        if opinions.network.same_ids and requester in opinions.network.workers:
+            pool[opinions.network.workers.get_loc(requester)] = False
         wanted = type_number(opinions.task_types, task_type, notes)
         own = "on the tasks named" if requester == BORROWER else "with this requester"
         while True:
             table = self._ranker.rank(asker, wanted, pool, count, own)
-            verdict = self._current_verdicts(list(table.index))
+            packed = verdicts.read_packed(self._context.graph, "worker", workers := list(table.index))
+            verdict = self._current_verdicts(packed, workers)
             if not (barred := verdict.isna() | (verdict == "spam")).any():
                 break
             pool[opinions.network.workers.get_indexer(table.index[barred])] = False
         if len(table) < count:
             notes.append(f"Only {len(table):,} can be offered, of the {count:,} asked for.")
+        if marked := declining(packed):
+            table.loc[marked, "reason"] += " Early warning: its recent work is much worse than its record."
         table.insert(1, "verdict", verdict)
         return noted(table, notes)
 
-    def _current_verdicts(self, workers: list[str]) -> pd.Series:
+    def _current_verdicts(self, packed: pd.Series, workers: list[str]) -> pd.Series:
         """Missing for a worker who has been erased."""
-        verdict = stored_verdicts(self._context, "worker", workers).reindex(workers)
+        verdict = verdicts_of(packed).reindex(workers)
         if self._ranker.opinions.network.same_ids:
-            verdict = verdict.mask(
-                stored_verdicts(self._context, "requester", workers).reindex(workers) == "spam", "spam"
-            )
+            other_role = stored_verdicts(self._context, "requester", workers)
+            verdict = verdict.mask(other_role.reindex(workers) == "spam", "spam")
         return verdict.mask(verdict == UNSCREENED, self._standing.verdict[workers])
 
 

@@ -7,9 +7,11 @@ import pandas as pd
 
 from trusttrace.analytics.teams import best_team, blended, exact_front
 from trusttrace.errors import InputError
+from trusttrace.graph.verdicts import read_packed
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.context_trust import check_reward, trust_for_task
-from trusttrace.jobs.hiring import Available, listed_workers, noted, pool_of, read_market
+from trusttrace.jobs.hiring import Available, declining, listed_workers, noted, pool_of, read_market
+from trusttrace.jobs.score import some
 from trusttrace.progress import step
 from trusttrace.workspace import replacing
 
@@ -57,6 +59,8 @@ def select(
             team, teams = _evolved(scores, size, balance, generations)
     if untried := np.count_nonzero(scores[team].sum(axis=1) == 0):
         notes.append(f"{untried:,} of the team have no approved work that counts.")
+    if marked := declining(read_packed(context.graph, "worker", list(table.index[team]))):
+        notes.append(f"Marked for early warning, as their recent work is much worse: {some(marked)}.")
     if plot:
         _plot(Path(plot), teams, scores[team].mean(axis=0), size)
     result = pd.DataFrame(teams, columns=[*OBJECTIVES, "balance"]) if front else table.iloc[team]

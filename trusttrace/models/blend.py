@@ -37,7 +37,7 @@ class Blend:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and the features behind them. Pairs of one requester should come together."""
         rows = self.features.rows(requester, worker, task_type)
-        stranger = self._stranger(rows).astype(float).clip(0, 1)
+        stranger = self._stranger(rows).astype(float).clip(0, 1) if len(rows) else np.zeros(0)
         approved, decided = self._opinions.record(requester, worker)
         in_type = self._opinions.record(requester, worker, task_type)
         share = np.where(task_type == UNTYPED, 1, OTHER_TYPES)
