@@ -219,3 +219,14 @@ def test_links_and_kept_columns_of_a_download(read):
         ["w2", "ip", "192.0.2.1"],
         ["w2", "ip", "192.0.2.2"],
     ]
+
+
+def test_a_spreadsheets_dates_are_not_guessed_where_the_platform_writes_the_year_first(read, refusal):
+    text = "ASSIGNMENT:worker_id\tASSIGNMENT:assignment_id\tASSIGNMENT:started\nw\ta\t04.02.2024 19:13\n"
+    assert "--date-order" in refusal(text)
+    assert read(text, date_order="day-first").transactions["time"].dt.month.tolist() == [2]
+
+
+def test_ids_that_a_script_saved_as_floats_do_not_count_again(read, assert_same):
+    text = "_unit_id,_worker_id,_id,_started_at\n5{0},70{0},110{0},7/9/2014 21:09:49\n"
+    assert_same(read(text.format(".0")), read(text.format("")))

@@ -116,3 +116,14 @@ def test_a_kept_or_linked_column_must_be_in_some_file(file, read):
 
 def test_no_column_can_overwrite_a_verdict():
     assert RESERVED.issuperset(FIELDS)
+
+
+@pytest.mark.parametrize(("last", "workers"), [("3,5", ["a", "b"]), ("4", ["a", "b", "Total"])])
+def test_a_last_row_that_sums_the_others_is_nobody(file, last, workers):
+    table = read_table(file(f"worker;capacity\na;1\nb;2,5\nTotal;{last}\n"), ["worker", "capacity"])
+    assert table["worker"].tolist() == workers
+
+
+def test_own_numbers_as_spreadsheets_write_them(file):
+    text = "worker,score,code\na,5E-01,1e5\nb,\N{MINUS SIGN}2,2e3\n"
+    assert read_accounts(file(text)).accounts["worker"].values.tolist() == [[0.5, "1e5"], [-2, "2e3"]]

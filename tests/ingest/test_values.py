@@ -116,3 +116,20 @@ def test_scales_as_typed():
     for wrong in ("5:1", "1-5", "1:inf", "1:2:3"):
         with pytest.raises(InputError, match="LOW:HIGH"):
             parse_scale(wrong)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        (["2,5", "1.250", "1 250,75", "a, b"], ["2.5", "1250", "1250.75", "a, b"]),
+        (["2.5", "1,250"], ["2.5", "1,250"]),
+        (["1.250", "3"], ["1.250", "3"]),
+    ],
+)
+def test_answers_between_semicolons_follow_the_decimal_mark_that_they_show(read, typed, stored):
+    text = "task;worker;answer\n" + "".join(f"t;w{at};{answer}\n" for at, answer in enumerate(typed))
+    assert read(text).answers.sort_values("worker")["value"].tolist() == stored
+
+
+def test_answers_with_no_worker_are_not_asked_for_a_requester(refusal):
+    assert "has no worker column." in refusal("task,who,answer\nt,w,1\n")

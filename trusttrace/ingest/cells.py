@@ -11,13 +11,12 @@ from trusttrace.ingest import limits
 from trusttrace.ingest.batch import TIME, ReadOptions
 from trusttrace.ingest.dates import DateReader
 from trusttrace.ingest.grid import Grid
-from trusttrace.ingest.numbers import parse_numbers
+from trusttrace.ingest.numbers import parse_numbers, with_decimal_points
 from trusttrace.ingest.statuses import check_own_words, status_of
 from trusttrace.ingest.text import arrow, as_text, each_distinct, missing_text, quoted, tidy
 from trusttrace.ingest.writing import unescaped
 
 _ROWS_SHOWN = 20
-_DECIMAL_COMMA = r"-?\d+,\d+"
 
 
 def _row_list(rows: pd.Index) -> str:
@@ -85,7 +84,7 @@ class Cells:
         """Answers stay as typed, but for what saving a file does to them: line ends and decimal commas."""
         text = self.column_text(column).str.replace("\r\n", "\n").str.replace("\r", "\n")
         if (self.options.decimal or ("," if self.grid.separator == ";" else ".")) == ",":
-            text = text.mask(text.str.fullmatch(_DECIMAL_COMMA), text.str.replace(",", "."))
+            return with_decimal_points(text, told=self.options.decimal is not None)
         return text
 
     def answers(self, name: str) -> pd.Series:

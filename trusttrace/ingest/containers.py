@@ -1,7 +1,9 @@
 """Whatever holds a table (text, a workbook, Parquet, JSON, a DataFrame), read into a Grid."""
 
+import math
 import re
 import tempfile
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -16,9 +18,12 @@ from trusttrace.ingest import files, json_files, label_studio, limits
 from trusttrace.ingest.batch import ReadOptions, Source
 from trusttrace.ingest.delimited import read_delimited
 from trusttrace.ingest.grid import Expected, Grid, grid_of_rows, with_header
-from trusttrace.ingest.text import arrow, as_text
+from trusttrace.ingest.names import folded
+from trusttrace.ingest.numbers import parse_numbers
+from trusttrace.ingest.text import arrow, as_text, tidy
 from trusttrace.ingest.workbooks import read_workbook
 
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]]|\[\s*"|\[\s*$)')
 
 
@@ -85,6 +90,20 @@ def _check_cell_sizes(grid: Grid) -> None:
                 raise limits.cell_too_large(f"{grid.name}, row {column.index[sizes.argmax()]},")
 
 
+def _drop_total(grid: Grid) -> None:
+    """A last row called Total could be somebody's id, so it goes only if it holds a column's sum."""
+    rows = grid.rows
+    if len(rows) < 3 or not rows.shape[1] or folded(str(rows.iloc[-1, 0])) not in _TOTALS:
+        return
+    for _, column in rows.items():
+        with suppress(InputError):
+            numbers = parse_numbers(tidy(column), grid.name, None, grid.separator == ";")[0]
+            if numbers.count() > 2 and math.isclose(numbers.iloc[-1], numbers.iloc[:-1].sum(), abs_tol=0.005):
+                grid.rows = rows.iloc[:-1]
+                grid.notes.append(f"Row {rows.index[-1]} is the total of the others, and was skipped.")
+                return
+
+
 def read_grid(source: Source, expected: Expected, options: ReadOptions) -> Grid:
     name = source_name(source)
     try:
@@ -103,4 +122,5 @@ def read_grid(source: Source, expected: Expected, options: ReadOptions) -> Grid:
     except (*files.DAMAGE, CalamineError) as error:
         raise InputError(f"{name} can't be read, and may be damaged or cut off: {error}.") from None
     _check_cell_sizes(grid)
+    _drop_total(grid)
     return grid

@@ -44,6 +44,13 @@ def _drop_untaken(grid: Grid, columns: dict[str, str]) -> None:
             grid.notes.append(f"Rows for tasks that nobody has taken, skipped: {untaken.sum():,}.")
 
 
+def _restore_whole_ids(grid: Grid, columns: dict[str, str]) -> None:
+    """A platform's numbered ids are whole, so 7.0 is what a script made of 7, and must not count again."""
+    for column in {columns[name] for name in ("id", "worker", "task", "batch") if name in columns}:
+        if grid.rows[column].dtype == "str" and grid.rows[column].str.endswith(".0").any():
+            grid.rows[column] = grid.rows[column].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+
+
 def _form_fields(cell: str) -> dict[str, str | None]:
     try:
         return {name: cell_text(value) for name, value in flattened(json.loads(cell)[0], "Answer.").items()}
@@ -116,7 +123,7 @@ def _tasks(cells: Cells, layout: Layout, batch: pd.Series) -> pd.Series:
 
 
 def _read_facts(cells: Cells, layout: Layout) -> pd.DataFrame:
-    cells.dates.likely = "month-first"  # as all five write them, unless a spreadsheet has turned them round
+    cells.dates.likely = layout.date_order  # unless the dates show that a spreadsheet has turned them round
     ids = cells.require("id", cells.ids("id")) if "id" in cells.columns else cells.ids("id")
     batch, status = _batches(cells, layout, ids), cells.statuses().fillna("pending")
     started, submitted, outcome = cells.times("started"), cells.times("time"), outcomes_of(status)
@@ -189,6 +196,7 @@ def _add_answers(batch: Batch, cells: Cells, layout: Layout, facts: pd.DataFrame
 def read_download(grid: Grid, layout: Layout, options: ReadOptions) -> Batch:
     columns = _match(grid, layout, options)
     _drop_untaken(grid, columns)
+    _restore_whole_ids(grid, columns)
     _spread_form(grid)
     cells = Cells(grid, columns, options)
     facts = _read_facts(cells, layout)

@@ -94,7 +94,9 @@ def local_file(source: str | Path, name: str, scratch: Path) -> Path:
 
 def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
     """The file itself if it is UTF-8, or a copy that is, made from the encoding that the user named."""
-    advice = "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
+    advice = (
+        "Save it as UTF-8. For a file of work or answers, --encoding takes others, such as cp1252 or utf-16."
+    )
     target, unbroken = scratch / "decoded", 0
     try:
         with (

@@ -12,6 +12,8 @@ from trusttrace.ingest.text import NOTHING, cast_or_none, quoted
 
 _CURRENCY = re.compile(r"(?:US|[ACR])?\$|[€£¥₽₹]|USD|EUR|GBP|CHF|[\s'\u2019]")
 _EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_DECIMAL_COMMA = r"-?\d+,\d+"
+_GROUPED_BEFORE_COMMA = "-?[1-9]\\d{0,2}(?:[. \u202f]\\d{3})+(?:,\\d+)?"
 _SPELLINGS = {
     point: re.compile(
         rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{point}]\d*)?(?<![+-])(?:[eE][+-]?\d+)?",
@@ -77,3 +79,14 @@ def parse_numbers(
     wrong = ~np.isfinite(values) & np.array([*(value.casefold() not in NOTHING for value in distinct), False])
     values[wrong] = np.nan
     return pd.Series(values[codes], text.index), pd.Series(wrong[codes], text.index)
+
+
+def with_decimal_points(text: pd.Series, told: bool) -> pd.Series:
+    """Text with its `1.234,5` as `1234.5`. Unless `told`, the column must show that commas are decimal."""
+    grouped = text.str.fullmatch(_GROUPED_BEFORE_COMMA)
+    numbers = grouped | text.str.fullmatch(_DECIMAL_COMMA)
+    has_commas = text[numbers].str.contains(",", regex=False).any()
+    has_points = text[~grouped].str.fullmatch(r"-?\d+\.\d+").any()
+    if not told and (has_points or not has_commas):
+        return text
+    return text.mask(numbers, text[numbers].str.replace("[. \u202f]", "", regex=True).str.replace(",", "."))

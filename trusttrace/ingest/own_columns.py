@@ -44,7 +44,7 @@ _PLACEHOLDERS = [
     "::1",
     "00000000-0000-0000-0000-000000000000",
 ]
-_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?"  # 007 and long ids stay text
+_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][+-]\d\d?)?"  # 007, 1e5 and long ids stay text
 _GROUPED_NUMBER = r"-?[1-9]\d{0,2}(?:[,. ]\d{3})+[.,]\d+"
 _DATE = r".*(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|[A-Za-z]{3}.*\d{4}).*"
 
@@ -70,8 +70,9 @@ def typed(cells: Cells, column: str) -> pd.Series:
         return text
     if given.str.lower().isin(["true", "false"]).all():
         return (values.str.lower() == "true").astype("boolean").mask(values.isna())
-    if given.str.fullmatch(_NUMBER).all():
-        return values.astype(float if given.str.contains(".", regex=False).any() else "Int64")
+    values = values.str.replace("\N{MINUS SIGN}", "-")
+    if (given := values.dropna()).str.fullmatch(_NUMBER).all():
+        return values.astype(float if given.str.contains("[.eE]").any() else "Int64")
     if given.str.fullmatch(f"{_NUMBER}|{_GROUPED_NUMBER}").all():
         numbers, wrong = parse_numbers(values, where, cells.options.decimal, cells.grid.separator == ";")
         return text if wrong.any() else numbers

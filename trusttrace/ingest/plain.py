@@ -64,6 +64,10 @@ def _match(grid: Grid, options: ReadOptions) -> dict[str, str]:
             if names.folded(columns.get("requester", "")).startswith("requester"):
                 return {**alone, "requester": columns["requester"]}
             return {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
+        if {"task", "answer"} <= alone.keys() and not (judged or "requester" in columns):
+            raise names.missing_columns(
+                grid.name, grid.columns, ["worker"], "Name it with --columns worker=COLUMN."
+            )
     missing = [ours for ours in ("requester", "worker") if ours not in columns]
     missing = [ours for ours in missing if not (ours == "requester" and options.requester)]
     if missing or not judged:

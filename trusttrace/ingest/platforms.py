@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from trusttrace.ingest.batch import DateOrder
 from trusttrace.ingest.names import find, folded
 
 
@@ -19,6 +20,7 @@ class Layout:
     bookkeeping: str = "$^"  # where answers have no prefix: the pattern of the platform's own columns
     json_quoted: bool = False  # text answers carry their own quotes
     shuffled: bool = False  # one column holds different questions in different rows
+    date_order: DateOrder | None = None  # none if it writes the year first or names the month
 
     def fits(self, columns: Sequence[str]) -> bool:
         return all(find(columns, mark) for mark in self.marks)
@@ -125,6 +127,7 @@ LAYOUTS = (
         known=r"(.+)[_ ]gold",
         batch_in_name=r"^(?:f|job_)(\d+)",
         bookkeeping=r"_.*|orig_.*|.*_gold_reason",
+        date_order="month-first",
     ),
     Layout(
         "labelstudio",
