@@ -1,12 +1,12 @@
 """How closed the circle around each node is, with no anchors.
 
-Each worker gets a vector of random signs over the root of its degree, and each step replaces a node's vector by
-the mean over its trust edges. After k steps
+Each worker gets a vector of random signs over the root of its degree, and each step replaces a node's vector
+by the mean over its trust edges. After k steps
 
-    |vector|^2 = sum over workers of P(a walk of k steps ends there)^2 / degree = 1 / (edges within the walk's reach)
+    |vector|^2 = sum over workers of P(the walk ends there)^2 / degree = 1 / (edges within its reach)
 
-and two nodes whose walks end in the same places have like vectors. Comparing pair by pair would be quadratic at
-hubs. The signs come from a hash of the worker's id, so they stay the same as the network grows.
+and two nodes whose walks end in the same places have like vectors. Comparing pair by pair would be quadratic
+at hubs. The signs come from a hash of the worker's id, so they stay the same as the network grows.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,7 @@
 """Rings: suspects grouped by who approves whom.
 
-Every group joins the neighbour that it is most tied to, round after round, for as long as a fair share of its ties
-lead outside. So a long, thin ring stays whole, and a few stray approvals don't join two rings.
+Every group joins the neighbour that it is most tied to, round after round, for as long as a fair share of its
+ties lead outside. So a long, thin ring stays whole, and a few stray approvals don't join two rings.
 """
 
 from typing import NamedTuple
@@ -61,7 +61,7 @@ def _strongest(node: np.ndarray, option: np.ndarray, weight: np.ndarray) -> pd.S
 
 
 def _identifier_ties(network: Network, identifiers: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Each holder of a rare identifier, with workers numbered before requesters, and the identifier's number."""
+    """Each holder of a rare identifier, with workers numbered first, and the identifier's number."""
     number = identifiers.groupby(["kind", "hash"]).ngroup().to_numpy()
     worker = (identifiers["role"] == "worker").to_numpy()
     ids = identifiers["id"]

@@ -1,7 +1,7 @@
-"""The trust score: approval, one vote a requester, weighted by credibility and shrunk toward the platform's rate.
+"""The trust score: approval, one vote a requester, weighted by credibility and shrunk toward the usual.
 
     score       = (sum of credibility * vote + platform's rate) / (sum of credibility + 1)
-    credibility = trust that reaches the requester from the anchors, at most 1, times its agreement with others
+    credibility = trust that reaches the requester from the anchors, at most 1, x breadth x agreement
 
 Trust does not pass through a suspected accomplice, and approving confirmed spam costs credibility.
 """
@@ -17,8 +17,10 @@ from .tallies import Tallies, ratio, vote
 
 ROUNDS = 4
 FULL_REACH = 0.5
-"""Reach is 1 in a network that is evenly knit. Half of that earns full credit, so that most requesters have it."""
+"""Reach is 1 in a network that is evenly knit. Half of that earns full credit, so that most have it."""
 PRIOR_VOTES = 1.0
+ECHO = 0.9
+"""Breadth is 1 - ECHO / workers: what reaches a requester through a worker can't vouch for that worker."""
 OWN_STANDING = 0.36
 """With no verified list, the least reach of a requester who deals with BUSY workers and rejects some."""
 BUSY = 10
@@ -33,6 +35,7 @@ class Scores(NamedTuple):
     score: np.ndarray
     weight: np.ndarray  # the summed credibility of the worker's requesters
     approval: np.ndarray  # their weighted vote, not shrunk; NaN where the weight is 0
+    outcome: np.ndarray  # likewise their direct trust, in which a harsh rating outweighs a mild one
 
 
 def _agreement(block: Block, own: np.ndarray, weight: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray]:
@@ -56,6 +59,7 @@ def credibility(
     requesters = tallies["requester"]
     reached = reach(edges, tallies, source(requesters, anchors), ROUNDS, innocence)
     trust = np.minimum(reached["requester"].mean(axis=1) / FULL_REACH, 1)
+    trust *= 1 - ECHO / np.maximum(requesters.pairs, 1)
     if not verified:
         # Chosen anchors may all sit in one part of a platform, and the other parts are no less real.
         discerning = (requesters.pairs >= BUSY) & (requesters.distrusted > 0)
@@ -77,6 +81,6 @@ def credibility(
 def trust_scores(edges: Edges, tallies: Tallies, credibility: np.ndarray) -> Scores:
     weight, votes = edges.sum("worker", None, credibility), edges.sum("worker", vote, credibility)
     platform = round(votes.sum() / weight.sum(), 2) if weight.any() else 0.5
-    return Scores(
-        (votes + PRIOR_VOTES * platform) / (weight + PRIOR_VOTES), weight, ratio(votes, weight, np.nan)
-    )
+    score = (votes + PRIOR_VOTES * platform) / (weight + PRIOR_VOTES)
+    outcomes = edges.sum("worker", "direct_trust", credibility)
+    return Scores(score, weight, ratio(votes, weight, np.nan), ratio(outcomes, weight, np.nan).round(9))

@@ -79,7 +79,14 @@ def rule_workers(tally: Tally, scores: Scores, collusion: Collusion, leaning: np
     rulings.rule(enough & ~credible, "unknown", "No credible evidence: ", *record, unreached)
     weighted = (*record, ", and ", credible_rate, "% when weighted by credibility")
     rulings.rule(enough & credible, "honest", "No collusion seen: ", *weighted, ".")
-    rejected = credible & (scores.approval < MOSTLY) & (many | (tally.decided >= ENOUGH_TO_DISTRUST))
+    poor = credible & (scores.outcome < MOSTLY) & (many | (tally.decided >= ENOUGH_TO_DISTRUST))
+    below = (
+        "Credible requesters rate it below the middle, at ",
+        np.floor(100 * scores.outcome),
+        "% of the scale: ",
+    )
+    rulings.rule(poor, "distrusted", *below, *record, ".")
+    rejected = poor & (scores.approval < MOSTLY)
     rulings.rule(rejected, "distrusted", "Credible requesters mostly reject it: ", *weighted, ".")
 
     alone = leaning & (tally.trusted <= 2) & (tally.trusted_decided >= ENOUGH_TO_DISTRUST)

@@ -25,7 +25,9 @@ def evaluate(
     labels: Annotated[
         Path | None, typer.Argument(help="A file of worker,identity. Default: the stored labels, if any.")
     ] = None,
-    planted: Annotated[bool, typer.Option("--planted", help="Plant rings in a copy, even if there are labels.")] = False,
+    planted: Annotated[
+        bool, typer.Option("--planted", help="Plant rings in a copy, even if there are labels.")
+    ] = False,
     plot: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Default: evaluation.png in the workspace.")
     ] = None,

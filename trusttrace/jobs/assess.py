@@ -1,4 +1,4 @@
-"""The one function that joins the graph, the answers and early warning into verdicts. It never touches Neo4j."""
+"""The one function that joins the graph, the answers and early warning into verdicts, without Neo4j."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -53,7 +53,7 @@ def numbered(evidence: Evidence) -> tuple[Labels, np.ndarray]:
     """Every node's label as an identity or UNKNOWN, and the numbers of the verified requesters."""
     network, labels = evidence.network, {}
     for role, ids in zip(ROLES, (network.workers, network.requesters), strict=True):
-        given = evidence.labels.get(role, pd.Series()).map(IDENTITY_OF_LABEL)
+        given = evidence.labels.get(role, pd.Series()).map(IDENTITY_OF_LABEL).astype(float)
         labels[role] = given.reindex(ids).fillna(UNKNOWN).to_numpy(int, copy=True)
     verified = np.flatnonzero(network.requesters.isin(evidence.verified) & (labels["requester"] <= HONEST))
     labels["requester"][verified] = HONEST
@@ -67,7 +67,7 @@ def assess(
     method: str = "clnet",
     edges: Edges | None = None,
 ) -> Assessment:
-    """`models` is a workspace's folder of models, or a model. Given `edges`, the network needs only its nodes."""
+    """`models` is a workspace's folder of models, or a model. With `edges`, the network needs no pairs."""
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Use {' or '.join(METHODS)}.")
     edges = edges or LocalEdges(evidence.network)
@@ -130,7 +130,7 @@ def assess(
 
 
 def _flags(beliefs: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-    """Who is spam, and who is grey. Raising the threshold moves doubtful spam to grey, where it gets reviewed."""
+    """Who is spam, and who is grey. A higher threshold moves doubtful spam to grey, for review."""
     spam = beliefs[:, SPAM] >= threshold
     return spam, ~spam & (1 - beliefs[:, HONEST] >= min(threshold, 0.5))
 
@@ -206,7 +206,7 @@ def _list_rings(
     suspects: Suspects,
     findings: pd.DataFrame | None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rings of both kinds and their members, filling in the `ring` columns. A grey worker is no member."""
+    """The rings of both kinds and their members, filling in `ring`. A grey worker is no member."""
     workers["ring"] = pd.arrays.IntegerArray(rings.worker, rings.worker < 0)
     requesters["ring"] = pd.arrays.IntegerArray(rings.requester, rings.requester < 0)
     parts = [

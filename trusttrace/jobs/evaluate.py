@@ -71,7 +71,9 @@ def _has_both(truth: pd.Series) -> bool:
 
 def _judged(context: Context, evidence: Evidence) -> pd.DataFrame:
     models, threshold = context.workspace.models, context.settings.threshold
-    refused = assess(replace(evidence, answer_findings=None), method="crowddefense").workers["verdict"] == "spam"
+    refused = (
+        assess(replace(evidence, answer_findings=None), method="crowddefense").workers["verdict"] == "spam"
+    )
     return assess(evidence, models, threshold).workers.assign(refused=refused)
 
 
@@ -85,7 +87,9 @@ def _on_labels(context: Context, evidence: Evidence, truth: pd.Series) -> pd.Dat
         truth = truth[~taught]
         log.info("Leaving out %s labels that the model was trained on.", f"{taught.sum():,}")
     if not _has_both(truth):
-        raise InputError("The labels are all of one class. Evaluation needs some spam, and some that are not.")
+        raise InputError(
+            "The labels are all of one class. Evaluation needs some spam, and some that are not."
+        )
     log.info("Evaluated on %s labels, which were hidden from the screen.", f"{len(truth):,}")
     return judged.loc[truth.index].assign(truth=truth)
 
@@ -94,8 +98,8 @@ def _on_planted(context: Context, evidence: Evidence, seed: int) -> pd.DataFrame
     network = evidence.network
     if (real := int((requester_counts(network) >= JUDGED).sum())) < FEWEST_JUDGED:
         raise InputError(
-            f"Planting rings needs {FEWEST_JUDGED} workers with {JUDGED} or more requesters, and the graph has "
-            f"{real}. Give labels to evaluate on instead."
+            f"Planting rings needs {FEWEST_JUDGED} workers with {JUDGED} or more requesters, and the graph "
+            f"has {real}. Give labels to evaluate on instead."
         )
     # Whoever is suspect or labelled already may be in a real ring, and can't stand for the honest.
     before = assess(evidence, context.workspace.models, context.settings.threshold).workers
@@ -109,8 +113,8 @@ def _on_planted(context: Context, evidence: Evidence, seed: int) -> pd.DataFrame
         judged["truth"] = np.array(IDENTITIES)[world.workers["identity"]]
         copies.append(judged[(judged["requesters"] >= JUDGED) & ~judged.index.isin(doubtful)])
     log.info(
-        "Evaluated on rings planted in a copy of the graph, on workers with %s or more requesters. Real workers "
-        "count as honest, except for %s who are suspect or labelled already and were left out.",
+        "Evaluated on rings planted in a copy of the graph, on workers with %s or more requesters. Real "
+        "workers count as honest, except for %s who are suspect or labelled already and were left out.",
         JUDGED,
         f"{len(doubtful):,}",
     )

@@ -32,7 +32,9 @@ def explain(context: Context, worker: str, role: Role = "worker", top: int = 10)
     if "trust_score" in stored:
         rows.append(("trust score", None, stored["trust_score"], f"Percentile {stored['percentile']}."))
     if stored["early_warning"]:
-        rows.append(("early warning", None, stored.get("decline_risk"), "Its recent work is much worse than before."))
+        rows.append(
+            ("early warning", None, stored.get("decline_risk"), "Its recent work is much worse than before.")
+        )
     rows += _approval_rates(graph.read("evidence/approvals", role, id=id, same_ids=same_ids))
     if role == "worker" and (note := record_note(context, id)):
         rows.append(("record", None, None, note))
@@ -40,34 +42,48 @@ def explain(context: Context, worker: str, role: Role = "worker", top: int = 10)
         rows += _ring(context, stored["ring"], id)
     shared = graph.read("evidence/identifiers", role, ids=[id], rare=RARE, same_ids=same_ids)
     for other in shared[:top]:
-        sentence = f"This {other['role']} ({other['verdict']}) has the same {other['kind']}, which few others use."
+        sentence = (
+            f"This {other['role']} ({other['verdict']}) has the same {other['kind']}, which few others use."
+        )
         rows.append(("identifier", other["id"], None, sentence))
     rows += _partners(graph.read("evidence/partners", role, id=id, same_ids=same_ids), role, top)
     if role == "worker":
         rows += _paths(context, id, min(top, 5))
     for topic, effect in attribution.unpack(stored.get("inputs", "")):
-        rows.append(("input", topic, effect, f"{'Raised' if effect > 0 else 'Lowered'} the log-odds of collusion."))
+        rows.append(
+            ("input", topic, effect, f"{'Raised' if effect > 0 else 'Lowered'} the log-odds of collusion.")
+        )
     table = pd.DataFrame(rows, pd.Index([id] * len(rows), name=role), COLUMNS)
     return table.astype({"subject": "str", "value": float}).round({"value": 4})
 
 
 def anchor_paths(context: Context, worker: str, top: int = 5) -> pd.DataFrame:
-    """The strongest of the short paths from the anchors: anchor, path (ids), hops, strength, suspects on the way.
+    """The strongest short paths from the anchors: anchor, path (ids), hops, strength, suspects on the way.
 
     Strength is the product of the direct trust on a path's edges and the credibility of its later requesters.
     """
     found = context.graph.read("evidence/anchor_paths", run=runs.last_published(context.graph)[0], id=worker)
     found.sort(key=lambda row: (-row["strength"], len(row["path"]), row["path"]))
     paths = pd.DataFrame(found, columns=["path", "strength", "suspects"])
-    paths = paths.assign(anchor=[row["path"][0] for row in found], hops=[len(row["path"]) // 2 - 1 for row in found])
+    paths = paths.assign(
+        anchor=[row["path"][0] for row in found], hops=[len(row["path"]) // 2 - 1 for row in found]
+    )
     return paths.drop_duplicates("anchor")[["anchor", "path", "hops", "strength", "suspects"]].head(top)
 
 
 def _approval_rates(found: list[dict]) -> Iterator[Row]:
-    for subject, parts in (("all", found), ("without suspects", [part for part in found if not part["suspect"]])):
+    for subject, parts in (
+        ("all", found),
+        ("without suspects", [part for part in found if not part["suspect"]]),
+    ):
         approved, decided = (sum(part[name] for part in parts) for name in ("approved", "decided"))
         if decided:
-            yield "approval rate", subject, approved / decided, f"{approved:,} of {decided:,} decided, all time."
+            yield (
+                "approval rate",
+                subject,
+                approved / decided,
+                f"{approved:,} of {decided:,} decided, all time.",
+            )
         else:
             yield "approval rate", subject, None, "No decided work."
 
@@ -95,7 +111,12 @@ def _partners(found: list[dict], role: Role, top: int) -> Iterator[Row]:
         if rest := partners[top:]:
             suspects = sum(row["verdict"] in ("spam", "grey") for row in rest)
             mean = sum(row["standing"] or 0 for row in rest) / len(rest)
-            yield kind, None, mean, f"{standing}, the mean of {len(rest):,} more. Suspects among them: {suspects:,}."
+            yield (
+                kind,
+                None,
+                mean,
+                f"{standing}, the mean of {len(rest):,} more. Suspects among them: {suspects:,}.",
+            )
 
 
 def _paths(context: Context, worker: str, top: int) -> Iterator[Row]:

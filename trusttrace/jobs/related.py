@@ -24,7 +24,9 @@ MOST_PARTNERS, MOST_FELLOWS, HUB = 300, 2000, 500
 Tie = tuple[str, str, float, str]  # role, id, share, reason
 
 
-def related(context: Context, *ids: str | Iterable[str], role: Role = "worker", top: int = 25) -> pd.DataFrame:
+def related(
+    context: Context, *ids: str | Iterable[str], role: Role = "worker", top: int = 25
+) -> pd.DataFrame:
     """Accounts of either role, best lead first: role, score, verdict, ring and reason."""
     seeds = list(dict.fromkeys(id for given in ids for id in as_ids(given)))
     if not 0 < len(seeds) <= MOST_IDS:
@@ -42,7 +44,9 @@ def related(context: Context, *ids: str | Iterable[str], role: Role = "worker", 
     for side in (role, opposite(role)):
         rows = (table["role"] == side).to_numpy()
         stored = verdicts.unpack(verdicts.read_packed(graph, side, table.index[rows].tolist()), side)
-        table.loc[rows, ["verdict", "ring"]] = stored.reindex(table.index[rows])[["verdict", "ring"]].to_numpy()
+        table.loc[rows, ["verdict", "ring"]] = stored.reindex(table.index[rows])[
+            ["verdict", "ring"]
+        ].to_numpy()
     table["reason"] = [f"{text[0].upper()}{text[1:-2]}." for text in table["reason"]]
     return table[["role", "score", "verdict", "ring", "reason"]]
 
@@ -61,7 +65,9 @@ def _ties(graph: Graph, role: Role, seeds: list[str]) -> Iterator[Tie]:
     doubt = 1 - 0.8 * partners["standing"]
     shares = doubt * np.sqrt(partners["shared"] / (partners["degree"] + 1))
     verb, others = ("approves", "approvers") if role == "worker" else ("is approved by", "approved workers")
-    for id, share, shared, degree in zip(partners["id"], shares, partners["shared"], partners["degree"], strict=True):
+    for id, share, shared, degree in zip(
+        partners["id"], shares, partners["shared"], partners["degree"], strict=True
+    ):
         yield opposite(role), id, share, f"{verb} {shared:,} of them, among {degree:,} in all"
     links = partners.assign(weight=doubt / np.log10(partners["degree"] + 9)).explode("fellows")
     fellows = links.groupby("fellows")["weight"].agg(["sum", "size"]).nlargest(MOST_FELLOWS, "sum")

@@ -24,5 +24,7 @@ def rings(context: Context, ring: str | None = None) -> pd.DataFrame:
         raise NotFoundError(f"There is no ring {ring!r}. `trusttrace rings` lists them.")
     if table.empty:
         screened = runs.last_published(context.graph)[0] is not None
-        log.info("The last screen found no rings." if screened else "Run `trusttrace screen` to look for rings.")
+        log.info(
+            "The last screen found no rings." if screened else "Run `trusttrace screen` to look for rings."
+        )
     return table

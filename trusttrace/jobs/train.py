@@ -22,7 +22,9 @@ def train(context: Context) -> pd.DataFrame:
     check_labels(labels["worker"])
     edges = LocalEdges(evidence.network)
     if not can_tell(tallies := tally_both(edges)):
-        raise InputError(f"The model learns from the network, which needs {FEWEST_REQUESTERS} requesters or more.")
+        raise InputError(
+            f"The model learns from the network, which needs {FEWEST_REQUESTERS} requesters or more."
+        )
     with step("Tracing trust"):
         inputs = model_inputs(edges, tallies, verified)
     models = context.workspace.models
@@ -32,7 +34,9 @@ def train(context: Context) -> pd.DataFrame:
         context.workspace.create()
         models.mkdir(exist_ok=True)
         trial.model.save(models / TRAINED)
-        log.info("The new model is better, and the next screen uses it. `screen --dry-run` shows what will change.")
+        log.info(
+            "The new model is better, and the next screen uses it. `screen --dry-run` shows what will change."
+        )
     else:
         log.info("The new model is no better on the held-out labels, so the current one stays.")
     return trial.table.round(4).assign(in_use=[not trial.better, trial.better])

@@ -57,8 +57,7 @@ def _pattern_a(rng: np.random.Generator) -> Ring:
 
 
 def _pattern_b(rng: np.random.Generator) -> Ring:
-    bribes = {"bribed": spread(rng, 0.15, 1.5), "bribed_activity": rng.uniform(0, 1)}
-    return replace(_pattern_a(rng), attack_edges=rng.uniform(0.1, 0.5), **bribes)
+    return replace(_pattern_a(rng), bribed_activity=rng.uniform(0, 1), **_bribes(rng, 0.1, 0.5))
 
 
 def _pattern_c(rng: np.random.Generator) -> Ring:

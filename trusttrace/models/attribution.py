@@ -1,7 +1,7 @@
 """Which inputs moved the model most.
 
-A topic's effect is how far the log-odds of collusion fall, in the first pass and in the last, when its inputs are
-set to those of a usual honest worker.
+A topic's effect is how far the log-odds of collusion fall, in the first pass and in the last, when its inputs
+are set to those of a usual honest worker.
 """
 
 from functools import partial
@@ -55,7 +55,7 @@ def effects(
 
 
 def pack(effects: np.ndarray, most: int = 4) -> list[str]:
-    """Each row's largest effects as `topic=+3;topic=-1`. Whole numbers seldom change from one run to the next."""
+    """Each row's largest effects as `topic=+3;topic=-1`. Whole numbers seldom change between runs."""
     order = np.argsort(-np.abs(effects.round()), axis=1, kind="stable")[:, :most]
     rounded = np.take_along_axis(effects.round(), order, axis=1).astype(int)
     return [

@@ -98,16 +98,16 @@ def with_newcomers(network: Network, rng: np.random.Generator, groups: int) -> N
     for _ in range(groups):
         kind = rng.choice(["crowd", "team", "fans"])
         if kind == "crowd":
-            hirers, hired, each = rng.integers(1, 4), round(spread(rng, 10, 500)), 1.2
+            hirers, hired, each = int(rng.integers(1, 4)), round(spread(rng, 10, 500)), 1.2
         elif kind == "team":
-            hirers, hired, each = rng.integers(2, 12), round(spread(rng, 5, 80)), rng.uniform(1.5, 4)
+            hirers, hired, each = int(rng.integers(2, 12)), round(spread(rng, 5, 80)), rng.uniform(1.5, 4)
         else:
-            hirers, hired = round(spread(rng, 3, 40)), rng.integers(1, 4)
+            hirers, hired = round(spread(rng, 3, 40)), int(rng.integers(1, 4))
             each = hirers / hired
         size, outside = round(hired * each), rng.poisson(hired * each * rng.choice([0, 0.05, 0.3, 0.6]))
         effort, activity = rng.lognormal(0, 0.8, hired), rng.lognormal(0, 0.8, hirers)
         table = tables[0].iloc[rng.choice(good, size + 2 * outside)].copy()
-        # The first rows stay inside the group; of the rest, half keep a real worker and half a real requester.
+        # The first rows stay in the group. Half of the rest keep a real worker, and half a real requester.
         own_requester = requesters + rng.choice(hirers, size + outside, p=activity / activity.sum())
         own_worker = workers + rng.choice(hired, size + outside, p=effort / effort.sum())
         table["requester"] = np.concatenate([own_requester, table["requester"].to_numpy()[size + outside :]])

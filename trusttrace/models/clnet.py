@@ -1,7 +1,7 @@
 """CLnet-6 in PyTorch: scaling, convolution (20 maps), pooling, convolution (50 maps), pooling, a perceptron.
 
-A filter spans every hop of a few neighbouring groups of requesters. The perceptron also takes the profile, and
-with no WTM it is one of the later passes.
+A filter spans every hop of a few neighbouring groups of requesters. The perceptron also takes the profile,
+and with no WTM it is one of the later passes.
 """
 
 import numpy as np
@@ -34,7 +34,7 @@ class CLnet6(nn.Module):
         )
 
     def scale_to(self, usual: np.ndarray, columns: np.ndarray, wtm: np.ndarray | None = None) -> None:
-        """Centre on the `usual` rows, and clip to the range seen here: nothing is known of what lies beyond."""
+        """Centre on the `usual` rows, and clip to the range seen here, as nothing is known beyond it."""
         sample = torch.from_numpy(columns[:: len(columns) // 100_000 + 1]).float()
         self.low, self.high, self.scale = sample.amin(0), sample.amax(0), sample.std(0).clamp(min=0.05)
         self.mean = torch.from_numpy(columns[usual]).float().mean(0)

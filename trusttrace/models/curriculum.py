@@ -51,7 +51,7 @@ def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) 
 
 
 def _weights(truth: pd.DataFrame, tally: Tally) -> np.ndarray:
-    """Long records count most. A large world or ring counts for more than a small one, but not in proportion."""
+    """Long records count most. A large world or ring outweighs a small one, but not in proportion."""
     weight = np.clip(np.maximum(tally.pairs, np.log(tally.decided + 1)) / JUDGED, 0, 1) ** 1.5
     ring = truth["ring"].to_numpy()
     inside = ring >= 0

@@ -1,4 +1,4 @@
-"""What CLnet-6 is shown of each node: a worker trust matrix (WTM), and a profile of the node and its neighbours.
+"""What CLnet-6 is shown of a node: a worker trust matrix (WTM), and a profile of it and its neighbours.
 
 Every input means the same in any network, so that a model trained on some can judge another. None uses ids,
 times, pay or labels.
@@ -24,7 +24,11 @@ ROLES: tuple[Role, Role] = ("worker", "requester")
 HOPS = 2
 REACH_BANDS = (0.15, 0.5, 0.9)
 ACTIVITY_BANDS = (0.15, 1.0)  # of the requester on a typical edge
-GROUPS = [f"reach_{reach}_{size}" for reach in ("none", "low", "fair", "high") for size in ("quiet", "usual", "busy")]
+GROUPS = [
+    f"reach_{reach}_{size}"
+    for reach in ("none", "low", "fair", "high")
+    for size in ("quiet", "usual", "busy")
+]
 LARGEST_SCALE = 300_000
 """A network of more edges is shown as one of this size, beyond which size tells no more."""
 
@@ -47,7 +51,7 @@ OWN = (
 OF_APPROVERS = OWN[:13]
 OF_REJECTERS = OWN[:7]
 SECOND_HAND = 10
-"""How many of its neighbours' own means over trust edges a node is shown, and three of those over the rest."""
+"""How many of its neighbours' own means over trust edges a node is shown, with three over the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +138,9 @@ def _shares(positive: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray]:
     return (shares.transpose(0, 2, 1).astype(np.float16),)
 
 
-def _reach(edges: Edges, tallies: Tallies, standing: np.ndarray, verified: np.ndarray) -> dict[Role, np.ndarray]:
+def _reach(
+    edges: Edges, tallies: Tallies, standing: np.ndarray, verified: np.ndarray
+) -> dict[Role, np.ndarray]:
     requesters = tallies["requester"]
     start = anchors.source(requesters, anchors.best(standing))
     if requesters.trusted[verified].any():

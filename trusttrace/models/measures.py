@@ -25,7 +25,7 @@ def measure(actual: ArrayLike, called: ArrayLike) -> Measures:
 
 
 def at_best_cut(actual: ArrayLike, suspicion: ArrayLike) -> tuple[float, Measures]:
-    """The cut-off with the highest F, calling everyone at or above it. Choosing it by the truth flatters a method."""
+    """The cut-off with the highest F, calling all at or above it. Knowing the truth flatters a method."""
     actual, suspicion = np.asarray(actual, bool), np.asarray(suspicion, float)
     cuts, place, counts = np.unique(-suspicion, return_inverse=True, return_counts=True)
     cut = -cuts[np.argmax(np.bincount(place, actual).cumsum() / (counts.cumsum() + actual.sum()))]

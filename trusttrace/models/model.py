@@ -1,8 +1,8 @@
 """A trained model: its file, and judging a network with it.
 
-The first pass is CLnet-6 on each worker's WTM and profile. Perceptrons then judge requesters and workers in turn.
-This runs the weights in NumPy, as importing PyTorch takes longer than screening most networks. `clnet` holds the
-same layers for training.
+The first pass is CLnet-6 on each worker's WTM and profile. Perceptrons then judge requesters and workers in
+turn. This runs the weights in NumPy, as importing PyTorch takes longer than screening most networks. `clnet`
+holds the same layers for training.
 """
 
 import hashlib
@@ -108,7 +108,7 @@ def logits(weights: Weights, columns: np.ndarray, wtm: np.ndarray | None = None)
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     odds = np.exp(scores - np.maximum.reduce(list(scores.T))[:, None])
-    return odds / sum(odds.T)[:, None]
+    return odds / np.add.reduce(list(odds.T))[:, None]
 
 
 def first_pass(weights: Weights, profile: np.ndarray, wtm: np.ndarray) -> tuple[np.ndarray]:
@@ -127,7 +127,7 @@ def _later_pass(weights: Weights, block: Block, *states: np.ndarray) -> tuple[np
 
 
 class Judging:
-    """The passes over one network, a step at a time. Labels are told to the neighbours, and not to the node."""
+    """The passes over one network, a step at a time. A label is told to the neighbours, not to its node."""
 
     def __init__(self, inputs: Inputs, labels: Labels, first: Weights) -> None:
         self.inputs, self.labels = inputs, labels

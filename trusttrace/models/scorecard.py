@@ -38,10 +38,21 @@ def scorecard(judged: pd.DataFrame, threshold: float) -> pd.DataFrame:
         ("trusttrace", "honest", threshold, measure(truth.isin(cleared), verdict.isin(cleared)), np.nan),
     ]
     # People often mean any bad worker by spam, and we call those with no ring behind them distrusted.
-    rows.append(("trusttrace", "spam or distrusted", threshold, measure(truth.isin(bad), verdict.isin(bad)), auc["trust score"]))
+    rows.append(
+        (
+            "trusttrace",
+            "spam or distrusted",
+            threshold,
+            measure(truth.isin(bad), verdict.isin(bad)),
+            auc["trust score"],
+        )
+    )
     rows.append(("approval rate", "spam", -cut, by_rate, auc["approval rate"]))
     rows.append(("CrowdDefense", "spam", np.nan, measure(spam, judged["refused"]), np.nan))
-    rows += [("by threshold", "spam", t, measure(spam, judged["spam_probability"] >= t), np.nan) for t in THRESHOLDS]
+    rows += [
+        ("by threshold", "spam", t, measure(spam, judged["spam_probability"] >= t), np.nan)
+        for t in THRESHOLDS
+    ]
     records = [
         {"method": method, "verdict": called, "threshold": at, **measures._asdict(), "auc": area}
         for method, called, at, measures, area in rows
@@ -58,7 +69,10 @@ def plot_curves(judged: pd.DataFrame, path: Path) -> None:
     for name, ranking in _rankings(judged).items():
         precision, recall, _ = precision_recall_curve(spam, ranking)
         axes.plot(recall, precision, drawstyle="steps-post", label=name)
-    for name, called, marker in (("spam verdict", judged["verdict"] == "spam", "ko"), ("CrowdDefense", judged["refused"], "kx")):
+    for name, called, marker in (
+        ("spam verdict", judged["verdict"] == "spam", "ko"),
+        ("CrowdDefense", judged["refused"], "kx"),
+    ):
         point = measure(spam, called)
         axes.plot(point.recall, point.precision, marker, label=name)
     title = f"Finding {spam.sum():,} spam workers among {len(spam):,}"

@@ -21,7 +21,11 @@ JUDGED = 5
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """A network and the truth about each node: `identity`, `ring` (-1 for none), `planted`, `targeted`."""
+    """A network and the truth about each node.
+
+    Columns: `identity`, `ring` (-1 for none), `planted`, `targeted` (approved or rejected by a ring unasked)
+    and `throwaway` (made only so that a shill looks busy).
+    """
 
     network: Network
     workers: pd.DataFrame
@@ -35,7 +39,7 @@ def requester_counts(network: Network) -> np.ndarray:
 def plan(
     network: Network, families: Sequence[str], share: float, rng: np.random.Generator, mixed: float = 0.0
 ) -> list[Ring]:
-    """Rings whose workers number about `share` of the judged workers. `mixed` of them join several families."""
+    """Rings whose workers number about `share` of the judged workers. `mixed` of them mix families."""
     judged = int((requester_counts(network) >= JUDGED).sum())
     left = max(round(share * judged), 4) if share else 0
     rings = []
@@ -63,6 +67,7 @@ class _Role:
         self.free = self.degree > 0
         self.marks: list[tuple[np.ndarray, int, int]] = []
         self.targeted = np.zeros(len(ids), bool)
+        self.throwaways: list[int] = []
 
     def create(self, count: int, ring: int) -> np.ndarray:
         nodes = np.arange(self.count, self.count + count)
@@ -92,6 +97,7 @@ class _Role:
             "identity": identity,
             "ring": ring,
             "planted": np.arange(self.count) >= len(self.ids),
+            "throwaway": np.isin(np.arange(self.count), self.throwaways),
             "targeted": np.pad(self.targeted, (0, new)),
         }
         return pd.DataFrame(columns, self.ids.append(fresh_ids(new, self.rng)))
@@ -193,6 +199,7 @@ class _Planter:
         on_real = rng.random() < 0.3
         crowd = 0 if on_real else round(activity * max(len(busy) / rng.uniform(1, 4), 1))
         throwaways = self.workers.create(crowd, number)
+        self.workers.throwaways += throwaways.tolist()
         for shill in busy:
             if on_real:
                 targets = self.workers.bystanders(activity, ring.target_activity)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trusttrace.analytics.edges import Edges
+from trusttrace.analytics.network import Role
 from trusttrace.analytics.tallies import Tallies
 from trusttrace.analytics.wtv import admitted, worker_trust_vectors
 from trusttrace.models import attribution
@@ -25,7 +26,7 @@ class Suspicion(NamedTuple):
 
 
 def can_tell(tallies: Tallies) -> bool:
-    return (
+    return bool(
         np.count_nonzero(tallies["requester"].pairs) >= FEWEST_REQUESTERS and tallies["worker"].trusted.any()
     )
 
@@ -35,15 +36,24 @@ def none(edges: Edges) -> Suspicion:
     return Suspicion(beliefs, np.full(len(edges.workers), None))
 
 
+def _open_to_doubt(inputs: Inputs, beliefs: np.ndarray, labels: Labels) -> dict[Role, np.ndarray]:
+    """Collusion is made of approvals, and a requester alone with its crowd may be any newcomer."""
+    edges, workers = inputs.edges, inputs.tallies["worker"]
+    shared = workers.pairs > 1
+    confirmed = labels["worker"] > HONEST
+    witnesses = confirmed | (shared & (beliefs[:, HONEST] <= 1 - WORTH_EXPLAINING))
+    implicated = edges.sum("requester", "trusted", witnesses.astype(float)) > 0
+    tied = edges.sum("worker", "trusted", (implicated | (labels["requester"] > HONEST)).astype(float)) > 0
+    return {"worker": (shared & (workers.trusted > 0)) | tied, "requester": implicated}
+
+
 def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
     judging = before_last_pass(model, inputs, labels)
     states = judging.states("worker")
     judging.advance("worker", model.stages[-1])
     suspicion = none(inputs.edges)
-    for role in ROLES:
-        # Collusion is made of approvals, so a node with none has no part in it.
-        approves = inputs.tallies[role].trusted > 0
-        suspicion.beliefs[role][approves] = judging.beliefs[role][approves]
+    for role, open_to_doubt in _open_to_doubt(inputs, judging.beliefs["worker"], labels).items():
+        suspicion.beliefs[role][open_to_doubt] = judging.beliefs[role][open_to_doubt]
     beliefs = suspicion.beliefs["worker"]
     doubt = np.maximum(beliefs[:, SPAM] - ONE_APPROVAL, 0) * (inputs.tallies["worker"].trusted_decided < 2)
     beliefs[:, SPAM] -= doubt

@@ -1,7 +1,7 @@
 """Fine-tuning the shipped model's last pass on people's labels, and trying it on labels that it never saw.
 
-Unlabelled workers take no part: calling them honest would teach the model every ring that nobody has found yet.
-Simulated worlds, whose truth is known, keep it from forgetting the attacks that this graph doesn't hold.
+Unlabelled workers take no part: calling them honest would teach the model every ring that nobody has found
+yet. Simulated worlds, whose truth is known, keep it from forgetting the attacks that this graph doesn't hold.
 """
 
 from typing import NamedTuple
@@ -42,13 +42,13 @@ def check_labels(labels: np.ndarray) -> None:
             "The labels are all of one class" if bool(spam) != bool(honest) else "There are too few labels"
         )
         raise InputError(
-            f"{problem}: {spam} spam and {honest} honest, among workers with decided work. Training needs at least "
+            f"{problem}: {spam} spam and {honest} honest, among workers with decided work. Training needs "
             f"{FEWEST_LABELS} of each. Add some with `trusttrace label`. The current model stays."
         )
 
 
 def ring_mates(inputs: Inputs, labels: np.ndarray, suspected: np.ndarray) -> np.ndarray:
-    """A group for each worker. Labelled colluders with accomplices in common share one, seen by the model or not."""
+    """A group for each worker. Labelled colluders with accomplices in common share one, detected or not."""
     edges, colluding = inputs.edges, labels >= GREY
     bad, good = edges.sum(
         "requester", "trusted", np.column_stack([colluding, labels == HONEST]).astype(float)
@@ -94,15 +94,17 @@ def tune(current: Model, inputs: Inputs, labels: Labels, threshold: float = 0.5)
     given = np.where(inputs.tallies["worker"].pairs > 0, labels["worker"], UNKNOWN)
     check_labels(given)
     # The workers' labels are kept out of the passes, where they would give away the held-out ones.
-    shipped, blind = load(), labels | {"worker": np.full(len(given), UNKNOWN)}
+    blind: Labels = {**labels, "worker": np.full(len(given), UNKNOWN)}
+    shipped = load()
     judging = before_last_pass(shipped, inputs, blind)
     columns, hashes = judging.columns("worker"), id_hashes(inputs.edges.workers)
     group = ring_mates(inputs, given, judging.beliefs["requester"][:, HONEST] < 0.5)
     test = held_out(given, group, hashes, current.taught)
     if not {SPAM, HONEST} <= set(given[test].tolist()):
         raise InputError(
-            "No spam and honest labels can be held out to try a new model on: ring mates stay together, and so the "
-            "labels must cover at least two rings. The current model stays, and the labels count at every screen."
+            "No spam and honest labels can be held out to try a new model on: ring mates stay together, so "
+            "the labels must cover two rings or more. The current model stays, and the labels count at every "
+            "screen."
         )
     train = (given != UNKNOWN) & ~test
     candidate = Model(_fine_tuned(shipped, columns[train], given[train]), hashes[train])
@@ -122,5 +124,5 @@ def tune(current: Model, inputs: Inputs, labels: Labels, threshold: float = 0.5)
             "log_loss": float(loss),
         }
     table = pd.DataFrame.from_dict(rows, orient="index").assign(held_out=test.sum()).rename_axis("model")
-    old, new = rows.values()
-    return Trial(candidate, new["f"] >= old["f"] and new["log_loss"] < old["log_loss"] - LEAST_GAIN, table)
+    gain = table[["f", "log_loss"]].diff().iloc[-1]
+    return Trial(candidate, bool(gain["f"] >= 0 and gain["log_loss"] < -LEAST_GAIN), table)

@@ -1,0 +1,50 @@
+"""The thesis's experiment on Epinions: python -m benchmarks.detection.thesis DATA [MODEL]
+
+Ten pattern C rings of 60 spam workers, each with 60 shills, 60 bribed requesters and 60 grey workers. Half of
+all workers are labelled, and F is measured on the others, if they have five or more requesters.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.detection.baselines import published_f
+from benchmarks.networks import network
+from trusttrace.analytics.edges import LocalEdges
+from trusttrace.jobs.assess import Evidence, assess
+from trusttrace.models.attacks import Ring
+from trusttrace.models.measures import measure
+from trusttrace.models.model import SHIPPED, load
+from trusttrace.models.passes import IDENTITIES
+from trusttrace.models.simulator import JUDGED, plant, requester_counts
+
+SEEDS = 3
+
+
+def trial(honest, share, seed, model):
+    rng = np.random.default_rng([seed, 2])
+    world = plant(honest, [Ring(60, bribed=1, attack_edges=share, grey_workers=1)] * 10, rng)
+    identity = world.workers["identity"].to_numpy()
+    truth = pd.Series(np.array(IDENTITIES)[identity], world.workers.index)
+    told, judged = rng.random(len(truth)) < 0.5, requester_counts(world.network) >= JUDGED
+    row, edges = {"attack edges": share}, LocalEdges(world.network)
+    for name, labels in (("half the labels", {"worker": truth[told]}), ("no labels", {})):
+        verdict = assess(Evidence(world.network, labels=labels), model, edges=edges).workers["verdict"]
+        for called in ("spam", "grey"):
+            row[f"{called}, {name}"] = measure(
+                truth[judged & ~told] == called, verdict[judged & ~told] == called
+            ).f
+    if seed == 0:
+        row["spam, as published"] = published_f(edges, identity, judged)
+    return row
+
+
+if __name__ == "__main__":
+    honest, model = (
+        network(Path(sys.argv[1]), "epinions"),
+        load(Path(sys.argv[2]) if sys.argv[2:] else SHIPPED),
+    )
+    rows = [trial(honest, share, seed, model) for share in (0.1, 0.3, 0.5, 0.7, 0.9) for seed in range(SEEDS)]
+    print(pd.DataFrame(rows).groupby("attack edges").mean().round(3).to_string())

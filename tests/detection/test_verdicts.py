@@ -1,0 +1,158 @@
+"""The shipped model and the rules around it, on networks built here and not by its own simulator."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.detection.worlds import market, named, network, ring, rows, screened
+from trusttrace.errors import InputError
+from trusttrace.jobs.assess import Evidence, assess
+from trusttrace.models.demo import marketplace
+
+
+@pytest.fixture(scope="module")
+def honest():
+    return market()
+
+
+@pytest.fixture(scope="module")
+def attacked(honest):
+    return pd.concat([honest, ring("a"), ring("b", seed=1, workers=30)], ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def found(attacked):
+    return screened(attacked)
+
+
+def called(table, verdict):
+    return set(table.index[table["verdict"] == verdict])
+
+
+def established(frame, count):
+    record = frame.groupby("worker").agg(requesters=("requester", "nunique"), rate=("outcome", "mean"))
+    return record.query("requesters >= 5 and rate >= 0.8").index[:count].tolist()
+
+
+def test_rings_are_caught_with_their_shills_and_nobody_else(found):
+    assert called(found.workers, "spam") == {*named("a-w", 20), *named("b-w", 30)}
+    assert called(found.requesters, "spam") == {*named("a-s", 15), *named("b-s", 15)}
+    assert found.workers.loc["a-w0", "reason"] == (
+        "Suspected accomplices are 9 of its 9 approvers; without them its approval rate is 0%, "
+        "against 90% with them."
+    )
+    assert found.workers.loc[named("a-w", 20), "trust_score"].max() < 0.1
+
+
+def test_two_rings_come_back_as_two(found):
+    assert found.rings.sort_values("workers")[["workers", "shills", "approvals"]].to_numpy().tolist() == [
+        [20, 15, 180],
+        [30, 15, 270],
+    ]
+    assert found.members.groupby("ring")["id"].agg(lambda ids: ids.str[0].nunique()).tolist() == [1, 1]
+
+
+def test_the_order_of_rows_changes_nothing(attacked, found):
+    shuffled = screened(attacked.sample(frac=1, random_state=0))
+    pd.testing.assert_frame_equal(shuffled.workers, found.workers, check_exact=True)
+    pd.testing.assert_frame_equal(shuffled.requesters, found.requesters, check_exact=True)
+
+
+def test_bad_work_without_a_ring_is_distrusted_and_a_thin_record_unknown(honest):
+    busy = honest["requester"].value_counts().index
+    extra = [rows(busy[:6], ["bad"], 0.0), rows(busy[:1], ["thin"]), rows(busy[:6], ["idle"], np.nan)]
+    workers = screened(honest, *extra).workers
+    assert workers.loc[["bad", "thin", "idle"], "verdict"].tolist() == ["distrusted", "unknown", "unknown"]
+    assert not called(workers, "spam")
+
+
+def test_a_few_harsh_ratings_outweigh_many_mild_ones(honest):
+    busy = honest["requester"].value_counts().index
+    cheat = [rows(busy[:7], ["cheat"], 0.55), rows(busy[7:10], ["cheat"], 0.0)]
+    neutral = rows(busy[:7], ["middling"], 0.5)
+    workers = assess(Evidence(network(honest, *cheat, neutral, threshold=0.5))).workers
+    assert workers.loc[["cheat", "middling"], "verdict"].tolist() == ["distrusted", "honest"]
+    assert workers.loc["cheat", "reason"].startswith("Credible requesters rate it below the middle, at 3")
+
+
+def test_one_requester_can_show_no_collusion():
+    found = screened(rows(["only"], named("w", 30)))
+    assert set(found.workers["verdict"]) == {"unknown"}
+    assert found.workers["reason"].str.contains("with 1 requester").all()
+
+
+def test_unrelated_honest_networks_side_by_side_stay_innocent(honest):
+    other = market(1, requesters=40, workers=150, count=1200, prefix="other-")
+    verdicts = screened(honest, other).workers["verdict"]
+    assert not verdicts.isin(["spam", "grey"]).any()
+    assert (verdicts[verdicts.index.str.startswith("other-")] == "honest").mean() > 0.7
+
+
+@pytest.mark.parametrize("tasks", [1, 12])
+def test_a_new_requester_with_a_new_crowd_stays_innocent(honest, tasks):
+    crowd = named("new", 200)
+    verdicts = screened(honest, *[rows(["newcomer"], crowd)] * tasks).workers["verdict"]
+    assert not verdicts[crowd].isin(["spam", "grey"]).any()
+
+
+@pytest.mark.parametrize("outcome", [0.0, 1.0])
+def test_a_ring_cannot_frame_established_workers(honest, attacked, outcome):
+    victims = established(honest, 15)
+    workers = screened(attacked, rows(named("a-s", 15), victims, outcome)).workers
+    assert set(workers.loc[victims, "verdict"]) <= ({"honest", "grey"} if outcome else {"honest"})
+    assert workers.loc[victims, "trust_score"].min() > 0.6
+    assert set(named("a-w", 20)) <= called(workers, "spam")
+
+
+def test_one_off_accounts_buy_no_trust(honest):
+    busy = honest["requester"].value_counts().index
+    record = [
+        rows(busy[:2], ["cheat"]),
+        rows(busy[2:6], ["cheat"], 0.0),
+        rows(named("puppet", 74), ["cheat"]),
+    ]
+    cheat = screened(honest, *record).workers.loc["cheat"]
+    assert cheat["approval_rate"] == 0.95
+    assert cheat["trust_score"] < 0.55
+
+
+def test_confirmed_spam_costs_its_approvers_credibility(honest):
+    approvals = honest[honest["outcome"] == 1]
+    requester = approvals["requester"].value_counts().index[60]
+    theirs = approvals.loc[approvals["requester"] == requester, "worker"].unique()[:4]
+    before = screened(honest).requesters["credibility"]
+    after = screened(honest, labels={"worker": pd.Series("spam", theirs)}).requesters["credibility"]
+    assert after[requester] < 0.7 * before[requester]
+
+
+def test_verified_requesters_are_the_anchors(attacked, found):
+    assert not found.anchors_verified
+    assert all(anchor.startswith("r") for anchor in found.anchors)
+    listed = screened(attacked, verified=["r1", "r2", "nobody"])
+    assert (listed.anchors, listed.anchors_verified) == (["r1", "r2"], True)
+    assert called(listed.workers, "spam") == called(found.workers, "spam")
+
+
+def test_faked_activity_makes_no_anchor(attacked):
+    found = screened(attacked, rows(named("a-s", 15), named("throwaway", 400)))
+    assert all(anchor.startswith("r") for anchor in found.anchors)
+
+
+def test_spam_in_one_role_is_not_credible_in_the_other(honest, attacked):
+    hiring = rows(["a-w0"], established(honest, 30))
+    apart, joined = (assess(Evidence(network(attacked, hiring, same_ids=same))) for same in (False, True))
+    assert apart.requesters.loc["a-w0", "credibility"] > 0.5
+    assert joined.requesters.loc["a-w0", "credibility"] == 0
+
+
+def test_an_unknown_method_is_refused(honest):
+    with pytest.raises(InputError, match="clnet or crowddefense"):
+        assess(Evidence(network(honest)), method="magic")
+
+
+def test_the_demo_catches_its_rings():
+    transactions, truth = marketplace()
+    outcome = (transactions["status"] == "approved").astype(float)
+    workers = screened(transactions[["requester", "worker"]].assign(outcome=outcome)).workers
+    assert truth[sorted(called(workers, "spam"))].eq("spam").mean() > 0.95
+    assert workers["verdict"][truth == "spam"].eq("spam").mean() > 0.95
