@@ -1,4 +1,4 @@
-"""Runs an analyst's query: checked first, then in a READ transaction, under a deadline that we keep ourselves.
+"""Runs an analyst's query: checked first, then in a READ transaction, under a deadline of our own.
 
 Neo4j's own timeout is looked at only between rows, so one long expression can outlive it for ever.
 """

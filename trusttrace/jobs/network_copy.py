@@ -1,4 +1,4 @@
-"""The network in memory, for what a running server works out on request: pair trust, WTMs, recommendations."""
+"""The network in memory, for what a server works out on request: pair trust, WTMs, recommendations."""
 
 import threading
 from collections.abc import Callable, Hashable

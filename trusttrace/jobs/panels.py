@@ -1,9 +1,9 @@
-"""What the console and the report show of a run, an account or a ring: rows, each with the Cypher behind it."""
+"""What the console and the report show of a run, an account or a ring, with the Cypher behind it."""
 
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from trusttrace.analytics.edges import opposite
 from trusttrace.analytics.network import Role
@@ -12,6 +12,7 @@ from trusttrace.graph import library, runs, schema
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.statements import statement
 from trusttrace.graph.values import Flattener
+from trusttrace.jobs import explain, related
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.query import answer
 from trusttrace.models import attribution
@@ -72,11 +73,11 @@ def queue(
     skip: int = 0,
     role: Role = "worker",
     verdict: str = "suspects",
-    state: str = "open",
+    state: Literal["open", "decided", "any"] = "open",
     ring: str = "",
     search: str = "",
 ) -> Panel:
-    """Accounts by what is at stake. `verdict` may also be suspects, warned or any; `state` is open, decided or any."""
+    """Accounts by what is at stake. `verdict` may also be suspects, warned or any."""
     groups = {
         "suspects": ["spam", "grey"],
         "warned": [],
@@ -102,7 +103,11 @@ def identity_panels(graph: Graph, role: Role, id: str) -> dict[str, Any]:
     near = neighbours(graph, role, id)
     trusted = [row[opposite(role)] for row in near.rows if row["type"] == "TRUSTS"]
     fellows = panel(graph, "console/fellows", opposite(role), id=id, neighbours=trusted, top=_FELLOWS)
-    shown = {name: panel(graph, f"console/{name}", role, id=id) for name in ("record", "timeline")}
+    conventions = schema.conventions(graph)
+    shown = {
+        "record": panel(graph, "console/record", role, id=id, same_ids=bool(conventions.same_ids)),
+        "timeline": panel(graph, "console/timeline", role, id=id),
+    }
     for name in ("partners", "shared", "verdict_history"):
         shown[name] = panel(graph, f"console/{name}", role, id=id, top=_LISTED)
     shown |= {
@@ -112,7 +117,7 @@ def identity_panels(graph: Graph, role: Role, id: str) -> dict[str, Any]:
         "decisions": decisions(graph, role, id),
     }
     node = found.rows[0]["node"]
-    own_columns = {name: node[name] for name in schema.conventions(graph).columns if name in node}
+    own_columns = {name: node[name] for name in conventions.columns if name in node}
     effects = attribution.unpack(node["inputs"]) if node.get("inputs") else []
     return shown | found.rows[0] | {"own_columns": own_columns, "effects": effects}
 
@@ -163,3 +168,15 @@ def paths(context: Context, start: tuple[Role, str], end: tuple[Role, str], dist
     cypher = statement("console/paths")
     found = answer(context, cypher, parameters, _PATH_SECONDS)
     return Panel([{"path": path} for (path,) in found.rows], cypher, parameters)
+
+
+def anchor_paths(context: Context, worker: str) -> Panel:
+    rows = explain.anchor_paths(context, worker).to_dict("records")
+    parameters = {"run": runs.last_published(context.graph)[0], "id": worker}
+    return Panel(rows, statement("evidence/anchor_paths"), parameters)
+
+
+def accomplices(context: Context, role: Role, id: str) -> Panel:
+    rows = related.related(context, id, role=role, top=_FELLOWS).reset_index().to_dict("records")
+    parameters = {"ids": [id], "most": related.MOST_PARTNERS, "hub": related.HUB}
+    return Panel(rows, statement("evidence/circle", role), parameters)

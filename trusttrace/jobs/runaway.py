@@ -1,6 +1,6 @@
 """Ends a query that Neo4j can't stop, by restarting the managed server once no job is writing.
 
-It takes a few seconds past the deadline to tell, so this runs as a process of its own and the caller doesn't wait.
+It takes a few seconds past the deadline to tell, so this is a process of its own and the caller doesn't wait.
 """
 
 import subprocess

@@ -65,7 +65,7 @@ def reviews(service: Connected, id: str, role: schemas.Role = "worker") -> Respo
 
 @router.post("/api/query")
 def query(service: Connected, asked: schemas.QueryAsked) -> Response:
-    """Run a read-only query. The answer has `columns`, `rows`, `cut`, `seconds` and the `graph` in the rows."""
+    """Run a read-only query. The answer has `columns`, `rows`, `cut`, `seconds` and `graph`."""
     if not _running.acquire(blocking=False):
         raise HTTPException(429, f"{QUERIES_AT_ONCE} queries are running already, which is the limit.")
     try:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from trusttrace.analytics.network import Role
 from trusttrace.jobs import panels
+from trusttrace.jobs.context_trust import record_note
 from trusttrace.web.service import Connected, page
 
 _LISTED = 8
@@ -30,3 +31,14 @@ def recommendations(service: Connected, id: str) -> Response:
     table = service.network.recommender().recommend(id, _LISTED, new_only=True)
     workers = table.reset_index().to_dict("records")
     return page("panels/recommendations", workers=workers, notes=table.attrs["notes"])
+
+
+@router.get("/anchors")
+def anchors(service: Connected, id: str) -> Response:
+    note = record_note(service.context, id)
+    return page("panels/anchors", paths=panels.anchor_paths(service.context, id), note=note)
+
+
+@router.get("/accomplices")
+def accomplices(service: Connected, role: Role, id: str) -> Response:
+    return page("panels/accomplices", role=role, leads=panels.accomplices(service.context, role, id))

@@ -13,6 +13,7 @@ from trusttrace.analytics.network import Role
 from trusttrace.errors import InputError, NotFoundError
 from trusttrace.ingest.limits import ID_BYTES
 from trusttrace.jobs import panels
+from trusttrace.jobs.context_trust import context_trust
 from trusttrace.jobs.score import MOST_IDS
 from trusttrace.jobs.score_copy import Held
 from trusttrace.web import schemas
@@ -54,8 +55,6 @@ async def _for_task(
     request: Request, workers: Sequence[str], task_type: str | None, reward: float | None
 ) -> tuple[dict[str, dict[str, float]], list[str]]:
     """Each worker's trust for a coming task, and notes on what couldn't be compared. This one reads Neo4j."""
-    from trusttrace.jobs.context_trust import context_trust
-
     service = await connected(request)
     table = await run_in_threadpool(
         context_trust, service.context, list(dict.fromkeys(workers)), task_type, reward
@@ -78,7 +77,7 @@ async def worker(
 
 @router.post("/api/scores", response_model=schemas.Scores)
 async def scores(request: Request, asked: schemas.ScoresAsked) -> Response:
-    """Up to 10,000 workers' scores, in the order asked. Ids that the graph lacks are listed in `not_found`."""
+    """Up to 10,000 workers' scores, in the order asked. Ids that the graph lacks are in `not_found`."""
     if len(ids := asked.workers) > MOST_IDS:
         raise InputError(f"One lookup takes at most {MOST_IDS:,} ids, and this has {len(ids):,}.")
     service = service_of(request)

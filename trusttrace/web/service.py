@@ -1,8 +1,7 @@
 """What the routes of one running server share."""
 
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
@@ -10,12 +9,10 @@ from fastapi.responses import HTMLResponse
 from trusttrace.errors import UnavailableError
 from trusttrace.graph.connection import Graph
 from trusttrace.jobs.context import Context
+from trusttrace.jobs.network_copy import NetworkCopy
 from trusttrace.jobs.score_copy import Held, ScoreCopy
 from trusttrace.pages.rendering import environment
 from trusttrace.web.metrics import Metrics
-
-if TYPE_CHECKING:
-    from trusttrace.jobs.network_copy import NetworkCopy
 
 _TEMPLATES = environment(True, Path(__file__).parent / "templates")
 
@@ -24,19 +21,12 @@ class Service:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.scores = ScoreCopy(context)
+        self.network = NetworkCopy(context, self.scores)
         self.metrics = Metrics(self.scores)
 
     @property
     def graph(self) -> Graph:
         return self.context.graph
-
-    @cached_property
-    def network(self) -> "NetworkCopy":
-        from trusttrace.jobs.network_copy import (
-            NetworkCopy,
-        )  # heavy, and a plain lookup server never needs it
-
-        return NetworkCopy(self.context, self.scores)
 
     def origin(self, held: Held | None = None) -> dict[str, Any]:
         """What every answer says of where it comes from."""

@@ -1,5 +1,4 @@
-MATCH (review:Review)-[:ABOUT]->(n:Identity {id: $id})
-RETURN review.id AS review, review.time AS time, review.decision AS decision, review.reviewer AS reviewer,
-       review.note AS note, review.ring AS ring,
-       EXISTS { (n)<-[:ABOUT]-(:Review {reverses: review.id}) } AS reversed
-ORDER BY review.place DESC LIMIT $top
+MATCH (r:Review)-[:ABOUT]->(n:Identity {id: $id})
+RETURN r.id AS review, r.time AS time, r.decision AS decision, r.reviewer AS reviewer, r.note AS note,
+       r.ring AS ring, EXISTS { (n)<-[:ABOUT]-(:Review {reverses: r.id}) } AS reversed
+ORDER BY r.place DESC LIMIT $top
