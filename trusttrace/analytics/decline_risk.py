@@ -16,10 +16,10 @@ from scipy.special import expit
 EXACT = 2**20
 """Terms are rounded to multiples of 1 / EXACT, so that their sums don't depend on the order of the rows."""
 
-CUTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+CUTS = np.linspace(0.4, 0.95, 12)
 KNOWN_SHARE = 0.7  # a cut is labelled by the work that makes it this share of the history
 HALF_LIVES = (0.02, 0.15)
-PENALTY = 20.0  # on the squared weights of standardised columns
+PENALTY = 1.0  # on the squared weights of standardised columns
 FEWEST_EXAMPLES = 30  # of each class
 MOST_TRANSACTIONS = 300_000  # to learn from
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ from trusttrace.jobs.evidence import gather, window
 from trusttrace.jobs.score import as_ids, some
 from trusttrace.progress import log, step
 
-Available = Source | Iterable[str] | None
+Available: TypeAlias = Source | Iterable[str] | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -152,11 +153,12 @@ def _with_borrower(context: Context, market: Market, names: list[str]) -> Market
     types = old.task_type
     if types is not None:
         types = one_spelling(union_categoricals([types, pd.Categorical(work["task_type"].astype("str"))]))
+    longer: dict[str, Any] = {name: np.append(getattr(old, name), values) for name, values in added.items()}
     transactions = replace(
         old,
         requesters=old.requesters.append(pd.Index([BORROWER], dtype="str")),
         task_type=types,
-        **{name: np.append(getattr(old, name), values) for name, values in added.items()},
+        **longer,
     )
     standing = replace(market.standing, heard=np.append(market.standing.heard, np.zeros(len(work), bool)))
     return Market(transactions, np.append(market.weight, np.ones(len(work))), standing)

@@ -12,13 +12,13 @@ from trusttrace.analytics.answers.inference import KIND_OF, Inference, Method
 from trusttrace.analytics.answers.sheet import Kind, Sheet, sheet_of
 from trusttrace.errors import InputError
 from trusttrace.graph.connection import Graph
-from trusttrace.ingest.batch import ReadOptions, Source
+from trusttrace.ingest.batch import Source
 from trusttrace.ingest.sources import list_files
 from trusttrace.jobs.answering.analysis import analyse, check_decay
 from trusttrace.jobs.answering.history import from_files, from_graph, with_known
 from trusttrace.jobs.answering.task_domains import Grouping, domains_of
 from trusttrace.jobs.context import Context
-from trusttrace.jobs.load import _OPTION_FORMS
+from trusttrace.jobs.loading.options import read_options
 from trusttrace.jobs.score import some
 from trusttrace.progress import log, step
 
@@ -44,7 +44,7 @@ def truth(
     """
     _check(kind, method, show, known)
     check_decay(decay)
-    grouping, options = Grouping(embedding, gamma), _read_options(reading)
+    grouping, options = Grouping(embedding, gamma), read_options(**reading)
     with nullcontext() if sources else context.writing() as graph:
         files = [file for given in sources for file in list_files(given)]
         history = from_graph(graph) if graph else from_files(files, options)
@@ -73,13 +73,6 @@ def truth(
     table = inference.tasks.join(sheet.tasks[["task", *parts]]).set_index("task")
     table = table[[*table.columns[:3], *parts, *inference.tasks.columns[3:]]]
     return table if sheet.numeric.any() else table.drop(columns=["low", "high"])
-
-
-def _read_options(given: dict[str, Any]) -> ReadOptions:
-    given = {name: value for name, value in given.items() if value is not None}
-    return ReadOptions(
-        **given | {name: _OPTION_FORMS[name](given[name]) for name in given.keys() & _OPTION_FORMS}
-    )
 
 
 def _check(kind: Kind | None, method: Method, show: Shown, known: Source | None) -> None:

@@ -30,8 +30,10 @@ def text_vectors(texts: list[str], embedding: str | Path | None = None) -> Vecto
 def _embedded(texts: list[str], name: str) -> Vectors:
     try:
         from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
     except ImportError as error:
         raise InputError("A sentence embedding needs `pip install 'trusttrace[embeddings]'`.") from error
+    disable_progress_bar()
     try:
         model = SentenceTransformer(name)
     except (OSError, ValueError) as error:

@@ -29,6 +29,8 @@ NEAR_MISSES = 2
 MOST_ODDS_FROM_MIX = 20
 RELATED_Z = 2.6
 SHORTFALL_Z = 2.0
+# Where one label is nearly always right, an honest worker can miss the first few exceptions.
+RARE, FEWEST_RARE_CASES = 0.15, 8
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,13 @@ def _shortfall(votes: Votes, others: np.ndarray, hit: np.ndarray, usual: np.ndar
         )
         return gap / np.sqrt(noise + 0.1)
 
-    return np.maximum(shortfall(True), shortfall(others != favourite))
+    against = others != favourite
+    cases, checked = (
+        total(votes.worker, against, votes.workers),
+        np.bincount(votes.worker, minlength=votes.workers),
+    )
+    enough = cases >= np.minimum(FEWEST_RARE_CASES, RARE * checked)
+    return np.maximum(shortfall(True), shortfall(against) * enough)
 
 
 def _related(votes: Votes, others: np.ndarray, first: _Trial) -> np.ndarray:

@@ -10,7 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trusttrace.analytics.answers.blocs import against_groups, extended, linked_groups, minorities, named
+from trusttrace.analytics.answers.blocs import (
+    against_groups,
+    extended,
+    linked_groups,
+    minorities,
+    named,
+    voices_of,
+)
 from trusttrace.analytics.answers.grouped import largest, peers, total
 from trusttrace.analytics.answers.twins import Pairs
 from trusttrace.analytics.answers.votes import Votes
@@ -18,7 +25,7 @@ from trusttrace.analytics.answers.votes import Votes
 SLIP = 0.05  # how often a copier departs from what it copies
 SHARED_MISTAKES = 0.7  # of the tasks that either side got wrong
 GROWTH_ROUNDS = 3
-LEAD_ODDS, SUSPECT_ODDS = 100, 1000
+HINT_ODDS, LEAD_ODDS, SUSPECT_ODDS = 3, 100, 1000
 RING_ODDS = 10_000
 
 
@@ -58,22 +65,41 @@ def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
 
     This needs no truth, which a large ring would have bent its way.
     """
-    company = total(votes.worker, np.bincount(votes.task)[votes.task] - 1, votes.workers)
-    sociable = (total(votes.worker, peers(votes.task, votes.label) - 1, votes.workers) + 1) / (company + 2)
     # Two workers who nearly always give one label agree by habit.
     habit = peers(votes.worker, votes.label) / peers(votes.worker, votes.question[votes.task])
-    usual = np.minimum(np.maximum(sociable[votes.worker], habit), 1 - SLIP)
 
     def alike(pairs: Pairs, odds: float = LEAD_ODDS) -> np.ndarray:
         same = votes.label[pairs.first_vote] == votes.label[pairs.second_vote]
-        evidence = _evidence(same, np.maximum(usual[pairs.first_vote], usual[pairs.second_vote]))
+        chance = np.minimum(np.maximum(usual[pairs.first_vote], usual[pairs.second_vote]), 1 - SLIP)
         agreement = total(pairs.pair, same - (1 - 3 * SLIP), len(pairs.first))
-        return (total(pairs.pair, evidence, len(pairs.first)) > np.log(odds)) & (agreement >= 0)
+        return (total(pairs.pair, _evidence(same, chance), len(pairs.first)) > np.log(odds)) & (
+            agreement >= 0
+        )
 
-    blocs = _grown(votes, np.full(votes.workers, -1), twins, lambda pairs, _: alike(pairs))
+    nobody = np.full(votes.workers, -1)
+    usual = np.maximum(_agreement_outside(votes, nobody), habit)
+    # A ring that outnumbers the others on its tasks seems merely sociable until its own agreement is left out.
+    hinted = alike(twins, HINT_ODDS)
+    hints = minorities(votes, linked_groups(votes.workers, twins.first[hinted], twins.second[hinted]))
+    usual = np.maximum(_agreement_outside(votes, hints), habit)
+    blocs = _grown(votes, nobody, twins, lambda pairs, _: alike(pairs))
     pairs = against_groups(votes, blocs)
-    stays = np.isin(np.arange(votes.workers), pairs.first[alike(pairs, SUSPECT_ODDS)])
+    # Most members must fit well. One who slipped may then stay on less, or it would vouch for the rest.
+    members, own = np.flatnonzero(blocs >= 0), pairs.second == blocs[pairs.first]
+    firm, fair = (
+        np.isin(members, pairs.first[alike(pairs, odds) & own]) for odds in (SUSPECT_ODDS, HINT_ODDS)
+    )
+    stays = np.zeros(votes.workers, bool)
+    stays[members] = firm | (fair & (total(blocs[members], firm - 0.5)[blocs[members]] > 0))
     return named(np.where(stays, blocs, -1))
+
+
+def _agreement_outside(votes: Votes, group: np.ndarray) -> np.ndarray:
+    """By vote: how often its worker agrees with those outside its group."""
+    voice = voices_of(group)[votes.worker]
+    met = np.bincount(votes.task)[votes.task] - peers(votes.task, voice)
+    agreed = peers(votes.task, votes.label) - peers(votes.task, voice, votes.label)
+    return ((total(votes.worker, agreed) + 1) / (total(votes.worker, met) + 2))[votes.worker]
 
 
 def find_rings(votes: Votes, twins: Pairs, blocs: np.ndarray, marks: Marks) -> tuple[Rings, np.ndarray]:
@@ -137,7 +163,7 @@ class _Judge:
             return total(pairs.pair, values, len(pairs.first))
 
         vote, source = pairs.first_vote, pairs.second_vote
-        same = self.votes.label[vote] == self.votes.label[source]
+        same: np.ndarray = self.votes.label[vote] == self.votes.label[source]
         own, theirs = self._innocent_chance(np.stack([vote, source]), ring)
         evidence = _evidence(same, np.where(same, np.maximum(own, theirs), theirs))
         wrong = self.marks.wrong[vote] | self.marks.wrong[source]
