@@ -35,9 +35,9 @@ def as_transactions(network: Network) -> Transactions:
     )
 
 
-def attacked(data: Path, name: str) -> dict[str, float]:
+def attacked(data: Path, name: str, seed: int) -> dict[str, float]:
     """Rings of patterns A to C, 5% of the judged workers in all. Half of them have spotless records."""
-    rng, network = np.random.default_rng(0), networks.network(data, name)
+    rng, network = np.random.default_rng(seed), networks.network(data, name)
     planned = plan(network, ["pattern-a", "pattern-b", "pattern-c"], 0.05, rng)
     halves = [replace(ring, workers=max(ring.workers // 2, 3)) for ring in planned]
     world = plant(network, [*halves, *(replace(ring, approval=(0.999, 1.0)) for ring in halves)], rng)
@@ -50,17 +50,20 @@ def attacked(data: Path, name: str) -> dict[str, float]:
     records = pd.Series(work.outcome > 0.5).groupby(work.workers[work.worker]).agg(["mean", "size"])
     records = records[records["size"] >= JUDGED]
     best = records.index[records["mean"] >= records["mean"].nlargest(TOP).min()]
+    rated = pd.Series(work.outcome).groupby(work.workers[work.worker]).mean()[records.index]
     return {
         "planted workers": planted.sum(),
         "missed by the screen": (planted & standing.offered).sum(),
         "% of our top 10": 100 * planted[offered].mean(),
         "% of the top by approval rate": 100 * planted[best].mean(),  # ties are drawn at random
+        "% of the top by mean rating": 100 * planted[rated.index[rated >= rated.nlargest(TOP).min()]].mean(),
         "distinct workers offered": len(set(offered)),
     }
 
 
 def rings(data: Path) -> None:
-    print(pd.DataFrame({name: attacked(data, name) for name in ("bitcoin", "epinions")}).round(2).to_string())
+    runs = [*(("bitcoin", seed) for seed in range(5)), ("epinions", 0)]
+    print(pd.DataFrame({run: attacked(data, *run) for run in runs}).round(2).to_string())
 
 
 def hub(data: Path) -> None:

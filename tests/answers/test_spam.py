@@ -64,3 +64,16 @@ def test_only_impossible_speed_is_spam_by_itself(crowd):
     spam = spam_among(answers.assign(seconds=seconds))
     assert spam.index.tolist() == [fastest]
     assert "0.5 s a task or less, where others take 30 s" in spam["reason"].item()
+
+
+def test_a_ring_that_outnumbers_the_others_on_its_tasks_is_found():
+    answers, truth = labelling_crowd(1, each=3, classes=2, skill=3, spread=0.2)
+    ring = copying_ring(answers, truth, np.random.default_rng(0), [25] * 6, pool=25, knows=0)
+    assert spam_among(answers, ring).index.tolist() == [f"copier{number}" for number in range(6)]
+
+
+def test_missing_a_few_rare_exceptions_is_not_spam():
+    answers, truth = labelling_crowd(2, classes=2, skill=4, spread=0.1, imbalance=3)
+    common, rare = (truth.index[truth == label] for label in "01")
+    unlucky = table([*common[:90], *rare[:4]], "unlucky", 0, domain=0)
+    assert spam_among(answers, unlucky, table(truth.index, "idle", 0, domain=0)).index.tolist() == ["idle"]

@@ -149,3 +149,14 @@ def test_who_is_heard_and_offered():
     standing = Standing.of(Transactions.from_frame(frame, same_ids=True), workers, requesters)
     assert standing.heard.tolist() == [True, False, True, False, False, False, False, True, True, True]
     assert standing.verdict.index[standing.offered].tolist() == ["fine", "grey"]
+
+
+def test_a_few_rave_ratings_do_not_outrank_long_records():
+    rows = [(f"r{r}", f"w{w}", 0.6) for r in range(60) for w in range(12)]
+    rows += [(f"r{r}", "raved", 1.0) for r in range(4)]
+    ranker = Ranker(opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "outcome"])))
+    stranger, fan = ranker.opinions.network.requesters.get_indexer(["r59", "r0"])
+    everyone = np.ones(13, bool)
+    assert "raved" not in ranker.rank(stranger, UNTYPED, everyone, 10, "").index
+    assert ranker.rank(stranger, UNTYPED, everyone, 13, "").index[0] == "raved"
+    assert ranker.rank(fan, UNTYPED, everyone, 10, "").index[0] == "raved"

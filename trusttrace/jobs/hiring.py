@@ -129,13 +129,12 @@ def stored_verdicts(context: Context, role: Role, ids: list[str] | None = None) 
 
 
 def verdicts_of(packed: pd.Series) -> pd.Series:
-    return packed.str.replace(r"\t.*", "", regex=True).mask(packed == verdicts.UNSCREENED, UNSCREENED)
+    return verdicts.field(packed, "verdict").mask(packed == verdicts.UNSCREENED, UNSCREENED)
 
 
 def declining(packed: pd.Series) -> list[str]:
     """Those who are marked for early warning."""
-    field = list(verdicts.FIELDS).index("early_warning")
-    return [str(worker) for worker, row in packed.items() if row.split("\t")[field] == "true"]
+    return list(packed.index[verdicts.field(packed, "early_warning") == "true"])
 
 
 def fresh_verdicts(context: Context, transactions: Transactions | None = None) -> list[pd.Series]:

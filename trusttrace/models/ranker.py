@@ -17,6 +17,8 @@ SHORTLIST = 300
 """In a large pool, this many are judged in full from each of: best record, best liked by the like-minded,
 best in the requester's own experience."""
 LIKE_MINDED = 50
+ENOUGH_APPROVERS = 10
+THIN_SHARE = 0.2
 PAIRS_A_BATCH = 100_000
 DECIMALS = 4
 
@@ -61,6 +63,7 @@ class Ranker:
         """
         pool = pool & (self._approvers > 0)
         if isinstance(self._model, Blend):
+            pool = self._proven(requester, pool, count)
             workers = self._shortlist(self._model, requester, task_type, pool, max(SHORTLIST, 2 * count))
             same = np.ones(len(workers), int)
             predicted, rows = self._model.predict(requester * same, workers, task_type * same)
@@ -86,6 +89,20 @@ class Ranker:
         ]
         columns = {"predicted": predicted[best].round(DECIMALS), "reason": pd.array(reasons, "str")}
         return pd.DataFrame(columns, self.opinions.network.workers[chosen].rename("worker"))
+
+    def _proven(self, requester: int, pool: np.ndarray, count: int) -> np.ndarray:
+        """The pool without its thin records, where there are plenty of far longer ones.
+
+        A few rave ratings are cheap to buy, and too few for a screen to see a ring in. The requester's own
+        experience of a worker can't be bought, so it always qualifies.
+        """
+        approvers, plenty = self._approvers[pool], max(count, 10)
+        if len(approvers) <= plenty:
+            return pool
+        long_record = np.partition(approvers, -plenty)[-plenty]
+        proven = self._approvers >= min(ENOUGH_APPROVERS, THIN_SHARE * long_record)
+        proven[self.opinions.network.worker[self.opinions.pairs_of(requester)]] = True
+        return pool & proven
 
     def _in_type(self, worker: int, task_type: int) -> str:
         if task_type == UNTYPED:

@@ -78,7 +78,7 @@ def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
 
     nobody = np.full(votes.workers, -1)
     usual = np.maximum(_agreement_outside(votes, nobody), habit)
-    # A ring that outnumbers the others on its tasks seems merely sociable until its own agreement is left out.
+    # A ring that outnumbers the others on its tasks seems merely sociable, unless its mates are left out.
     hinted = alike(twins, HINT_ODDS)
     hints = minorities(votes, linked_groups(votes.workers, twins.first[hinted], twins.second[hinted]))
     usual = np.maximum(_agreement_outside(votes, hints), habit)
