@@ -26,6 +26,10 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+# Servers that live for seconds never win back what the optimising compiler costs.
+os.environ["JDK_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+
+
 class Result(NamedTuple):
     exit_code: int
     stdout: str

@@ -21,7 +21,10 @@ class _Verb:
 
     def __get__(self, engine: "Engine | None", owner: type) -> Callable[..., Any]:
         job = getattr(import_module(self._module), self._name)
-        return job if engine is None else MethodType(job, engine.context)
+        if engine is None:
+            return job
+        engine.context.check_again()
+        return MethodType(job, engine.context)
 
 
 class Engine:

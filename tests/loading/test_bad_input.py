@@ -47,6 +47,15 @@ def test_no_workspace_is_made_without_good_data(cli, tmp_path):
     assert not (tmp_path / ".trusttrace").exists()
 
 
+def test_a_result_never_overwrites_its_input_or_hides_under_a_false_name(cli):
+    Path("good.csv").write_text(GOOD)
+    assert "would overwrite good.csv" in cli("screen", "good.csv", "--out", "./good.csv").stderr
+    assert Path("good.csv").read_text() == GOOD
+    assert "not as .xlsx" in cli("screen", "good.csv", "--out", "verdicts.xlsx").stderr
+    assert cli("load", "good.csv", "--dry-run", "--out", "summary.tsv").exit_code == 0
+    assert Path("summary.tsv").read_text().startswith("file\tformat\t")
+
+
 def test_skipped_rows_are_saved(trust, cli):
     Path("rows.csv").write_text(GOOD + "2,ann,cy,maybe\n")
     result = cli("load", "rows.csv", "--skip-bad-rows", "--format", "json")

@@ -66,7 +66,7 @@ def test_a_labels_file_counts_once(trust):
     assert spam(trust) == {"w1"}
 
 
-def test_later_members_do_not_inherit_a_rings_decision(trust, market):
+def test_a_rings_decision_passes_over_later_members_and_those_judged_alone(trust, market):
     honest, ring = market
     id = trust.screen(honest, ring[ring["worker"] != "x3"]).loc["x1", "ring"]
     trust.label_ring(id, "honest")
@@ -76,6 +76,10 @@ def test_later_members_do_not_inherit_a_rings_decision(trust, market):
     trust.reverse_ring(id)
     trust.screen()
     assert len(spam(trust)) == 15
+
+    trust.label("x5", "honest")
+    trust.label_ring(trust.rings().index[0], "spam")
+    assert trust.score("x4", "x5")["verdict"].tolist() == ["spam", "honest"]
 
 
 def test_the_verified_list_is_stored_and_a_person_outranks_it(trust):
@@ -87,4 +91,5 @@ def test_the_verified_list_is_stored_and_a_person_outranks_it(trust):
     trust.screen(verified=["r2", "r3"])
     assert verified(trust) == {"r3", "r5"}
     with pytest.raises(InputError, match="names no requester"):
-        trust.screen(verified=["nobody"])
+        trust.screen(work(seed=1), verified=["nobody"])
+    assert len(trust.loads()) == 1

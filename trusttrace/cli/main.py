@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -34,9 +33,7 @@ app = typer.Typer(
 )
 export_app = typer.Typer(no_args_is_help=True, help="Write data for other tools and for the platform.")
 
-for topic in (
-    import_module(f"trusttrace.cli.{name}") for name in TOPICS if find_spec(f"trusttrace.cli.{name}")
-):
+for topic in (import_module(f"trusttrace.cli.{name}") for name in TOPICS):
     for parent, name in ((app, "app"), (export_app, "export_app")):
         if hasattr(topic, name):
             parent.add_typer(getattr(topic, name))

@@ -9,6 +9,9 @@ from contextlib import contextmanager
 
 from trusttrace.progress import log
 
+# The driver would print its own account of an error, beside ours.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -25,7 +25,7 @@ def show(frame: pd.DataFrame, format: str | None = None, out: Path | None = None
             case "csv":
                 from trusttrace.ingest.writing import write_csv
 
-                write_csv(frame, stream)
+                write_csv(frame, stream, "\t" if out and out.suffix.lower() == ".tsv" else ",")
             case _:
                 stream.write(table(frame))
 

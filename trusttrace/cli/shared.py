@@ -1,5 +1,6 @@
 """What the commands share. Like every module here, it imports nothing heavy until a command runs."""
 
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -23,10 +24,17 @@ class RoleName(StrEnum):
     requester = "requester"
 
 
+_NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"}
+
+
 def _writable(path: Path | None) -> Path | None:
     """Fail before the work, not after it."""
     if path and not path.resolve().parent.is_dir():
         raise InputError(f"Can't write {path}: the folder {path.parent} does not exist.")
+    if path and path.suffix.lower() in _NOT_TEXT:
+        raise InputError(
+            f"Results are written as text, not as {path.suffix}. Name a .csv, .tsv or .json file."
+        )
     return path
 
 
@@ -45,9 +53,21 @@ def opened(ctx: typer.Context, **options: Any) -> "Context":
     """The context for the global options. `options` are those of `Context`."""
     from trusttrace.jobs.context import Context
 
+    _keep_inputs(ctx.params)
     context = Context(**ctx.find_root().obj | options)
     ctx.call_on_close(context.close)
     return context
+
+
+def _keep_inputs(parameters: dict[str, Any]) -> None:
+    """A result must never take the place of a file that the same command was given to read."""
+    if (out := parameters.get("out")) is None or not Path(out).is_file():
+        return
+    for given in (value for name, value in parameters.items() if name != "out"):
+        for value in given if isinstance(given, list | tuple) else [given]:
+            with suppress(OSError, ValueError):  # most parameters name no file
+                if isinstance(value, str | Path) and Path(value).samefile(out):
+                    raise InputError(f"--out would overwrite {value}, which this command reads.")
 
 
 def listed(text: str | None) -> list[str]:

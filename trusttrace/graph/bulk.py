@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from trusttrace.analytics.network import Transactions
-from trusttrace.graph.changes import UNSCREENED_NODE, Changes
+from trusttrace.analytics.network import Network, Role
+from trusttrace.graph import runs, verdicts
+from trusttrace.graph.changes import UNSCREENED_NODE, Changes, positions
 from trusttrace.graph.java import run_admin
 from trusttrace.graph.loads import record_of
 from trusttrace.graph.schema import FORMAT_VERSION
@@ -36,15 +37,16 @@ class _Files:
         self._folder = folder
         self._nodes = 0
 
-    def nodes(self, label: str, properties: pd.DataFrame) -> int:
-        """Write nodes, and return the number of the first."""
+    def nodes(self, label: str, properties: pd.DataFrame, tags: pd.Series | None = None) -> int:
+        """Write nodes, perhaps with a second label each, and return the number of the first."""
         first = self._nodes
         self._nodes += len(properties)
-        self._write(f"--nodes={label}", {":ID": np.arange(first, self._nodes)}, properties)
+        more = {} if tags is None else {":LABEL": tags.astype("str")}
+        self._write(f"--nodes={label}", {":ID": np.arange(first, self._nodes)} | more, properties)
         return first
 
-    def node(self, label: str, properties: Mapping[str, Any]) -> None:
-        self.nodes(
+    def node(self, label: str, properties: Mapping[str, Any]) -> int:
+        return self.nodes(
             label, pd.DataFrame([{name: value for name, value in properties.items() if value is not None}])
         )
 
@@ -56,13 +58,13 @@ class _Files:
     def _write(
         self,
         option: str,
-        numbers: dict[str, np.ndarray],
+        structure: Mapping[str, Any],
         properties: pd.DataFrame,
         order: np.ndarray | None = None,
     ) -> None:
         if not len(properties):
             return
-        columns = {name: pa.array(values) for name, values in numbers.items()}
+        columns = {name: pa.array(values) for name, values in structure.items()}
         row_bytes = 0
         for name, column in properties.dropna(axis="columns", how="all").items():
             kind, values = _typed(column)
@@ -94,52 +96,79 @@ def _typed(column: pd.Series) -> tuple[str, pa.Array]:
     return kind, values.cast(pa.large_string()) if kind == "string" else values
 
 
-def import_all(server: ManagedServer, changes: Changes) -> Transactions:
-    """Replace the server's empty store with one that holds `changes`, and return its transactions."""
+def import_all(server: ManagedServer, changes: Changes, packed: Mapping[Role, pd.Series]) -> None:
+    """Replace the server's empty store with one that holds `changes`.
+
+    Verdict rows in `packed` become those of the first run, which the caller must finish.
+    """
     library = server.library()
     with server.scratch_home() as home:
         files = _Files(home)
         with step("Preparing the import"):
-            transactions = _write_files(files, changes)
+            _write_files(files, changes, packed)
         arguments = ["database", "import", "full", "neo4j", "--id-type=actual", *files.arguments]
         arguments += [f"--multiline-fields={str(files.has_line_breaks).lower()}", "--array-delimiter=U+001F"]
         arguments += [f"--read-buffer-size={max(4 * 2**20, 4 * files.longest_row)}"]
         with step("Importing"):
             run_admin(library, home, arguments, "import the transactions")
         server.adopt(home)
-    return transactions
 
 
-def _write_files(files: _Files, changes: Changes) -> Transactions:
-    ids = {role: changes.ids(role) for role in LABELS}
-    first = {}
-    for role, label in LABELS.items():
-        nodes = pd.DataFrame({"id": ids[role]}).assign(**({} if role == "task" else UNSCREENED_NODE))
-        if role in changes.nodes:
-            nodes = nodes.merge(changes.nodes[role].rows, on="id", how="left")
-        first[role] = files.nodes(label, nodes)
+def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Series]) -> None:
+    now, transactions = pd.Timestamp.now("UTC"), changes.numbered
+    ids = {"requester": transactions.requesters, "worker": transactions.workers, "task": changes.ids("task")}
+
+    def given(role: str) -> pd.DataFrame:
+        nodes = pd.DataFrame({"id": ids[role]})
+        return nodes.merge(changes.nodes[role].rows, on="id", how="left") if role in changes.nodes else nodes
+
+    first = {"task": files.nodes("Task", given("task"))}
+    if packed:
+        run = files.node("Run", {"id": runs.FIRST, "outcome": "running", "started": now})
+        for role, rows in packed.items():
+            first[role] = _write_screened(files, role, given(role), rows.reindex(ids[role]), run)
+    else:
+        for name in ("worker", "requester"):
+            first[name] = files.nodes(LABELS[name], given(name).assign(**UNSCREENED_NODE))
 
     def numbers(role: str, column: pd.Series) -> np.ndarray:
-        return pc.index_in(pa.array(column), pa.array(ids[role])).to_numpy()
+        return first[role] + positions(column, ids[role])
 
-    rows, stored = changes.transactions.rows, changes.after
-    requester, worker = numbers("requester", rows["requester"]), numbers("worker", rows["worker"])
-    facts = rows.drop(columns=["requester", "worker"]).assign(load=LOAD)
-    files.relationships("TRANSACTED", first["requester"] + requester, first["worker"] + worker, facts)
-    transactions = Transactions(
-        ids["requester"],
-        ids["worker"],
-        stored.threshold,
-        bool(stored.same_ids),
-        requester,
-        worker,
-        outcome=rows["outcome"].to_numpy(float),
-        time=((rows["time"].dt.floor("ms") - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy(
-            float
-        ),
-        reward=rows["reward"].to_numpy(float),
+    facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=LOAD)
+    ends = first["requester"] + transactions.requester, first["worker"] + transactions.worker
+    files.relationships("TRANSACTED", *ends, facts)
+    _write_trust_edges(files, transactions.network(), first["requester"], first["worker"])
+    if len(rows := changes.answers.rows):
+        ends = numbers("worker", rows["worker"]), numbers("task", rows["task_id"])
+        files.relationships("ANSWERED", *ends, rows.drop(columns=["worker", "task_id"]).assign(load=LOAD))
+    if len(uses := changes.identifiers):
+        identifiers = uses.drop_duplicates("hash")[["kind", "hash"]]
+        first["identifier"] = files.nodes("Identifier", identifiers)
+        ids["identifier"] = pd.Index(identifiers["hash"])
+        for role, own in uses.groupby("role"):
+            ends = numbers(role, own["id"]), numbers("identifier", own["hash"])
+            files.relationships("USES", *ends, own[[]].assign(load=LOAD))
+
+    files.node("Load", record_of(changes) | {"id": LOAD, "outcome": "done", "started": now, "finished": now})
+    files.node("TrustTrace", asdict(changes.after) | {"id": "graph", "format_version": FORMAT_VERSION})
+    files.node("TrustTrace", {"id": "lock"})
+
+
+def _write_screened(files: _Files, role: Role, given: pd.DataFrame, packed: pd.Series, run: int) -> int:
+    """Nodes and changes of verdict as cypher/verdicts/publish.cypher leaves them."""
+    lookup = packed.reset_index(drop=True) + runs.FIRST
+    table = verdicts.unpack(lookup, role).astype({"percentile": float}).assign(lookup=lookup)
+    tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})
+    first = files.nodes(LABELS[role], given.join(table), tags)
+    changed = np.flatnonzero(table["verdict"] != "unknown")
+    change = table[["verdict", "reason"]].iloc[changed].rename(columns={"verdict": "to"})
+    files.relationships(
+        "CHANGED", np.full(len(changed), run), first + changed, change.assign(**{"from": "unknown"})
     )
-    network = transactions.network()
+    return first
+
+
+def _write_trust_edges(files: _Files, network: Network, first_requester: int, first_worker: int) -> None:
     sums = pd.DataFrame(
         {
             "approved": network.approved,
@@ -148,30 +177,5 @@ def _write_files(files: _Files, changes: Changes) -> Transactions:
         }
     )
     for kind, among in (("TRUSTS", network.trusted), ("DISTRUSTS", ~network.trusted)):
-        ends = first["requester"] + network.requester[among], first["worker"] + network.worker[among]
+        ends = first_requester + network.requester[among], first_worker + network.worker[among]
         files.relationships(kind, *ends, sums[among])
-
-    if len(rows := changes.answers.rows):
-        ends = (
-            first["worker"] + numbers("worker", rows["worker"]),
-            first["task"] + numbers("task", rows["task_id"]),
-        )
-        files.relationships("ANSWERED", *ends, rows.drop(columns=["worker", "task_id"]).assign(load=LOAD))
-    if len(uses := changes.identifiers):
-        identifiers = uses.drop_duplicates("hash")[["kind", "hash"]]
-        first["identifier"], ids["identifier"] = (
-            files.nodes("Identifier", identifiers),
-            pd.Index(identifiers["hash"]),
-        )
-        for role, own in uses.groupby("role"):
-            ends = (
-                first[role] + numbers(role, own["id"]),
-                first["identifier"] + numbers("identifier", own["hash"]),
-            )
-            files.relationships("USES", *ends, own[[]].assign(load=LOAD))
-
-    now = pd.Timestamp.now("UTC")
-    files.node("Load", record_of(changes) | {"id": LOAD, "outcome": "done", "started": now, "finished": now})
-    files.node("TrustTrace", asdict(stored) | {"id": "graph", "format_version": FORMAT_VERSION})
-    files.node("TrustTrace", {"id": "lock"})
-    return transactions

@@ -1,9 +1,14 @@
 """What one load does to the graph, worked out in full before anything is written."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from trusttrace.analytics.network import Transactions
 from trusttrace.graph.schema import Conventions
 
 UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
@@ -41,3 +46,25 @@ class Changes:
             parts.append(self.identifiers.loc[self.identifiers["role"] == role, "id"])
         ids = pd.concat([part.drop_duplicates() for part in parts]).unique() if parts else []
         return pd.Index(ids, dtype="str").sort_values()
+
+    @cached_property
+    def numbered(self) -> Transactions:
+        """The transactions as an export gives them from a graph that holds nothing else."""
+        rows, requesters, workers = self.transactions.rows, self.ids("requester"), self.ids("worker")
+        since_1970 = rows["time"].dt.floor("ms") - pd.Timestamp(0, tz="UTC")
+        return Transactions(
+            requesters,
+            workers,
+            self.after.threshold,
+            bool(self.after.same_ids),
+            positions(rows["requester"], requesters),
+            positions(rows["worker"], workers),
+            outcome=rows["outcome"].to_numpy(float),
+            time=(since_1970 / pd.Timedelta(seconds=1)).to_numpy(float),
+            reward=rows["reward"].to_numpy(float),
+        )
+
+
+def positions(column: pd.Series, ids: pd.Index) -> np.ndarray:
+    """`ids.get_indexer`, without a Python string for each row."""
+    return pc.index_in(pa.array(column), pa.array(ids)).to_numpy()

@@ -149,7 +149,7 @@ class Graph:
             return DatabaseError(f"Neo4j at {uri} failed: {error.message} ({error.code})")
         cause = (error.message if isinstance(error, Neo4jError) else str(error)) or "no reason given"
         return UnavailableError(
-            f"No connection to Neo4j at {uri}: {cause.splitlines()[0]} "
+            f"No connection to Neo4j at {uri}: {cause.splitlines()[0].rstrip(':.')}. "
             "Run the command again once it is up; unfinished work is undone or finished then."
         )
 

@@ -18,7 +18,7 @@ from trusttrace.progress import advance
 ROWS_A_QUERY = 100_000
 
 _ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
-_TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
+TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
 
 
 def _shares(nodes: Sequence[int], sizes: Sequence[int]) -> Iterator[list[int]]:
@@ -93,7 +93,7 @@ def answers(graph: Graph) -> pd.DataFrame:
 
 
 def tasks(graph: Graph) -> pd.DataFrame:
-    return pd.DataFrame(graph.read("exports/tasks"), columns=_TASK_FIELDS, dtype="str")
+    return pd.DataFrame(graph.read("exports/tasks"), columns=TASK_FIELDS, dtype="str")
 
 
 def identifiers(graph: Graph) -> pd.DataFrame:

@@ -12,15 +12,16 @@ from trusttrace.errors import HeldError, TrustTraceError
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.statements import table_of
 
+FIRST = "1"
 CHANGE_COLUMNS = ["role", "id", "from", "to", "reason"]
 
 
 @contextmanager
 def recorded(
-    graph: Graph, timings: dict[str, float], held: str | None = None, **facts: Any
+    graph: Graph, timings: dict[str, float], begun: str | None = None, **facts: Any
 ) -> Iterator[tuple[str, Record]]:
-    """The id of a new or `held` run, and a record to fill in. It is published if the block ends well."""
-    run = held or graph.read("runs/next_id")[0]["id"]
+    """The id of a new run or one `begun`, and a record to fill in. It is published if the block ends well."""
+    run = begun or graph.read("runs/next_id")[0]["id"]
     graph.write("runs/begin", run=run, record=facts)
     record: Record = {}
 

@@ -1,7 +1,7 @@
 """The statements under cypher/, by name, and the rows that they take as parameters.
 
-Those that look something up for each row name their index. Neo4j keeps a plan that it made for an empty graph,
-and that plan may scan everything for each row.
+Those that look something up for each row name their index. Neo4j keeps a plan that it made for an empty
+graph, and that plan may scan everything for each row.
 """
 
 from collections.abc import Iterator, Sequence

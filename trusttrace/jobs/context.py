@@ -36,6 +36,7 @@ class Context:
         self.server = None if self.settings.uri else ManagedServer(self.workspace, self.settings)
         self._patient = patient
         self._graph: Graph | None = None
+        self._checked = False
         self._connecting = threading.RLock()
         self._restarting = threading.Lock()
         self._held = _Held()
@@ -125,24 +126,23 @@ class Context:
         if self.server:
             self.server.ask_for_restart()
 
+    def check_again(self) -> None:
+        """Look for a dead writer's work at the next use, as a new connection does."""
+        self._checked = False
+
     def _connect(self, recovering: bool = True) -> Graph:
         address = self._address()
         with self._connecting:
-            if self._graph and self._graph.address == address:
-                return self._graph
-            self.close()
-            graph = Graph(address) if self._patient else Graph(address, retry_delays=[0])
-            try:
-                unfinished = schema.check(graph)
-            except TrustTraceError:
-                graph.close()
-                raise
-            self._graph = graph
+            if not (self._graph and self._graph.address == address):
+                self.close()
+                self._graph = Graph(address) if self._patient else Graph(address, retry_delays=[0])
+                self._checked = False
+            graph = self._graph
+            unfinished = not self._checked and schema.check(graph)
+            self._checked = True
         if unfinished and recovering and self._patient:
-            with (
-                suppress(BusyError),
-                self.writing(wait_seconds=0),
-            ):  # if it is busy, the load is still under way
+            # If the lock is taken, the load is still under way.
+            with suppress(BusyError), self.writing(wait_seconds=0):
                 pass
         return graph
 

@@ -71,6 +71,14 @@ def review_ring(
     if not (found := context.graph.read("reviews/ring_members", ring=ring)):
         raise NotFoundError(f"There is no ring {ring!r}. `trusttrace rings` lists them.")
     members = pd.DataFrame(found[0]["members"], columns=["role", "id", "part"]).assign(decision=decision)
+    standing = (
+        reviews(context).query("decision in @LABELS and not reversed").drop_duplicates(["role", "identity"])
+    )
+    alone = standing.loc[standing["ring"].isna(), ["role", "identity"]]
+    own = pd.MultiIndex.from_frame(members[["role", "id"]]).isin(pd.MultiIndex.from_frame(alone))
+    if own.any():
+        log.info("These keep the label that a person gave them alone: %s.", some(members["id"][own].tolist()))
+        members = members[~own]
     if decision == "spam":
         members.loc[members["part"] == "bribed", "decision"] = "grey"  # they also hand out real work
     review = {"note": note, "reviewer": reviewer or _user(), "ring": ring, "batch": secrets.token_hex(8)}
@@ -119,11 +127,12 @@ def reviews(context: Context, id: str | None = None, role: Role = "worker") -> p
 
 def verified_under(context: Context, ids: list[str], arriving: Iterable[str] = ()) -> list[str]:
     """Who is verified once `ids` is the verified list. A person's own decision outranks the list."""
-    known = verdicts.read_packed(context.graph, "requester", ids).index.union(list(set(ids) & set(arriving)))
+    stored = verdicts.read_packed(context.graph, "requester", ids).index if context.has_graph() else []
+    known = pd.Index(sorted(set(ids).intersection([*stored, *arriving])), dtype="str")
     if known.empty:
         raise InputError(f"The verified list names no requester in the graph: {some(ids)}.")
-    if unknown := sorted(set(ids) - set(known)):
-        log.warning("The verified list names requesters who are not in the graph yet: %s.", some(unknown))
+    if not context.has_graph():
+        return known.tolist()
     decisions = reviews(context).query("role == 'requester' and not reversed")
     by_people = decisions[
         decisions["decision"].isin([*MARKS, "spam", "grey"]) & (decisions["reviewer"] != VERIFIED_LIST)
@@ -132,8 +141,11 @@ def verified_under(context: Context, ids: list[str], arriving: Iterable[str] = (
     return sorted({*known.difference(latest.index), *latest.index[latest == "verified"]})
 
 
-def store_verified(context: Context, verified: list[str]) -> None:
-    stored = set(exports.verified(context.graph))
+def store_verified(context: Context, ids: list[str]) -> None:
+    known = verdicts.read_packed(context.graph, "requester", ids).index
+    if unknown := sorted(set(ids) - set(known)):
+        log.warning("The verified list names requesters who are not in the graph yet: %s.", some(unknown))
+    verified, stored = verified_under(context, ids), set(exports.verified(context.graph))
     changes = [
         (id, "verified" if id not in stored else "unverified") for id in stored.symmetric_difference(verified)
     ]

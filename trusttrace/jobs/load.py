@@ -1,7 +1,7 @@
 """Adding transactions, answers and accounts to the graph. A load is all or nothing."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from trusttrace.analytics.network import Transactions
+from trusttrace.analytics.network import Role
 from trusttrace.errors import InputError
 from trusttrace.graph import loads, schema
 from trusttrace.graph.changes import Changes
 from trusttrace.graph.connection import Graph
 from trusttrace.ingest.accounts import read_accounts
-from trusttrace.ingest.batch import ReadOptions, Source
+from trusttrace.ingest.batch import Source
 from trusttrace.ingest.own_columns import check_own_columns
 from trusttrace.ingest.scale import parse_scale, scale_text
 from trusttrace.ingest.sources import list_files
@@ -23,6 +23,7 @@ from trusttrace.ingest.writing import write_csv
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, is_folder, read_arrivals
 from trusttrace.jobs.loading.identifiers import salt_of
+from trusttrace.jobs.loading.options import read_options
 from trusttrace.jobs.loading.plan import Choices, plan
 from trusttrace.jobs.sizing import require_room_to_load
 from trusttrace.progress import log, step
@@ -36,7 +37,6 @@ class Loaded:
     changes: Changes | None  # kept only in a dry run
     summary: pd.DataFrame
     left_out: dict[str, str]  # a folder's file -> why
-    imported: Transactions | None = None  # the graph's whole content, after a bulk import
 
 
 def load(
@@ -67,9 +67,9 @@ class Loader:
         trust_threshold: float | None = None,
         append: bool = False,
         replace: bool = False,
-        **read_options: Any,
+        **reading: Any,
     ) -> None:
-        """`read_options` are the fields of `ReadOptions`."""
+        """`reading` are the fields of `ReadOptions`."""
         if append and replace:
             raise InputError("Give --append or --replace, not both.")
         if trust_threshold is not None and not 0 < trust_threshold <= 1:
@@ -83,12 +83,7 @@ class Loader:
             None if trust_threshold is None else float(trust_threshold),
             "append" if append else "replace" if replace else None,
         )
-        given = {
-            name: _OPTION_FORMS.get(name, lambda value: value)(value)
-            for name, value in read_options.items()
-            if value is not None
-        }
-        self._options = ReadOptions(scale=self._choices.scale, **given)
+        self._options = read_options(scale=self._choices.scale, **reading)
         self._left_out: dict[str, str] = {}
         self._first_plan: tuple[Changes, pd.DataFrame] | None = None
 
@@ -106,6 +101,13 @@ class Loader:
         elif self:
             _ = self._arrivals
 
+    def requesters(self) -> list[str]:
+        """Those that the files name."""
+        batches = [arrival.batch for arrival in self._arrivals] if self else []
+        named = [batch.transactions["requester"].unique() for batch in batches]
+        named += [batch.accounts["requester"].index for batch in batches if "requester" in batch.accounts]
+        return [id for ids in named for id in ids]
+
     def preview(self) -> Loaded:
         self.check()
         changes, summary = self._first_plan or self._plan(
@@ -114,9 +116,10 @@ class Loader:
         self._explain(changes)
         return Loaded(changes, summary, self._left_out)
 
-    def load(self) -> Loaded:
+    def load(self, judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None) -> Loaded:
+        """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it."""
         self.check()
-        context, imported = self._context, None
+        context, imported = self._context, False
         with context.exclusive():
             self._save_bad_rows()
             links = any(len(arrival.batch.identifiers) for arrival in self._arrivals)
@@ -134,14 +137,15 @@ class Loader:
                 if context.server and len(changes.transactions.rows) + len(changes.answers.rows) >= BULK_ROWS:
                     from trusttrace.graph.bulk import import_all
 
-                    imported = import_all(context.server, changes)
+                    import_all(context.server, changes, judge(changes) if judge else {})
+                    imported = True
                 with context.writing() as graph:  # which adds the constraints that an import lacks
-                    if imported is None:
+                    if not imported:
                         self._write(graph, changes)
         self._explain(changes)
         self._first_plan = None
         del self._arrivals
-        return Loaded(None, summary, self._left_out, imported)
+        return Loaded(None, summary, self._left_out)
 
     @cached_property
     def _arrivals(self) -> list[Arrival]:
@@ -211,30 +215,3 @@ class Loader:
 
 def _each(given: Source | Iterable[Source]) -> list[Source]:
     return [given] if isinstance(given, str | Path | pd.DataFrame) else list(given)
-
-
-def _names(given: str | Iterable[str]) -> list[str]:
-    """From `a,b`, or a list."""
-    return (
-        [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
-    )
-
-
-def _mapping(given: str | Mapping[str, str]) -> dict[str, str]:
-    """From `a=x,b=y`, or a dict."""
-    if not isinstance(given, str):
-        return dict(given)
-    pairs = [item.partition("=") for item in re.split(r",(?=[^,]*=)", given) if item.strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise InputError(f"{given!r} is not a list such as worker=annotator,status=result.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-_OPTION_FORMS = {
-    "columns": _mapping,
-    "statuses": _mapping,
-    "answers": _names,
-    "keep": _names,
-    "link": _names,
-    "requester": str,
-}

@@ -11,6 +11,7 @@ import pandas as pd
 
 from trusttrace.analytics.network import Role
 from trusttrace.errors import InputError
+from trusttrace.graph.changes import Changes
 from trusttrace.ingest.batch import Source
 from trusttrace.ingest.tables import read_ids
 from trusttrace.jobs.assess import METHODS
@@ -90,20 +91,28 @@ def screen_fully(
     with context.using(**settings), recorded_timings() as timings:
         listed = _listed(context.settings.verified if verified is None else verified)
         loader = Loader(context, sources, **options)
+        loader.check()
+        foreseen = None if listed is None else verified_under(context, listed, loader.requesters())
         if dry_run:
             loaded = loader.preview() if loader else None
             changes = loaded.changes if loaded else None
-            if listed is not None and context.has_graph():
-                listed = verified_under(context, listed, changes.ids("requester") if changes else ())
-            return ScreenResult(loaded, preview(context, method, changes, listed))
-        loader.check()
+            graph = context.graph if context.has_graph() or not changes else None
+            return ScreenResult(loaded, preview(context, graph, method, changes, foreseen))
+        imported: Screened | None = None
+
+        def judge(changes: Changes) -> dict[Role, pd.Series]:
+            """The importer writes verdicts many times as fast as Bolt, so a first screen comes before it."""
+            nonlocal imported
+            imported = preview(context, None, method, changes, foreseen)
+            return {role: side.packed for role, side in imported.outcome.sides.items()}
+
         # One hold over the load and the screen, so that what was imported is still all there is.
         with context.exclusive() if loader else nullcontext():
-            loaded = loader.load() if loader else None
+            loaded = loader.load(None if context.settings.cluster else judge) if loader else None
             with context.writing():
                 if listed is not None:
-                    store_verified(context, verified_under(context, listed))
-                return ScreenResult(loaded, run_screen(context, method, timings, loaded and loaded.imported))
+                    store_verified(context, listed)
+                return ScreenResult(loaded, run_screen(context, method, timings, imported))
 
 
 def _listed(verified: Source | Iterable[str] | None) -> list[str] | None:

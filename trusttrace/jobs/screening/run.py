@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from trusttrace.analytics.network import Role, Transactions
+from trusttrace.analytics.network import Role
 from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import exports, rings, runs, verdicts
 from trusttrace.graph.connection import Graph
@@ -40,33 +40,38 @@ def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
     return {role: verdicts.read_packed(graph, role, exports.labels(graph, role).index) for role in ROLES}
 
 
+def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
+    graph = context.graph
+    if context.settings.cluster:
+        from trusttrace.jobs.cluster import assess_on_cluster
+
+        assessment = assess_on_cluster(context, method)
+    else:
+        require_room_to_screen(context, exports.counts(graph))
+        assessment = assess(gather(context), context.workspace.models, context.settings.threshold, method)
+    with step("Comparing with the last run"):
+        return assessment, Outcome(assessment, graph, {role: exports.labels(graph, role) for role in ROLES})
+
+
 def run_screen(
     context: Context,
     method: str,
     timings: dict[str, float],
-    imported: Transactions | None = None,
+    imported: Screened | None = None,
     accepted: dict[str, Any] | None = None,
 ) -> Screened:
-    """The caller is the writer. `imported` is the graph's whole content, fresh from a bulk import."""
+    """The caller is the writer. `imported` is a screen whose verdicts came in with a bulk import."""
     graph, settings = context.graph, context.settings
     counts = exports.counts(graph)
     if not counts["transactions"] + counts["answers"]:
         raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
     previous, _ = runs.last_published(graph)
     facts = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
-    with runs.recorded(graph, timings, accepted and accepted["id"], **facts) as (run, record):
-        if settings.cluster:
-            from trusttrace.jobs.cluster import assess_on_cluster
-
-            assessment = assess_on_cluster(context, method)
-        else:
-            require_room_to_screen(context, counts)
-            evidence = gather(context, transactions=imported)
-            assessment = assess(evidence, context.workspace.models, settings.threshold, method)
-            del evidence
-        with step("Comparing with the last run"):
-            labels = {role: exports.labels(graph, role) for role in ROLES}
-            outcome = Outcome(assessment, None if imported else graph, labels)
+    begun = runs.FIRST if imported else accepted and accepted["id"]
+    with runs.recorded(graph, timings, begun, **facts) as (run, record):
+        assessment, outcome = (
+            (imported.assessment, imported.outcome) if imported else _judged(context, method)
+        )
         record |= outcome.counts | {
             "model": assessment.model,
             "anchors": list(assessment.anchors),
@@ -86,8 +91,8 @@ def run_screen(
             record["accepted"] = True
         with step("Writing verdicts"):
             rings.publish(graph, outcome.rings, outcome.earlier_rings, run)
-            for role, side in outcome.sides.items():
+            for role, side in () if imported else outcome.sides.items():
                 verdicts.publish(graph, role, side.packed, side.stored, run)
-    changes = outcome.changes() if imported else runs.changes(graph, previous, run)
+    changes = imported.changes if imported else runs.changes(graph, previous, run)
     suspect = changes[["from", "to"]].isin(["spam", "grey"]).any(axis="columns")
     return Screened(run, assessment, outcome, changes[suspect], labelled_rows(graph))

@@ -1,0 +1,44 @@
+"""A TCP relay to Neo4j that drops its connections after a number of bytes."""
+
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
+
+
+@contextmanager
+def dropping_relay(uri, after_bytes):
+    """The address of a relay that goes dead once clients have sent `after_bytes` through it."""
+    target, listener, sent = urlsplit(uri), socket.create_server(("127.0.0.1", 0)), 0
+    sockets = [listener]
+
+    def drop():
+        for each in sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+            each.close()
+
+    def pump(source, sink, counted):
+        nonlocal sent
+        with suppress(OSError):
+            while data := source.recv(65_536):
+                sent += len(data) * counted
+                if sent > after_bytes:
+                    drop()
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                client = listener.accept()[0]
+                server = socket.create_connection((target.hostname, target.port))
+                sockets.extend([client, server])
+                for ends in ((client, server, True), (server, client, False)):
+                    threading.Thread(target=pump, args=ends, daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    try:
+        yield f"bolt://127.0.0.1:{listener.getsockname()[1]}"
+    finally:
+        drop()
