@@ -78,9 +78,7 @@ def precision(network):
 
 def products(network):
     ours, group = kernel_seconds(network), random_groups(network)
-    plain = PlainTraces(network)
-    peer = timed("plain SciPy, float64", lambda: list(plain.matrices(group, GROUPS, HOPS)), 1)
-    del plain
+    peer = timed("plain SciPy, float64", partial(list, PlainTraces(network).matrices(group, GROUPS, HOPS)), 1)
     for dtype in ("float64", "float32"):
         matrix = sparse.csr_array((network.direct_trust.astype(dtype), (network.requester, network.worker)))
         seconds = [
@@ -88,13 +86,11 @@ def products(network):
             for name, m in (("to requesters", matrix), ("to workers", matrix.T.tocsr()))
         ]
         product = np.mean(seconds)
-        print(
-            f"  => in {dtype} products, both ways averaged: ours {ours / product:.1f}, plain {peer / product:.0f}"
-        )
+        print(f"  => in mean {dtype} products: ours {ours / product:.1f}, plain {peer / product:.0f}")
 
 
 def walks(network):
-    """Each sampled requester walks until its easiest cell, the largest trace at the last hop, has a 1% error."""
+    """Each sampled requester walks until its easiest cell, its largest last-hop trace, has a 1% error."""
     ours, walker, edges, seconds = kernel_seconds(network), Walker(network), LocalEdges(network), []
     for requester in sampled(network):
         alone = np.where(np.arange(len(network.requesters)) == requester, 0, -1)

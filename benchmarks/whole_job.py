@@ -1,0 +1,144 @@
+"""The whole job, from a file to tags in the graph: each stage's time and peak memory, beside Neo4j's floors.
+
+    python -m benchmarks.whole_job DATA [--graphs epinions 1000000 10000000] [--no-peers]
+
+It ends with `benchmarks.kernels`, which sets the kernels beside SciPy, networkx, Cypher and random walks.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+import trusttrace
+from benchmarks import floors, networks
+from benchmarks.generated import generated_table
+from benchmarks.watching import command_line, watched
+from trusttrace.memory import GIB
+
+# The command line, noting when each of its steps begins.
+NOTING = """
+import json, logging, sys
+from trusttrace.cli.main import main
+
+class Noting(logging.Handler):
+    def emit(self, record):
+        if hasattr(record, "progress"):
+            print(json.dumps([record.created, (record.progress or "").partition(":")[0]]), file=notes, flush=True)
+
+notes = open(sys.argv[1], "w")
+logging.getLogger("trusttrace").addHandler(Noting())
+main(sys.argv[2:])
+"""
+
+
+def screened(name, trust, folder, file):
+    arguments = [
+        "--workspace",
+        trust.context.workspace.root,
+        "screen",
+        file,
+        "--out",
+        folder / "verdicts.csv",
+    ]
+    run = watched([sys.executable, "-c", NOTING, folder / "steps", *arguments], trust.context.server)
+    notes = [(run.started, ""), *map(json.loads, (folder / "steps").read_text().splitlines())]
+    ends = [moment for moment, _ in notes[1:]] + [run.started + run.seconds]
+    spans = [
+        (step or "other", end - start, run.peak_gib(start, end))
+        for (start, step), end in zip(notes, ends, strict=True)
+    ]
+    stages = pd.DataFrame(spans, columns=["stage", "seconds", "GiB"]).groupby("stage", sort=False)
+    print(stages.agg({"seconds": "sum", "GiB": "max"}).round(1).to_string())
+    print(f"=> {name}: {run.seconds:.1f} s, {run.peak_gib():.2f} GiB with the server", flush=True)
+    return run
+
+
+def start_up(workspace, worker):
+    commands = {
+        "import neo4j, pandas": [sys.executable, "-c", "import neo4j, pandas"],
+        "--help": command_line(workspace, "--help"),
+        "score": command_line(workspace, "score", worker),
+    }
+    seconds = {name: [] for name in commands}
+    for _ in range(7):
+        for name, command in commands.items():
+            started = time.perf_counter()
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            seconds[name].append(time.perf_counter() - started)
+    medians = pd.DataFrame(seconds).median()
+    for name, median in medians.items():
+        print(f"=> {name}: {median:.2f} s, {median / medians.iloc[0]:.2f} times the imports")
+
+
+def prepared(graph, data, folder):
+    """The table for the floors, the file to screen, and a file with 1% more."""
+    if graph == "epinions":
+        table, file = networks.ratings(data, graph), data / "networks" / "epinions.txt.gz"
+        more = table.sample(frac=0.01, random_state=0)
+        more = more.assign(worker=np.roll(more["worker"], 1), rating=(2 * more["outcome"] - 1).astype(int))
+        more = more.merge(table[["requester", "worker"]], how="left_anti")[["requester", "worker", "rating"]]
+    else:
+        table, file = generated_table(int(graph)), folder / "transactions.csv"
+        table.to_csv(file, index=False)
+        more = table.sample(frac=0.01, random_state=0)
+        more = more.assign(
+            worker=np.roll(more["worker"], 1), id=more["id"] + len(table), time=table["time"].max()
+        )
+        table = table.assign(outcome=(table["status"] == "approved").astype(float))
+    more.to_csv(folder / "more.csv", index=False)
+    return table, file, folder / "more.csv"
+
+
+def measure(graph, data, folder, peers):
+    table, file, more = prepared(graph, data, folder)
+    print(f"\n{graph}: {len(table):,} transactions, {table['worker'].nunique():,} workers", flush=True)
+    with trusttrace.open(folder / "workspace") as trust:
+        try:
+            first = screened("first screen", trust, folder, file)
+            later = screened("1% more", trust, folder, more)
+            print(f"=> 1% more costs {later.seconds / first.seconds:.2f} of the first screen")
+            if graph == "epinions":
+                start_up(trust.context.workspace.root, table["worker"].iloc[0])
+        finally:
+            trust.context.server.stop(grace_seconds=0)
+    stored = sum(path.stat().st_size for path in (folder / "workspace").glob("neo4j/data/databases/**/*"))
+    print(f"=> the store takes {stored / GIB:.2f} GiB", flush=True)
+    shutil.rmtree(folder / "workspace")
+    if peers:
+        floor = floors.imported(table, folder / "imported")
+        ratio = first.seconds / (floor["importer"] + floor["constraints"])
+        print(
+            f"=> Neo4j alone: {pd.Series(floor).round(1).to_dict()}; the first screen is {ratio:.2f} times the first two"
+        )
+    if peers and graph == "epinions":
+        floor = floors.merged(table, folder / "merged")
+        ratio = first.seconds / sum(floor.values())
+        print(
+            f"=> UNWIND and MERGE: {pd.Series(floor).round(1).to_dict()}; the first screen is {ratio:.2f} times that"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--graphs", nargs="+", default=["epinions", "1000000", "10000000"])
+    parser.add_argument("--no-peers", action="store_true", help="leave out the floors")
+    parser.add_argument("--no-kernels", action="store_true", help="leave out benchmarks.kernels")
+    options = parser.parse_args()
+    for graph in options.graphs:
+        with TemporaryDirectory() as folder:
+            measure(graph, options.data, Path(folder), not options.no_peers)
+    if not options.no_kernels:
+        subprocess.run([sys.executable, "-m", "benchmarks.kernels", options.data], check=True)
+
+
+if __name__ == "__main__":
+    main()
