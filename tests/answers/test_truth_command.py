@@ -83,6 +83,34 @@ def test_a_word_among_numbers_is_reported_and_is_not_zero(truth):
     assert truth(given, show="unread").to_numpy().tolist() == [["c", "dunno"]]
 
 
+@pytest.mark.parametrize(
+    ("typed", "number"),
+    [
+        ("$1,250.50", 1250.5),
+        ("1 250,5 €", 1250.5),
+        ("1'250.5", 1250.5),
+        ("45.5 %", 45.5),
+        ("(3.5)", -3.5),
+        ("3.5-", -3.5),
+        ("\uff13\uff0e\uff15", 3.5),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(truth, typed, number):
+    assert truth(answers(t=[typed, typed]))["truth"].item() == pytest.approx(number)
+
+
+def test_signs_keep_labels_apart(truth):
+    assert truth(answers(t=["5%", "5%", "$5", "5"], u=["$5", "$5", "5%"]))["truth"].tolist() == ["5%", "$5"]
+
+
+def test_the_decimal_mark_can_be_given_and_bad_rows_skipped(cli, tmp_path):
+    (tmp_path / "a.csv").write_text('task,worker,answer\nt,a,"1,250"\nt,b,"1,250"\nt,,9\n')
+    assert cli("truth", "a.csv").exit_code == 2
+    result = cli("truth", "a.csv", "--decimal", ",", "--skip-bad-rows", "--format", "json")
+    assert json.loads(result.stdout)[0]["truth"] == 1.25
+    assert "bad rows left out: 1" in result.stderr
+
+
 def test_the_kind_can_be_overridden(truth):
     given = answers(t1=[1, 2, 2], t2=[4, 4, 5])
     assert truth(given)["truth"].tolist() == ["2", "4"]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from trusttrace.cli.loading import Answers, Columns, DateOrder, Encoding, Files, Sheet
+from trusttrace.cli.loading import Answers, Columns, DateOrder, Decimal, Encoding, Files, Sheet
 from trusttrace.cli.shared import Format, Out, opened
 
 app = typer.Typer()
@@ -50,7 +50,11 @@ def truth(
     answers: Answers = None,
     encoding: Encoding = None,
     date_order: DateOrder = None,
+    decimal: Decimal = None,
     sheet: Sheet = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Go on without the bad rows.")
+    ] = False,
     format: Format = None,
     out: Out = None,
 ) -> None:
@@ -61,7 +65,7 @@ def truth(
     result = truth(
         opened(ctx), *(files or ()), kind=kind, known=known, method=method, show=show, decay=decay,
         embedding=embedding, gamma=gamma, columns=columns, answers=answers, encoding=encoding,
-        date_order=date_order, sheet=sheet,
+        date_order=date_order, decimal=decimal, sheet=sheet, skip_bad_rows=skip_bad_rows,
     )  # fmt: skip
     output.show(result, format, out)
 

@@ -41,6 +41,8 @@ def from_files(sources: Sequence[Source], options: ReadOptions) -> History:
     for batch in read:
         for note in batch.notes if len(batch.answers) else ["It holds no answers."]:
             log.info("%s: %s", batch.name, note)
+        if len(batch.bad_rows):
+            log.warning("%s: bad rows left out: %s.", batch.name, f"{len(batch.bad_rows):,}")
     answers = pd.concat(
         [batch.answers.assign(load=load) for load, batch in enumerate(read)], ignore_index=True
     )
