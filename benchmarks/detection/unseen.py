@@ -69,11 +69,13 @@ def pairwise_f(planted, found):
     return 2 * counts[1, 1] / max(2 * counts[1, 1] + counts[0, 1] + counts[1, 0], 1)
 
 
-def trial(honest, family, seed, model):
+def trial(honest, family, seed, model, flagged):
+    """`flagged` are the ids called spam in the untouched network. Some are in real rings."""
     world, judged, by_rate, by_degree = attacked(honest, family, seed)
     found, identity = assess(Evidence(world.network), model).workers, world.workers["identity"].to_numpy()
     spam, called = identity == SPAM, (found["verdict"] == "spam").to_numpy()
     degree, chance = found["requesters"].to_numpy(), found["spam_probability"].to_numpy()[judged]
+    rest = judged & ~found.index.isin(flagged)
     bins = np.minimum((chance * 10).astype(int), 9)
     rings = (
         np.where(spam, world.workers["ring"], -1),
@@ -84,12 +86,13 @@ def trial(honest, family, seed, model):
         "rate AUC": by_rate,
         "degree AUC": by_degree,
         "spam F": measure(spam[judged], called[judged]).f,
+        "F of rest": measure(spam[rest], called[rest]).f,
         "grey F": measure(identity[judged] == GREY, (found["verdict"] == "grey")[judged]).f,
         **{
             f"F {low}-{low + 1}": _band_f(spam, called, (degree == low) | (degree == low + 1))
             for low in (1, 3)
         },
-        "ring F": pairwise_f(*(ring[judged] for ring in rings)),
+        "ring F": pairwise_f(*(ring[rest] for ring in rings)),
         "calibration": np.abs(np.bincount(bins, chance - spam[judged])).sum() / judged.sum(),
         **baseline_scores(world, judged, published=seed == 0),
     }
@@ -108,9 +111,14 @@ def main(data, scratch, names):
         print(
             f"Untouched {name}: {(found['verdict'] == 'spam').sum()} of {len(found)} called spam", flush=True
         )
+        flagged = found.index[found["verdict"] == "spam"]
         if not (path := scratch / f"{name}.csv").exists():
             families = [*PATTERNS, *left_out(name)]
-            trials = [trial(real[name], family, seed, model) for family in families for seed in range(SEEDS)]
+            trials = [
+                trial(real[name], family, seed, model, flagged)
+                for family in families
+                for seed in range(SEEDS)
+            ]
             pd.DataFrame(trials).to_csv(path, index=False)
         tables[name] = pd.read_csv(path).groupby("family", sort=False).mean()
     table = pd.concat(tables)

@@ -38,7 +38,7 @@ def test_rings_are_caught_with_their_shills_and_nobody_else(found):
     assert called(found.workers, "spam") == {*named("a-w", 20), *named("b-w", 30)}
     assert called(found.requesters, "spam") == {*named("a-s", 15), *named("b-s", 15)}
     assert found.workers.loc["a-w0", "reason"] == (
-        "Suspected accomplices are 9 of its 9 approvers; without them its approval rate is 0%, "
+        "Suspected accomplices are 9 of the 9 requesters trusting it; without them its approval rate is 0%, "
         "against 90% with them."
     )
     assert found.workers.loc[named("a-w", 20), "trust_score"].max() < 0.1

@@ -101,7 +101,7 @@ def rule_workers(tally: Tally, scores: Scores, collusion: Collusion, leaning: np
             where, verdict, "Its ", approvers, " who approve it look like a closed circle: ", *record, "."
         )
         named = where & (collusion.accomplices > 0)
-        count = ("Suspected accomplices are ", collusion.accomplices, " of its ", (tally.trusted, "approver"))
+        count = ("Suspected accomplices are ", collusion.accomplices, " of the ", approvers, " trusting it")
         rulings.rule(named, verdict, *count, ", and no one else has decided on its work.")
         others = ("; without them its approval rate is ", rest_rate, "%, against ", rate, "% with them.")
         rulings.rule(named & (rest > 1e-6), verdict, *count, *others)

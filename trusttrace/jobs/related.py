@@ -68,9 +68,10 @@ def _ties(graph: Graph, role: Role, seeds: list[str]) -> Iterator[Tie]:
     for id, share, shared, degree in zip(
         partners["id"], shares, partners["shared"], partners["degree"], strict=True
     ):
-        yield opposite(role), id, share, f"{verb} {shared:,} of them, among {degree:,} in all"
+        named = seeds[0] if len(seeds) == 1 else f"{shared:,} of them"
+        yield opposite(role), id, share, f"{verb} {named} and {degree - shared:,} more"
     links = partners.assign(weight=doubt / np.log10(partners["degree"] + 9)).explode("fellows")
     fellows = links.groupby("fellows")["weight"].agg(["sum", "size"]).nlargest(MOST_FELLOWS, "sum")
     degrees = graph.read("evidence/degrees", role, ids=fellows.index.tolist())[0]["degrees"]
     for (id, weight, shared), degree in zip(fellows.itertuples(), degrees, strict=True):
-        yield role, id, weight / (degree + 2), f"shares its {others} with them: {shared:,} of {degree:,}"
+        yield role, id, weight / (degree + 2), f"has {shared:,} of its {degree:,} {others} in common"

@@ -36,6 +36,8 @@ class Ring:
     padding: bool = False  # where pairs repeat: many real rejections, buried under repeated shadow tasks
     requesters_each: int = 0  # if set, every worker has about this many requesters
     patrons: int = 0  # if set, the only shills. They build each record by approving again and again
+    puppets: float = 0.0  # the share of shills' approvals that come from accounts used only once
+    repeats: int = 0  # if set, the transactions of each of its pairs, whatever the platform's habit
     glowing: bool = False  # accomplices give the top rating, and not a usual one
 
 
@@ -50,7 +52,8 @@ def _pattern_a(rng: np.random.Generator) -> Ring:
         shills=spread(rng, 0.25, 2),
         victim_activity=rng.choice([0.0, 0.5, 1.0]),
         fewest_requesters=rng.choice([1, 3, 5, 5]),
-        skew=rng.choice([0.0, 0.0, 0.6]),
+        skew=rng.choice([0.0, 0.0, 0.5, 1.0]),
+        repeats=rng.choice([0, 0, 0, 0, 0, 0, 1, round(spread(rng, 2, 20))]),
         padding=rng.random() < 0.5,
         glowing=rng.random() < 0.5,
     )
@@ -87,9 +90,10 @@ TRICKS: dict[str, Callable[[np.random.Generator], dict[str, Any]]] = {
     "framing": lambda rng: {"framed": spread(rng, 0.4, 3)},
     "fake-anchors": lambda rng: {"workers": round(spread(rng, 30, 300)), "fake_activity": rng.uniform(1, 2)},
     "staged": lambda rng: {"staged": min(rng.uniform(0.3, 1.2), 1), "skew": rng.uniform(0, 1.4)},
-    "fooling": lambda rng: {"fooled": rng.uniform(0.05, 0.45), "approval": (0.8, 0.98)},
+    "fooling": lambda rng: {"fooled": rng.uniform(0.03, 0.2), "approval": (0.8, 0.95)},
     "spotless": lambda rng: {"approval": (rng.choice([0.95, 1, 1]), 1.0), "padding": False},
     "patron": lambda rng: {"patrons": int(rng.integers(1, 4)), "workers": round(spread(rng, 1, 30))},
+    "puppets": lambda rng: {"puppets": min(rng.uniform(0.5, 1.3), 1), "workers": round(spread(rng, 3, 40))},
 }
 
 FAMILIES = (*PATTERNS, *TRICKS)

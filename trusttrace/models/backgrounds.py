@@ -4,6 +4,7 @@ They hold the honest shapes that look most like rings: close communities, privat
 requesters who bring their own crowd, and parts with no tie to the rest.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -113,10 +114,57 @@ def with_newcomers(network: Network, rng: np.random.Generator, groups: int) -> N
         table["requester"] = np.concatenate([own_requester, table["requester"].to_numpy()[size + outside :]])
         kept = table["worker"].to_numpy()[size : size + outside]
         table["worker"] = np.concatenate([own_worker[:size], kept, own_worker[size:]])
-        if kind == "fans":
+        if kind == "fans" or (kind == "crowd" and rng.random() < 0.3):
             table.iloc[:size, 2:] = tables[0].iloc[rng.choice(np.flatnonzero(network.trusted), size), 2:]
         tables.append(table)
         requesters, workers = requesters + hirers, workers + hired
+    return _grown(network, tables, requesters, workers, rng)
+
+
+def with_circles(network: Network, rng: np.random.Generator, circles: int) -> Network:
+    """Add honest circles: niches and bands of friends, who are kinder to each other than outsiders are.
+
+    Unlike a ring, a circle has stars and hangers-on, and outsiders approve a fair share of its work.
+    """
+    real = pairs_of(network)
+    liked, disliked = np.flatnonzero(network.trusted), np.flatnonzero(~network.trusted)
+    if not (len(liked) and len(disliked)):
+        return network
+    tables, requesters, workers = [real], len(network.requesters), len(network.workers)
+
+    def copies(count: int, approval: float) -> pd.DataFrame:
+        approved = rng.binomial(count, approval)
+        return real.iloc[np.append(rng.choice(liked, approved), rng.choice(disliked, count - approved))]
+
+    def members(first: int, count: int, sigma: float) -> Callable[[int], np.ndarray]:
+        share = rng.lognormal(0, sigma, count)
+        return lambda size: first + rng.choice(count, size, p=share / share.sum())
+
+    for _ in range(circles):
+        size = round(spread(rng, 60, max(len(real) / (2 + circles), 61)))
+        hired = max(round(size / spread(rng, 2, min(size**0.4, 30))), 8)
+        hirers = max(round(hired * spread(rng, 0.3, 2)), 8)
+        hirer = members(requesters, hirers, rng.uniform(0.9, 1.8))
+        hire = members(workers, hired, rng.uniform(0.9, 1.7))
+        inside = copies(size, 1 - 0.12 * rng.random() ** 3).assign(requester=hirer(size), worker=hire(size))
+        outward = copies(round(size * spread(rng, 0.1, 2)), rng.uniform(network.trusted.mean(), 1))
+        inward = copies(round(size * spread(rng, 0.02, 0.4)), rng.uniform(0.5, 1))
+        tables += [
+            inside,
+            outward.assign(requester=hirer(len(outward))),
+            inward.assign(worker=hire(len(inward))),
+        ]
+        # Its busier requesters also bring in workers whom nobody else knows.
+        strangers = round(hired * spread(rng, 0.1, 3))
+        brought = workers + hired + np.arange(strangers)
+        tables.append(copies(strangers, 0.95).assign(requester=hirer(strangers), worker=brought))
+        requesters, workers = requesters + hirers, workers + hired + strangers
+    return _grown(network, tables, requesters, workers, rng)
+
+
+def _grown(
+    network: Network, tables: list[pd.DataFrame], requesters: int, workers: int, rng: np.random.Generator
+) -> Network:
     return network_of(
         pd.concat(tables),
         network.requesters.append(fresh_ids(requesters - len(network.requesters), rng)),

@@ -18,7 +18,7 @@ from trusttrace.models.simulator import JUDGED, World, plan, plant
 
 REAL_SHARE = 0.22
 EVEN_SHARE = 0.35  # of the rest
-FRAMED_WEIGHT = 4
+FRAMED_WEIGHT = 8
 """Blocking someone for what a ring did to them unasked is the worst mistake."""
 LARGE_EVERY = 50
 """Large worlds teach little more than small ones and cost far more, so only one in this many is large."""
@@ -43,6 +43,8 @@ def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) 
         network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
     else:
         network = backgrounds.generated(rng, round(spread(rng, *((1e5, 4e5) if large else (150, 50_000)))))
+    if len(network.worker) > 1000 and rng.random() < 0.6:
+        network = backgrounds.with_circles(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 40))
     if rng.random() < 0.3:
         network = backgrounds.with_neighbour(network, rng)
     if rng.random() < 0.5:
@@ -91,5 +93,5 @@ def lessons(real: Sequence[Network], families: Sequence[str], count: int, seed: 
     for number in range(count):
         rng = np.random.default_rng([seed, number])
         network = _background(real, number % LARGE_EVERY == LARGE_EVERY - 1, rng)
-        share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.25)
+        share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.35)
         yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.5), rng), rng)

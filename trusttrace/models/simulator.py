@@ -138,7 +138,7 @@ class _Planter:
         workers = np.concatenate([old, self.workers.create(ring.workers - len(old), number)])
         degrees[: len(old)] = np.maximum(degrees[: len(old)] - degree[old], 2 * degree[old])
 
-        inside = self._build_records(ring, workers, degrees, shills, bribed)
+        inside = self._build_records(number, ring, workers, degrees, shills, bribed)
         if ring.fake_activity:
             inside += self._fake_activity(number, ring, workers, shills)
         self._involve_real_workers(number, ring, shills, bribed, max(inside // ring.workers, 2))
@@ -148,7 +148,13 @@ class _Planter:
             self.link(rng.choice(shills, len(targets)), targets, approve)
 
     def _build_records(
-        self, ring: Ring, workers: np.ndarray, degrees: np.ndarray, shills: np.ndarray, bribed: np.ndarray
+        self,
+        number: int,
+        ring: Ring,
+        workers: np.ndarray,
+        degrees: np.ndarray,
+        shills: np.ndarray,
+        bribed: np.ndarray,
     ) -> int:
         """Give each spam worker its requesters, and return how many approvals came from shills."""
         rng = self.rng
@@ -166,6 +172,8 @@ class _Planter:
             fooled = rng.binomial(max(wanted - 1, 0), ring.fooled)
             reach = self._near(shills, activity, place, ring.cell)
             own, spare = reach[: wanted - fooled], reach[wanted - fooled :]
+            if puppets := rng.binomial(wanted - fooled, ring.puppets):
+                own = np.append(own[: wanted - fooled - puppets], self.requesters.create(puppets, number))
             approvals = len(own) + len(bought) + fooled
             rejections = self._rounded(approvals * failing / (1 - failing))
             if ring.patrons:
@@ -173,6 +181,7 @@ class _Planter:
             staged = spare[: rng.binomial(rejections, ring.staged)]
             tries = int(rng.integers(1, 4)) if padded else 0
             times = int(np.ceil(tries * max(rejections, 1) * approval / max(1 - approval, 0.02) / approvals))
+            times, tries = times or ring.repeats, tries or ring.repeats
             self.link(np.concatenate([own, bought]), worker, True, times)
             self.link(rng.choice(honest, fooled), worker, True, tries)
             self.link(

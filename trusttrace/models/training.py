@@ -1,6 +1,7 @@
 """Training a model from nothing, one pass after another.
 
-Each pass learns from what the passes before it really believed, mistakes included.
+Each pass learns from what the passes before it really believed, mistakes included, and starts from the
+weights of the last pass over the same side.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,6 +26,7 @@ def _trained(
     lessons: Sequence[Lesson],
     shown: Iterable[tuple[list[np.ndarray], np.ndarray | float]],
     steps: int,
+    start: Weights | None = None,
 ) -> Weights:
     """One pass's weights. `shown` gives each lesson's inputs, and how far each of its nodes was suspected."""
     rng = np.random.default_rng(0)
@@ -39,6 +41,8 @@ def _trained(
         rows.append([*chosen, identity[kept], weight[kept] / chance[kept], interest[kept]])
     *inputs, identity, weight, interest = map(np.concatenate, zip(*rows, strict=True))
     network = CLnet6(inputs[0].shape[1], inputs[1].shape[1:] if len(inputs) > 1 else None)
+    if start is not None:
+        network.load_state_dict({name: torch.tensor(value) for name, value in start.items()})
     honest = weight * (identity == HONEST)
     network.scale_to(rng.choice(len(honest), 20_000, p=honest / honest.sum()), *inputs)
     return fit(network, inputs, identity, weight, interest, steps, RATE)
@@ -56,7 +60,7 @@ def train(source: Iterable[Lesson], steps: int) -> Model:
         for role in TURNS:
             advance(len(stages) - 1, len(TURNS))
             heard = (([each.columns(role)], 1 - each.beliefs[role][:, HONEST]) for each in judgings)
-            stages.append(_trained(role, lessons, heard, steps))
+            stages.append(_trained(role, lessons, heard, steps, stages[-2] if len(stages) > 2 else None))
             for judging in judgings:
                 judging.advance(role, stages[-1])
     return Model(stages, np.zeros(0, np.uint64))
