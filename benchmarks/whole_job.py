@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 
 import trusttrace
@@ -39,7 +38,7 @@ main(sys.argv[2:])
 """
 
 
-def screened(name, trust, folder, file):
+def screened(name, trust, folder, *files):
     arguments = [
         "--workspace",
         trust.context.workspace.root,
@@ -79,51 +78,58 @@ def start_up(workspace, worker):
 
 
 def prepared(graph, data, folder):
-    """The table for the floors, the file to screen, and a file with 1% more."""
+    """The table for the floors and the file to screen."""
     if graph == "epinions":
-        table, file = networks.ratings(data, graph), data / "networks" / "epinions.txt.gz"
-        more = table.sample(frac=0.01, random_state=0)
-        more = more.assign(worker=np.roll(more["worker"], 1), rating=(2 * more["outcome"] - 1).astype(int))
-        more = more.merge(table[["requester", "worker"]], how="left_anti")[["requester", "worker", "rating"]]
-    else:
-        table, file = generated_table(int(graph)), folder / "transactions.csv"
-        table.to_csv(file, index=False)
-        more = table.sample(frac=0.01, random_state=0)
-        more = more.assign(
-            worker=np.roll(more["worker"], 1), id=more["id"] + len(table), time=table["time"].max()
-        )
-        table = table.assign(outcome=(table["status"] == "approved").astype(float))
-    more.to_csv(folder / "more.csv", index=False)
-    return table, file, folder / "more.csv"
+        return networks.ratings(data, graph), data / "networks" / "epinions.txt.gz"
+    table = generated_table(int(graph))
+    table.to_csv(file := folder / "transactions.csv", index=False)
+    return table.assign(outcome=(table["status"] == "approved").astype(float)), file
+
+
+@contextmanager
+def fresh_workspace(folder):
+    with trusttrace.open(folder / "workspace") as trust:
+        try:
+            yield trust
+        finally:
+            trust.context.server.stop(grace_seconds=0)
+    shutil.rmtree(folder / "workspace")
+
+
+def one_percent_more(file, folder):
+    """A random hundredth of Epinions is held back from a first screen, and then added."""
+    rows = pd.read_csv(file, sep="\t", comment="#", header=None)
+    held_back = rows.sample(frac=0.01, random_state=0)
+    for name, part in (("most.tsv", rows.drop(held_back.index)), ("more.tsv", held_back)):
+        part.to_csv(folder / name, sep="\t", header=False, index=False)
+    with fresh_workspace(folder) as trust:
+        first = screened("99%", trust, folder, folder / "most.tsv")
+        later = screened("1% more", trust, folder, folder / "more.tsv")
+        print(f"=> 1% more costs {later.seconds / first.seconds:.2f} of the first screen")
+        start_up(trust.context.workspace.root, rows.iloc[0, 1])
+
+
+def beside(peer, seconds, floor, first):
+    print(f"=> {peer}: {pd.Series(seconds).round(1).to_dict()}")
+    print(f"=> the first screen is {first.seconds / floor:.2f} times {floor:.1f} s", flush=True)
 
 
 def measure(graph, data, folder, peers):
-    table, file, more = prepared(graph, data, folder)
+    table, file = prepared(graph, data, folder)
     print(f"\n{graph}: {len(table):,} transactions, {table['worker'].nunique():,} workers", flush=True)
-    with trusttrace.open(folder / "workspace") as trust:
-        try:
-            first = screened("first screen", trust, folder, file)
-            later = screened("1% more", trust, folder, more)
-            print(f"=> 1% more costs {later.seconds / first.seconds:.2f} of the first screen")
-            if graph == "epinions":
-                start_up(trust.context.workspace.root, table["worker"].iloc[0])
-        finally:
-            trust.context.server.stop(grace_seconds=0)
-    stored = sum(path.stat().st_size for path in (folder / "workspace").glob("neo4j/data/databases/**/*"))
-    print(f"=> the store takes {stored / GIB:.2f} GiB", flush=True)
-    shutil.rmtree(folder / "workspace")
+    with fresh_workspace(folder) as trust:
+        first = screened("first screen", trust, folder, file)
+        stored = sum(path.stat().st_size for path in trust.context.server.home.glob("data/databases/**/*"))
+        print(f"=> the store takes {stored / GIB:.2f} GiB", flush=True)
+        screened("again, with nothing new", trust, folder)
+    if graph == "epinions":
+        one_percent_more(file, folder)
     if peers:
-        floor = floors.imported(table, folder / "imported")
-        ratio = first.seconds / (floor["importer"] + floor["constraints"])
-        print(
-            f"=> Neo4j alone: {pd.Series(floor).round(1).to_dict()}; the first screen is {ratio:.2f} times the first two"
-        )
+        seconds = floors.imported(table, folder / "imported")
+        beside("Neo4j alone", seconds, seconds["importer"] + seconds["constraints"], first)
     if peers and graph == "epinions":
-        floor = floors.merged(table, folder / "merged")
-        ratio = first.seconds / sum(floor.values())
-        print(
-            f"=> UNWIND and MERGE: {pd.Series(floor).round(1).to_dict()}; the first screen is {ratio:.2f} times that"
-        )
+        seconds = floors.merged(table, folder / "merged")
+        beside("UNWIND and MERGE", seconds, sum(seconds.values()), first)
 
 
 def main():
