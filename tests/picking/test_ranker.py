@@ -160,3 +160,11 @@ def test_a_few_rave_ratings_do_not_outrank_long_records():
     assert "raved" not in ranker.rank(stranger, UNTYPED, everyone, 10, "").index
     assert ranker.rank(stranger, UNTYPED, everyone, 13, "").index[0] == "raved"
     assert ranker.rank(fan, UNTYPED, everyone, 10, "").index[0] == "raved"
+
+
+def test_the_only_specialist_is_offered_however_thin_its_record():
+    rows = [(f"r{r}", f"w{w}", "survey", float((r + w) % 4 > 0)) for r in range(80) for w in range(12)]
+    rows += [(f"r{r}", "specialist", "audio", 1.0) for r in range(4)]
+    opinions = opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "task_type", "outcome"]))
+    best = Ranker(opinions).rank(-1, opinions.task_types.get_loc("audio"), np.ones(13, bool), 1, "")
+    assert best.index.tolist() == ["specialist"]

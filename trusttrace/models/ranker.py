@@ -41,6 +41,7 @@ class Ranker:
             for pairs in (heard, heard & network.trusted)
         )
         self._by_merit = lru_cache(16)(self._sorted_by_merit)
+        self._specialists = lru_cache(16)(self._have_done)
 
     def predict(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> np.ndarray:
         """The blend answers every pair. CrowdRec gives NaN where it reaches no witness."""
@@ -63,7 +64,7 @@ class Ranker:
         """
         pool = pool & (self._approvers > 0)
         if isinstance(self._model, Blend):
-            pool = self._proven(requester, pool, count)
+            pool = self._proven(requester, task_type, pool, count)
             workers = self._shortlist(self._model, requester, task_type, pool, max(SHORTLIST, 2 * count))
             same = np.ones(len(workers), int)
             predicted, rows = self._model.predict(requester * same, workers, task_type * same)
@@ -90,19 +91,27 @@ class Ranker:
         columns = {"predicted": predicted[best].round(DECIMALS), "reason": pd.array(reasons, "str")}
         return pd.DataFrame(columns, self.opinions.network.workers[chosen].rename("worker"))
 
-    def _proven(self, requester: int, pool: np.ndarray, count: int) -> np.ndarray:
+    def _proven(self, requester: int, task_type: int, pool: np.ndarray, count: int) -> np.ndarray:
         """The pool without its thin records, where there are plenty of far longer ones.
 
         A few rave ratings are cheap to buy, and too few for a screen to see a ring in. The requester's own
         experience of a worker can't be bought, so it always qualifies.
         """
-        approvers, plenty = self._approvers[pool], max(count, 10)
-        if len(approvers) <= plenty:
-            return pool
-        long_record = np.partition(approvers, -plenty)[-plenty]
-        proven = self._approvers >= min(ENOUGH_APPROVERS, THIN_SHARE * long_record)
+        plenty = max(count, 10)
+
+        def long_enough(peers: np.ndarray) -> np.ndarray:
+            approvers = np.append(self._approvers[peers], np.zeros(plenty, int))
+            long_record = np.partition(approvers, -plenty)[-plenty]
+            return peers & (self._approvers >= min(ENOUGH_APPROVERS, THIN_SHARE * long_record))
+
+        proven = long_enough(pool)
+        if task_type != UNTYPED:  # a specialist's record is long or thin beside other specialists'
+            proven |= long_enough(pool & self._specialists(task_type))
         proven[self.opinions.network.worker[self.opinions.pairs_of(requester)]] = True
         return pool & proven
+
+    def _have_done(self, task_type: int) -> np.ndarray:
+        return self.opinions.by_worker_and_type[0][:-1, [task_type]].toarray().ravel() > 0
 
     def _in_type(self, worker: int, task_type: int) -> str:
         if task_type == UNTYPED:
