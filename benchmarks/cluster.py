@@ -49,9 +49,8 @@ def compare(trust, folder, options):
     gap = max(
         (table["spam_probability"] - expected["spam_probability"]).abs().max() for table in (found, disturbed)
     )
-    print(
-        f"=> {expected['verdict'].value_counts().to_dict()}; same verdicts: {same}; probabilities differ by {gap:g}"
-    )
+    print(f"=> {expected['verdict'].value_counts().to_dict()}")
+    print(f"=> the same verdicts: {same}; probabilities differ by {gap:g}")
     return same and gap <= 1e-5 and killed and alone.peak_gib() > options.memory
 
 

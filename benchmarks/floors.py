@@ -29,7 +29,8 @@ MERGE (r)-[t:TRANSACTED {key: row.key}]->(w) SET t.outcome = row.outcome
 TRUST = """
 UNWIND $rows AS row
 MATCH (r:Requester {id: row.requester}), (w:Worker {id: row.worker})
-MERGE (r)-[e:KIND]->(w) SET e.approved = row.approved, e.decided = row.decided, e.direct_trust = row.direct_trust
+MERGE (r)-[e:KIND]->(w)
+SET e.approved = row.approved, e.decided = row.decided, e.direct_trust = row.direct_trust
 """
 EXPORT = """
 MATCH (r:Requester) WHERE id(r) % $parts = $part

@@ -1,4 +1,4 @@
-"""Install the committed code outside the checkout, from a wheel and from a git URL, and screen with no `java`.
+"""Install the committed code elsewhere, from a wheel and from a git URL, and screen with no `java`.
 
 python -m benchmarks.install DATA
 """
@@ -45,9 +45,8 @@ def agrees(program, file, folder):
         unchanged = run("status") == before
     finally:
         run("db", "stop")
-    print(
-        f"=> {file.name}: {seconds:.0f} s, spam {listed} listed and {tagged['spam']} tagged, same counts: {unchanged}"
-    )
+    print(f"=> {file.name}: {seconds:.0f} s, spam {listed} listed and {tagged['spam']} tagged", flush=True)
+    print(f"=> the same counts after loading it again: {unchanged}")
     return unchanged and listed == tagged["spam"]
 
 

@@ -23,7 +23,7 @@ from trusttrace.workspace import Workspace
 
 THEIRS = """
 UNWIND range(1, 100) AS number
-CREATE (:Person {id: 'x' + number})-[:TRUSTS {load: 1}]->(:Person {id: 'r' + number})-[:USES {load: 1}]->(:Tool)
+CREATE (:Person {id: 'x' + number})-[:TRUSTS {load: 1}]->(:Person)-[:USES {load: 1}]->(:Tool)
 """
 COMMANDS = [
     "screen honest.csv",

@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +31,8 @@ from trusttrace.cli.main import main
 class Noting(logging.Handler):
     def emit(self, record):
         if hasattr(record, "progress"):
-            print(json.dumps([record.created, (record.progress or "").partition(":")[0]]), file=notes, flush=True)
+            step = (record.progress or "").partition(":")[0]
+            print(json.dumps([record.created, step]), file=notes, flush=True)
 
 notes = open(sys.argv[1], "w")
 logging.getLogger("trusttrace").addHandler(Noting())
@@ -43,7 +45,7 @@ def screened(name, trust, folder, *files):
         "--workspace",
         trust.context.workspace.root,
         "screen",
-        file,
+        *files,
         "--out",
         folder / "verdicts.csv",
     ]

@@ -87,13 +87,16 @@ def unpack(packed: pd.Series, role: Role) -> pd.DataFrame:
 
 def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own: bool = False) -> pd.Series:
     """The packed rows of these ids, or of everyone. With `own`, as the model gave them, under any label."""
-    ids = sorted(graph.read("verdicts/ids", role)[0]["ids"]) if ids is None else list(ids)
+    if ids is None:
+        name, wanted = "verdicts/packed_nodes", graph.read("verdicts/nodes", role)[0]["nodes"]
+    else:
+        name, wanted = "verdicts/packed", list(ids)
     parts = []
-    for start in range(0, max(len(ids), 1), _READ_IDS):
-        chunk = ids[start : start + _READ_IDS]
-        found = graph.read("verdicts/packed", role, ids=chunk, own=own, unscreened=UNSCREENED)[0]
+    for start in range(0, max(len(wanted), 1), _READ_IDS):
+        chunk = wanted[start : start + _READ_IDS]
+        found = graph.read(name, role, ids=chunk, own=own, unscreened=UNSCREENED)[0]
         parts.append(pd.Series(found["packed"], index=pd.Index(found["ids"], dtype="str"), dtype="str"))
-    return pd.concat(parts)
+    return pd.concat(parts).sort_index() if ids is None else pd.concat(parts)
 
 
 def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> None:

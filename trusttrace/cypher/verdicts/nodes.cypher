@@ -1,0 +1,1 @@
+MATCH (n:Identity) RETURN collect(id(n)) AS nodes
