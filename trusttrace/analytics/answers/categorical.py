@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.confusion import fit_confusion
+from trusttrace.analytics.answers.confusion import ROUNDS, fit_confusion
 from trusttrace.analytics.answers.grouped import combined, starts_of, total
 from trusttrace.analytics.answers.one_coin import TIE, fit_one_coin
 from trusttrace.analytics.answers.votes import Consensus, Votes
@@ -17,7 +17,7 @@ MOST_LABELS = 32
 CELLS_A_VOTE = 20
 
 
-def estimate_labels(votes: Votes) -> Consensus:
+def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
     consensus = Consensus.blank(votes)
     asked, questions = votes.question[votes.task], votes.question.max(initial=-1) + 1
     labels, raters = (
@@ -32,7 +32,7 @@ def estimate_labels(votes: Votes) -> Consensus:
     )
     rich &= raters * labels**2 <= CELLS_A_VOTE * np.bincount(asked, minlength=questions)
     for part, rows, tasks, names in each_question(votes, np.flatnonzero(rich)):
-        beliefs = fit_confusion(part, len(names))
+        beliefs = fit_confusion(part, len(names), rounds)
         decide(part, beliefs.truth, consensus, rows, tasks, names)
         consensus.others_label[rows] = names[beliefs.others_label]
         consensus.others_probability[rows] = beliefs.others_probability

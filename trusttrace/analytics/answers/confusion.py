@@ -34,7 +34,7 @@ class Beliefs:
     others_probability: np.ndarray  # by vote
 
 
-def fit_confusion(votes: Votes, classes: int) -> Beliefs:
+def fit_confusion(votes: Votes, classes: int, rounds: int) -> Beliefs:
     """`votes` holds one question, with tasks, workers and labels numbered from 0."""
     rater, worker_of = votes.raters
     starts, teaches = starts_of(votes.task, votes.tasks), votes.checked
@@ -45,7 +45,9 @@ def fit_confusion(votes: Votes, classes: int) -> Beliefs:
     truth[votes.known >= 0] = np.eye(classes)[votes.known[votes.known >= 0]]
     beliefs = Beliefs(truth, np.zeros(len(rater), np.int64), np.zeros(len(rater)))
     habits, strength = _Habits(votes, worker_of, classes), 16.0
-    for round_ in range(ROUNDS):
+    settled = False
+    for round_ in range(rounds):
+        last = settled or round_ == rounds - 1
         counts = np.zeros((len(worker_of), classes, classes))
         _tally(votes.task, rater, votes.label, votes.weight, teaches, truth, counts)
         expected = habits.refitted(counts)
@@ -55,10 +57,11 @@ def fit_confusion(votes: Votes, classes: int) -> Beliefs:
         base_rate = teaches @ truth + 1
         moved = _sweep(
             starts, rater, votes.label, votes.weight, teaches, votes.known, base_rate / base_rate.sum(),
-            counts, counts.sum(2), truth, beliefs.others_label, beliefs.others_probability,
+            counts, counts.sum(2), truth, beliefs.others_label, beliefs.others_probability, last,
         )  # fmt: skip
-        if round_ >= 5 and moved < SETTLED * votes.tasks:
+        if last:
             break
+        settled = round_ >= 5 and moved < SETTLED * votes.tasks
     return beliefs
 
 
@@ -151,6 +154,7 @@ def _sweep(
     truth: np.ndarray,
     others_label: np.ndarray,
     others_probability: np.ndarray,
+    with_others: bool,
 ) -> float:
     """Update `truth` in place, and return how far it moved."""
     classes, longest, moved = len(base_rate), 0, 0.0
@@ -169,12 +173,13 @@ def _sweep(
                 says[vote - first, k] = chance if weight[vote] == 1 else chance ** weight[vote]
                 odds[k] *= says[vote - first, k]
                 mass += odds[k]
-            for k in range(classes):
-                odds[k] = max(odds[k] / mass, 1e-250)
+            if mass < 1e-30 or vote == last - 1:
+                for k in range(classes):
+                    odds[k] = max(odds[k] / mass, 1e-250)
         for k in range(classes):
             moved += abs(odds[k] - truth[task, k])
             truth[task, k] = odds[k]
-        for vote in range(first, last):
+        for vote in range(first, last if with_others else first):
             mass, best = 0.0, 0.0
             for k in range(classes):
                 without = odds[k] / says[vote - first, k]

@@ -15,6 +15,8 @@ from trusttrace.analytics.answers.votes import Consensus, Votes
 
 BAND_LEVELS = (0.25, 0.5, 0.75)
 CLEARLY_WRONG = 0.25
+# Later rounds move only the close calls, and those count against nobody.
+ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def scrutinise(sheet: Sheet) -> Scrutiny:
 
 def _with_one_voice(votes: Votes, ring: np.ndarray) -> tuple[Votes, np.ndarray, Consensus]:
     pooled, went = votes.pooled(voices_of(ring))
-    return pooled, went, estimate_labels(pooled)
+    return pooled, went, estimate_labels(pooled, ROUNDS)
 
 
 def _banded(sheet: Sheet, votes: Votes) -> Votes:

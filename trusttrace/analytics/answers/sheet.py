@@ -84,6 +84,8 @@ def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> 
     """Where a task's rows differ, the first value in sorted order stands."""
     tasks = pd.DataFrame(index=pd.Index(task_ids, name="task_id"), columns=TASK_COLUMNS, dtype="str")
     for name in answers.columns.intersection(TASK_COLUMNS):
+        if not answers[name].count():
+            continue
         code, values = pd.factorize(answers[name], sort=True)
         first = np.full(len(tasks), len(values))
         np.minimum.at(first, task[code >= 0], code[code >= 0])

@@ -25,14 +25,21 @@ def numbers_in(spellings: pd.Series) -> np.ndarray:
 
     `2,5` is 2.5. `1,250` is 1250, unless decimal commas outnumber decimal points among the spellings.
     """
-    text = _undecorated(spellings.str.lower())
+    text = spellings.str.lower()
+    if text.str.fullmatch(_PLAIN).all():
+        return _finite(text)
+    text = _undecorated(text)
     thousands, comma = text.str.fullmatch(_COMMA_THOUSANDS), text.str.fullmatch(_DECIMAL_COMMA)
     points = text.str.fullmatch(_PLAIN) & text.str.contains(".", regex=False)
     if (comma & ~thousands).sum() <= points.sum():
         comma &= ~thousands
     text = text.mask(comma, text[comma].str.replace(".", "").str.replace(",", "."))
     text = text.mask(thousands, text[thousands].str.replace(",", ""))
-    numbers = text.where(text.str.fullmatch(_PLAIN)).astype("float64").to_numpy()
+    return _finite(text.where(text.str.fullmatch(_PLAIN)))
+
+
+def _finite(text: pd.Series) -> np.ndarray:
+    numbers = text.astype("float64").to_numpy()
     return np.where(np.abs(numbers) <= LARGEST_NUMBER, numbers + 0.0, np.nan)
 
 
