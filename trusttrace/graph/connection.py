@@ -42,7 +42,7 @@ class Address:
     database: str | None = None
 
 
-def _has_code(error: Exception, codes: Sequence[str]) -> bool:
+def _has_code(error: BaseException | None, codes: Sequence[str]) -> bool:
     return isinstance(error, Neo4jError) and any(code in (error.code or "") for code in codes)
 
 
@@ -175,6 +175,11 @@ class Graph:
                 self._writer.lock.run("RETURN 1").consume()
             except (Neo4jError, DriverError) as error:
                 raise self.explained(DriverError("the connection dropped while writing.")) from error
+
+
+def needs_restart(error: DatabaseError) -> bool:
+    """Whether the database has failed for good though its server answers, as after a full disk."""
+    return _has_code(error.__cause__, ["TransactionStartFailed", "DatabaseUnavailable"])
 
 
 def busy(wait_seconds: float) -> BusyError:

@@ -1,19 +1,22 @@
 """What every job works with: a workspace, its settings, and the graph."""
 
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from trusttrace.errors import BusyError, InputError, TrustTraceError, UnavailableError
+from trusttrace.errors import BusyError, DatabaseError, InputError, TrustTraceError, UnavailableError
 from trusttrace.graph import schema
-from trusttrace.graph.connection import Address, Graph, busy
+from trusttrace.graph.connection import Address, Graph, busy, needs_restart
 from trusttrace.graph.server import ManagedServer
 from trusttrace.progress import log
 from trusttrace.settings import read_settings
 from trusttrace.workspace import Workspace
+
+FULL_DISK_BYTES = 32 * 2**20
 
 
 class _Held(threading.local):
@@ -95,6 +98,14 @@ class Context:
         self._held.exclusive = True
         try:
             yield
+        except DatabaseError as error:
+            # Neo4j's own words for a full disk rarely name it.
+            if (free := shutil.disk_usage(self.workspace.root).free) < FULL_DISK_BYTES:
+                raise type(error)(
+                    f"The disk of {self.workspace.root} is full ({free / 1e6:.0f} MB free). "
+                    f"Free some space, and run the command again. {error}"
+                ) from error
+            raise
         finally:
             self._held.exclusive = False
             lock.release()
@@ -131,20 +142,32 @@ class Context:
         self._checked = False
 
     def _connect(self, recovering: bool = True) -> Graph:
+        try:
+            graph, unfinished = self._checked_graph()
+        except DatabaseError as error:
+            if not (self.server and self._patient and needs_restart(error)):
+                raise
+            with self.exclusive():
+                log.info("Restarting Neo4j, which stopped serving after an error.")
+                self.server.stop(grace_seconds=0)
+                graph, unfinished = self._checked_graph()
+        if unfinished and recovering and self._patient:
+            # If the lock is taken, the load is still under way.
+            with suppress(BusyError), self.writing(wait_seconds=0):
+                pass
+        return graph
+
+    def _checked_graph(self) -> tuple[Graph, bool]:
+        """The connection, and whether its check found a writer's unfinished work."""
         address = self._address()
         with self._connecting:
             if not (self._graph and self._graph.address == address):
                 self.close()
                 self._graph = Graph(address) if self._patient else Graph(address, retry_delays=[0])
                 self._checked = False
-            graph = self._graph
-            unfinished = not self._checked and schema.check(graph)
+            unfinished = not self._checked and schema.check(self._graph)
             self._checked = True
-        if unfinished and recovering and self._patient:
-            # If the lock is taken, the load is still under way.
-            with suppress(BusyError), self.writing(wait_seconds=0):
-                pass
-        return graph
+            return self._graph, unfinished
 
     def _address(self) -> Address:
         if self.server is None:
