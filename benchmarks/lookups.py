@@ -115,8 +115,13 @@ def pages(trust: Engine, address: str) -> pd.DataFrame:
         role: trust.verdicts(role)["transactions"].sort_index().sort_values(kind="stable").index
         for role in ("worker", "requester")
     }
-    taken = {}
     with closing(Client(address)) as client:
+        # These build what they need in memory, once.
+        first = {
+            "wtm": url("/panels/wtm", subject="worker", id=ranked["worker"][0]),
+            "recommendations": url("/panels/recommendations", id=ranked["requester"][0]),
+        }
+        taken = {"first use": {name: seconds(partial(client.ask, path)) for name, path in first.items()}}
         for role, other in (("worker", "requester"), ("requester", "worker")):
             for size, id in {"median": ranked[role][len(ranked[role]) // 2], "hub": ranked[role][-1]}.items():
                 taken[f"{size} {role} {id}"] = {
@@ -125,7 +130,7 @@ def pages(trust: Engine, address: str) -> pd.DataFrame:
                 }
         taken["everyone"] = {
             path: median(seconds(partial(client.ask, path)) for _ in range(5))
-            for path in ("/", "/queue", "/rings")
+            for path in ("/", "/queue", "/rings", "/queue.csv?verdict=any")
         }
     return pd.DataFrame(taken)
 
@@ -176,7 +181,7 @@ def crowd(trust: Engine, address: str) -> pd.DataFrame:
     found = dict(counts) | {
         "rows that no run stored": len(seen - stored),
         "runs served": len({row[0] for row in seen}),
-        "of 2,000 workers, rewritten": len({row[1:] for row in stored}) - len(ids),
+        "rewrites of the rows asked for": len({row[1:] for row in stored}) - len(ids),
         "seconds": round(time.monotonic() - started),
     }
     return pd.Series(found).to_frame(f"{CLIENTS} clients")

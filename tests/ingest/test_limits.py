@@ -41,7 +41,7 @@ def test_json_may_be_nested_200_deep(read, refusal):
 
     assert len(read(nested(200)).transactions) == 1
     assert "200 deep" in refusal(nested(201))
-    assert "200 deep" in refusal("[" * MIB)
+    assert "200 deep" in refusal("[" * 20 * MIB)
 
 
 def test_a_file_that_grows_too_much(refusal):

@@ -86,6 +86,7 @@ def test_requests_past_a_limit_are_refused_with_the_limit_named(api):
     assert api.post("/api/scores", json={"workers": ['\\"' + "[" * 300]}).status_code == 200
     assert "3" in refusal(api.get("/api/trust", params={"requester": "r1", "worker": "w1", "hops": 4}))
     assert "16 MiB" in refusal(api.post("/api/scores", content=(b" " * 2**20 for _ in range(17))))
+    assert "Content-Type" in refusal(api.post("/api/scores", data={"workers": "w1"}))
     assert "workers" in refusal(api.post("/api/scores", json={"workers": [None]}))
     with socket.create_connection(
         (api.base_url.host, api.base_url.port)

@@ -33,6 +33,7 @@ def page(browser):
 
 
 def drawn(page, selector):
+    page.locator(".graph canvas").first.wait_for()
     return page.evaluate("(selector) => document.querySelector('.graph').cy.$(selector).length", selector)
 
 
@@ -89,6 +90,10 @@ def test_the_queue_the_graph_and_the_query_page(demo, page):
         expect(page.locator(".chosen")).to_contain_text("drawn")
         assert drawn(page, "edge") > before
 
+        page.goto(f"{api.base_url}/requester?id={demo.verdicts('requester').index[-1]}")
+        page.get_by_role("button", name="Find workers").click()
+        expect(page.get_by_role("columnheader", name="Predicted")).to_be_visible()
+
         page.goto(f"{api.base_url}/query?name=vouchers&param.worker={third}")
         expect(page.locator("#result tbody tr")).to_have_count(len(demo.query("vouchers", worker=third)))
         page.get_by_label("Cypher").fill("MATCH path = ()-[:DISTRUSTS]->() RETURN path LIMIT 3")
@@ -107,6 +112,7 @@ def test_ids_and_notes_show_as_text(trust, page):
         page.goto(f"{api.base_url}/queue?verdict=any&token={TOKEN}")
         page.get_by_role("link", name=id).click()
         expect(page.locator("h1")).to_contain_text(id)
+        page.wait_for_load_state()
         page.get_by_role("button", name="Confirm spam").click()
         page.get_by_label("Your name").fill(id)
         page.get_by_label("Note").fill(note)

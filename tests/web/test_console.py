@@ -19,7 +19,7 @@ def links(page, attribute):
 def test_every_page_and_panel_shows_cypher_that_runs(api, screened):
     ring = screened.rings().index[0]
     pages = ["/", "/queue", "/rings", f"/ring?id={ring}", "/worker?id=x1", "/requester?id=s1"]
-    pages.append("/paths?from_id=r1&to_id=w1")
+    pages += ["/requester?id=r1", "/paths?from_id=r1&to_id=w1"]
     for address in pages:
         page = api.get(address).raise_for_status().text
         late = [api.get(panel).raise_for_status().text for panel in links(page, "data-panel")]

@@ -42,7 +42,7 @@ def transactions(graph: Graph, task_types: bool = False) -> Transactions:
     wanted = {"times": "time" in stored.properties, "rewards": "reward" in stored.properties}
 
     def read(nodes: list[int]) -> dict[str, Any]:
-        part = graph.read("exports/transactions", nodes=nodes, task_types=task_types, **wanted)[0]
+        part = graph.read("exports/transactions", None, nodes=nodes, task_types=task_types, **wanted)[0]
         columns: dict[str, Any] = {
             name: index.get_indexer(np.array(part[name], np.int64)).astype(np.int32)
             for name, index in (("requester", requester_nodes), ("worker", worker_nodes))

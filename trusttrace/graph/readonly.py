@@ -112,7 +112,7 @@ def check(graph: Graph, cypher: str, timeout: float) -> None:
 
 
 def _check_plan(transaction: neo4j.Transaction, cypher: str, parameters: dict[str, Any]) -> None:
-    summary = transaction.run(f"EXPLAIN\n{cypher}", parameters).consume()  # type: ignore[arg-type]
+    summary = transaction.run(f"EXPLAIN\n{cypher}", parameters).consume()
     guard.check_plan(summary.query_type, summary.plan)
 
 
@@ -126,7 +126,7 @@ def _fetch(
         with graph.session() as session:
             transaction = session.begin_transaction({"trusttrace_query": mark}, timeout)
             _check_plan(transaction, cypher, parameters)
-            result = transaction.run(cypher, parameters)  # type: ignore[arg-type]
+            result = transaction.run(cypher, parameters)
             records = iter(result)
             rows = [[flattener.flatten(value) for value in record] for record in islice(records, limit)]
             cut = next(records, None) is not None

@@ -1,5 +1,6 @@
 """CSV and its relatives: find the separator and the header, then let Arrow read the rest."""
 
+import _csv
 import csv
 import io
 import re
@@ -50,7 +51,7 @@ class _Layout:
         return int(np.bincount([len(row) for row in rows or self.top or [[]]]).argmax())
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "_csv.Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -123,7 +124,9 @@ def _read_by_arrow(path: Path, layout: _Layout) -> tuple[pd.DataFrame, list[list
     index = pd.RangeIndex(first, first + len(table) + len(odd_rows))
     index = index.delete(np.array(odd_numbers) - first) if odd_rows else index
     columns = {at: series(column.combine_chunks(), index) for at, column in enumerate(table.columns)}
-    odd = [next(_reader(io.StringIO(text, newline=""), layout.separator), []) for text in odd_rows]
+    odd: list[list[str]] = [
+        next(_reader(io.StringIO(text, newline=""), layout.separator), []) for text in odd_rows
+    ]
     return pd.DataFrame(columns, copy=False), odd, odd_numbers
 
 

@@ -106,7 +106,7 @@ def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
             while chunk := text.read(_CHUNK):
                 if chunk[:8].count("\0") > 2:  # UTF-16 of plain letters is valid UTF-8
                     raise InputError(f"{name} is not {encoding or 'UTF-8'} text. {advice}")
-                unbroken = 0 if any(mark in chunk for mark in '\n\r,;\t|"\\') else unbroken + len(chunk)
+                unbroken = 0 if any(mark in chunk for mark in '\n\r,;\t|"\\[{') else unbroken + len(chunk)
                 if unbroken > limits.CELL_BYTES:
                     raise limits.cell_too_large(name)
                 out.write(chunk if encoding else "")

@@ -42,7 +42,7 @@ def _digests(values: pa.Array) -> np.ndarray:
     state = np.repeat(np.array(_START, np.uint64)[:, None], len(values), axis=1)
     active = len(values)
     for position in range(0, lengths[0] + 1, 8):
-        whole = np.count_nonzero(lengths[:active] >= position + 8)
+        whole = int(np.count_nonzero(lengths[:active] >= position + 8))
         word, ending = word_at[starts[:active] + position], lengths[whole:active]
         word[whole:] = word[whole:] & _LOW_BYTES[ending & 7] | ending.astype(np.uint64) << np.uint64(56)
         state[3, :active] ^= word

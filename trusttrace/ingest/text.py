@@ -61,7 +61,7 @@ def cell_text(value: Any) -> str | None:
         return None
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    if isinstance(value, float | np.floating) and abs(value) < _LARGEST_EXACT and value == int(value):
+    if isinstance(value, float | np.floating) and abs(float(value)) < _LARGEST_EXACT and value == int(value):
         return str(int(value))  # spreadsheets and pandas hold the id 7 as 7.0
     if isinstance(value, datetime.date):
         return value.isoformat()

@@ -68,6 +68,8 @@ async def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _problem(request, error.status_code, error.detail)
     if isinstance(error, RequestValidationError):
+        if isinstance(error.body, bytes):
+            return _problem(request, 415, "Send the body as JSON, with `Content-Type: application/json`.")
         mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5])
         return _problem(request, 422, "; ".join(mistakes))
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))

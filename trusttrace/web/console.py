@@ -52,7 +52,7 @@ def queue(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
 
 @router.get("/queue.csv")
 def queue_csv(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
-    rows = panels.queue(service.graph, _ALL_ROWS, **dict(filters) | {"skip": 0}).rows
+    rows = panels.queue(service.graph, _ALL_ROWS, **filters.model_dump(exclude={"skip"})).rows
     table = pd.DataFrame(rows, columns=_QUEUE_COLUMNS).astype({"transactions": "Int64"})
     return download(table.rename(columns={"id": filters.role}), "queue")
 
@@ -130,14 +130,14 @@ def query_page(request: Request, service: Connected, name: str = "", cypher: str
     is_complete = all(one.default is not None or one.name in given for one in chosen.parameters.values())
     # A link on another site may fill the editor, but only a person runs it.
     is_ours = request.headers.get("sec-fetch-site") in ("same-origin", "none")
-    limits = {"timeout": TIMEOUT_SECONDS, "limit": ROW_LIMIT}
     return page(
         "query",
         library=library.named(folder),
         chosen=chosen,
         given=given,
         runs=is_complete and is_ours,
-        **limits,
+        timeout=TIMEOUT_SECONDS,
+        limit=ROW_LIMIT,
     )
 
 

@@ -1,17 +1,25 @@
 // What every page does: draw its graphs, fetch its slower panels, and wire its buttons.
 import { element, request, toast } from "./dom.js";
-import { draw } from "./graph.js";
 import "./keys.js";
 import "./review.js";
 
 for (const container of document.querySelectorAll("[data-drawing]")) {
-  draw(container, JSON.parse(container.dataset.drawing));
+  // cytoscape.js is large, and the buttons must not wait for it.
+  import("./graph.js").then(({ draw }) => draw(container, JSON.parse(container.dataset.drawing)));
+}
+
+function fill(placeholder) {
+  const say = (className, text) => placeholder.querySelector(".empty").replaceWith(element("p", { className }, text));
+  say("empty loading", "Working it out…");
+  request(placeholder.dataset.panel)
+    .then(async (response) => (placeholder.outerHTML = await response.text()))
+    .catch((error) => say("empty", error.message));
 }
 
 for (const placeholder of document.querySelectorAll("[data-panel]")) {
-  request(placeholder.dataset.panel)
-    .then(async (response) => (placeholder.outerHTML = await response.text()))
-    .catch((error) => placeholder.querySelector(".empty").replaceWith(element("p", { className: "empty" }, error.message)));
+  const button = placeholder.querySelector("button");
+  if (button) button.onclick = () => fill(placeholder);
+  else fill(placeholder);
 }
 
 async function copy(text, done) {

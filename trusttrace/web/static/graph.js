@@ -70,7 +70,8 @@ function separate(nodes) {
 }
 
 function arrange(cy) {
-  const boundingBox = { x1: 0, y1: 0, w: cy.width(), h: cy.height() };
+  const room = Math.min(1, Math.sqrt(cy.nodes().length / 24)); // a few nodes would fly to the corners
+  const boundingBox = { x1: 0, y1: 0, w: room * cy.width(), h: room * cy.height() };
   // Starting from a circle, not at random, draws a shared link alike for everyone.
   cy.layout({ name: "circle", boundingBox }).run();
   cy.layout({ name: "cose", animate: false, boundingBox, idealEdgeLength: EDGE_LENGTH, nodeRepulsion: 40000, numIter: 400 }).run();
