@@ -135,9 +135,10 @@ def _tally(
     counts: np.ndarray,
 ) -> None:
     for vote in range(len(task)):
-        if teaches[task[vote]]:
+        on, who, said, say = task[vote], rater[vote], label[vote], weight[vote]
+        if teaches[on]:
             for k in range(truth.shape[1]):
-                counts[rater[vote], k, label[vote]] += weight[vote] * truth[task[vote], k]
+                counts[who, k, said] += say * truth[on, k]
 
 
 @compiled
@@ -165,12 +166,18 @@ def _sweep(
         first, last = starts[task], starts[task + 1]
         for k in range(classes):
             odds[k] = base_rate[k] if known[task] < 0 else 1.0 * (k == known[task])
+        # A loop with nothing to wait for lets the processor fetch all the task's matrices at once.
+        for vote in range(first, last):
+            who, said, taught = rater[vote], label[vote], weight[vote] * teaches[task]
+            for k in range(classes):
+                own = taught * truth[task, k]
+                says[vote - first, k] = max((counts[who, k, said] - own) / (seen[who, k] - own), 1e-6)
         for vote in range(first, last):
             mass = 0.0
+            if weight[vote] != 1:
+                for k in range(classes):
+                    says[vote - first, k] **= weight[vote]
             for k in range(classes):
-                own = weight[vote] * truth[task, k] * teaches[task]
-                chance = max((counts[rater[vote], k, label[vote]] - own) / (seen[rater[vote], k] - own), 1e-6)
-                says[vote - first, k] = chance if weight[vote] == 1 else chance ** weight[vote]
                 odds[k] *= says[vote - first, k]
                 mass += odds[k]
             if mass < 1e-30 or vote == last - 1:

@@ -34,7 +34,9 @@ def sheet_of(answers: pd.DataFrame, kind: Kind | None = None) -> Sheet:
     tasks = _task_table(answers, task, task_ids)
     question = combined(codes_of(tasks["project"]), codes_of(tasks["question"]))[0]
 
-    written, spellings = pd.factorize(pd.concat([answers["value"], tasks["known"]]), sort=True)
+    written, spellings = pd.factorize(
+        pd.concat([answers["value"], tasks["known"]], ignore_index=True), sort=True
+    )
     spellings = tidied(pd.Series(spellings, dtype="str"))
     written = np.where(np.append((spellings != "").to_numpy(bool), False)[written], written, -1)
     numbers = numbers_in(spellings)
