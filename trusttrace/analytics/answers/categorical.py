@@ -49,8 +49,8 @@ def each_question(
     order, starts = np.argsort(asked, kind="stable"), starts_of(asked, 0)
     for question in chosen:
         rows = order[starts[question] : starts[question + 1]]
-        task, tasks = pd.factorize(votes.task[rows])
-        worker, workers = pd.factorize(votes.worker[rows], sort=True)
+        (task, of_task), (worker, of_worker) = combined(votes.task[rows]), combined(votes.worker[rows])
+        tasks, workers = votes.task[rows[of_task]], votes.worker[rows[of_worker]]
         known = votes.known[tasks]
         names = np.union1d(pd.unique(votes.label[rows]), known[known >= 0])
         cast = task, worker, np.searchsorted(names, votes.label[rows]), votes.weight[rows]

@@ -17,7 +17,7 @@ from trusttrace.analytics.answers.shrinkage import Effects
 from trusttrace.analytics.answers.votes import Votes
 from trusttrace.analytics.compiled import compiled
 
-ROUNDS = 30
+ROUNDS = 20
 SETTLED = 1e-4
 PRIOR_ACCURACY = 0.75
 SKILL_PER_STANDING = 0.2

@@ -16,7 +16,6 @@ from trusttrace.analytics.answers.blocs import (
     linked_groups,
     minorities,
     named,
-    voices_of,
 )
 from trusttrace.analytics.answers.grouped import largest, peers, total
 from trusttrace.analytics.answers.twins import Pairs
@@ -96,10 +95,18 @@ def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
 
 def _agreement_outside(votes: Votes, group: np.ndarray) -> np.ndarray:
     """By vote: how often its worker agrees with those outside its group."""
-    voice = voices_of(group)[votes.worker]
-    met = np.bincount(votes.task)[votes.task] - peers(votes.task, voice)
-    agreed = peers(votes.task, votes.label) - peers(votes.task, voice, votes.label)
+    mates, mates_alike = _mates(votes, group)
+    met, agreed = np.bincount(votes.task)[votes.task] - mates, peers(votes.task, votes.label) - mates_alike
     return ((total(votes.worker, agreed) + 1) / (total(votes.worker, met) + 2))[votes.worker]
+
+
+def _mates(votes: Votes, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By vote: how many of its group answered the task, and how many answered alike, itself included."""
+    inside = np.flatnonzero(group[votes.worker] >= 0)
+    mates, mates_alike = np.ones((2, len(votes.task)))
+    seat = votes.task[inside], group[votes.worker[inside]]
+    mates[inside], mates_alike[inside] = peers(*seat), peers(*seat, votes.label[inside])
+    return mates, mates_alike
 
 
 def find_rings(votes: Votes, twins: Pairs, blocs: np.ndarray, marks: Marks) -> tuple[Rings, np.ndarray]:
@@ -180,10 +187,7 @@ class _Judge:
 
     def _innocent_chance(self, rows: np.ndarray, ring: np.ndarray) -> np.ndarray:
         """The chance that an independent worker would have given these votes."""
-        votes, inside = self.votes, np.flatnonzero(ring[self.votes.worker] >= 0)
-        mates, mates_alike = np.ones((2, len(votes.task)))
-        seat = votes.task[inside], ring[votes.worker[inside]]
-        mates[inside], mates_alike[inside] = peers(*seat), peers(*seat, votes.label[inside])
+        mates, mates_alike = _mates(self.votes, ring)
         tempting = (self.alike[rows] - mates_alike[rows]) / (self.present[rows] - mates[rows] + 1)
         return np.clip(np.maximum(self.habit[rows], tempting), 0.1, 1 - SLIP)
 
