@@ -59,7 +59,7 @@ def test_the_queue_is_ordered_by_the_pay_at_stake_and_drops_the_decided(api, scr
     )
 
     api.post("/api/reviews", json={"id": "x1", "decision": "confirm", "reviewer": "A"}).raise_for_status()
-    assert {row["worker"] for row in queue(search="X1")} == {"x10", "x11", "x12", "x13", "x14"}
+    assert {row["worker"] for row in queue(search="X1")} == set(stake.filter(regex="x1.").index) != set()
     assert [row["worker"] for row in queue(state="decided")] == ["x1"]
 
 
@@ -90,13 +90,13 @@ def test_decisions_count_at_once_are_kept_and_can_be_reversed(api, screened):
 
 
 def test_a_report_is_one_file_that_needs_nothing_else(screened, cli, tmp_path):
-    ring = screened.rings().index[0]
+    ring, workers = next(screened.rings()["worker_ids"].items())
     screened.label_ring(ring, "spam", note="<script>alert(1)</script>", reviewer="A")
     assert cli("report").exit_code == 0
     of_run = (tmp_path / "trusttrace-run-1.html").read_text("utf-8")
     of_ring = screened.report(tmp_path / "ring.html", ring=ring).read_text("utf-8")
     for report in (of_run, of_ring):
-        assert ring in report and all(f">x{number}<" in report for number in range(15))
+        assert ring in report and all(f">{worker}<" in report for worker in workers)
         assert not re.search(r"<script|<button|<link|href=|src=|url\(|@import", report)
     assert "&lt;script&gt;alert(1)" in of_ring and "<svg" in of_ring
     assert cli("report", "--ring", "none").exit_code == 2

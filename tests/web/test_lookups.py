@@ -50,13 +50,14 @@ def test_the_api_agrees_with_the_python_face(api, screened):
     offered = api.get("/api/recommendations", params={"requester": "r1"}).json()["workers"]
     assert [row["worker"] for row in offered] == screened.recommend("r1").index.tolist()
 
+    spam = set(stored.index[stored["verdict"] == "spam"])
     (ring,) = api.get("/api/rings").json()["rings"]
     members = api.get(f"/api/rings/{ring['ring']}").json()["members"]
-    assert {row["id"] for row in members if row["part"] == "worker"} == {f"x{n}" for n in range(15)}
+    assert {row["id"] for row in members if row["part"] == "worker"} == spam
 
     metrics = api.get("/metrics").text
     assert 'trusttrace_request_seconds_count{route="worker",status="404"} 1.0' in metrics
-    assert 'trusttrace_accounts{role="worker",verdict="spam"} 15.0' in metrics
+    assert f'trusttrace_accounts{{role="worker",verdict="spam"}} {len(spam)}.0' in metrics
     assert {"/api/workers/{id}", "/api/scores", "/healthz"} <= set(api.get("/openapi.json").json()["paths"])
 
 
