@@ -55,8 +55,10 @@ def rev2(network, rounds=20):
 def _densest(indptr, other, weight):
     """Peel off the lightest node again and again, and keep the densest graph on the way."""
     count = len(indptr) - 1
-    load = np.array([weight[indptr[i] : indptr[i + 1]].sum() for i in range(count)])
-    heap = [(load[i], i) for i in range(count)]
+    load, heap = np.zeros(count), [(0.0, 0)][:0]
+    for node in range(count):
+        load[node] = weight[indptr[node] : indptr[node + 1]].sum()
+        heap.append((load[node], node))
     heapq.heapify(heap)
     gone, total, best, best_at, peeled = np.full(count, -1), load.sum() / 2, 0.0, 0, 0
     while peeled < count:
@@ -67,7 +69,8 @@ def _densest(indptr, other, weight):
             best, best_at = total / (count - peeled), peeled
         gone[node], peeled, total = peeled, peeled + 1, total - load[node]
         for edge in range(indptr[node], indptr[node + 1]):
-            if gone[neighbour := np.int64(other[edge])] < 0:
+            neighbour = np.int64(other[edge])
+            if gone[neighbour] < 0:
                 load[neighbour] -= weight[edge]
                 heapq.heappush(heap, (load[neighbour], neighbour))
     return gone >= best_at

@@ -9,7 +9,7 @@ from trusttrace.models.curriculum import lessons
 from trusttrace.models.model import SHIPPED
 from trusttrace.models.training import train
 
-WORLDS, STEPS, SEED = 700, 3000, 0
+WORLDS, STEPS, SEED = 1200, 8000, 0
 
 if __name__ == "__main__":
     real = [network(Path(sys.argv[1]), name) for name in NETWORKS]

@@ -13,12 +13,15 @@ import pandas as pd
 from benchmarks.detection.baselines import published_f
 from benchmarks.networks import network
 from trusttrace.analytics.edges import LocalEdges
-from trusttrace.jobs.assess import Evidence, assess
+from trusttrace.analytics.tallies import tally_both
+from trusttrace.jobs.assess import Evidence, assess, numbered
 from trusttrace.models.attacks import Ring
+from trusttrace.models.inputs import model_inputs
 from trusttrace.models.measures import measure
 from trusttrace.models.model import SHIPPED, load
 from trusttrace.models.passes import IDENTITIES
 from trusttrace.models.simulator import JUDGED, plant, requester_counts
+from trusttrace.models.tuning import tune
 
 SEEDS = 3
 
@@ -30,8 +33,15 @@ def trial(honest, share, seed, model):
     truth = pd.Series(np.array(IDENTITIES)[identity], world.workers.index)
     told, judged = rng.random(len(truth)) < 0.5, requester_counts(world.network) >= JUDGED
     row, edges = {"attack edges": share}, LocalEdges(world.network)
-    for name, labels in (("half the labels", {"worker": truth[told]}), ("no labels", {})):
-        verdict = assess(Evidence(world.network, labels=labels), model, edges=edges).workers["verdict"]
+    labelled = Evidence(world.network, labels={"worker": truth[told]})
+    labels, verified = numbered(labelled)
+    tuned = tune(model, model_inputs(edges, tally_both(edges), verified), labels)
+    for name, evidence, judge in (
+        ("no labels", Evidence(world.network), model),
+        ("labels", labelled, model),
+        ("trained", labelled, tuned.model if tuned.better else model),
+    ):
+        verdict = assess(evidence, judge, edges=edges).workers["verdict"]
         for called in ("spam", "grey"):
             row[f"{called}, {name}"] = measure(
                 truth[judged & ~told] == called, verdict[judged & ~told] == called

@@ -24,7 +24,7 @@ from trusttrace.models.passes import GREY, SPAM
 from trusttrace.models.simulator import JUDGED, plan, plant, requester_counts
 from trusttrace.models.training import train
 
-WORLDS, STEPS = 350, 1500
+WORLDS, STEPS = 400, 3000
 SEEDS, SHARE = 3, 0.05
 HIDDEN = 0.65
 """An attack counts only if neither approval rate nor degree gets a higher AUC on it."""

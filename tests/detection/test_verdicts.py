@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.detection.worlds import market, named, network, ring, rows, screened
+from trusttrace.analytics.network import Transactions
 from trusttrace.errors import InputError
 from trusttrace.jobs.assess import Evidence, assess
 from trusttrace.models.demo import marketplace
@@ -102,6 +103,22 @@ def test_a_ring_cannot_frame_established_workers(honest, attacked, outcome):
     assert set(workers.loc[victims, "verdict"]) <= ({"honest", "grey"} if outcome else {"honest"})
     assert workers.loc[victims, "trust_score"].min() > 0.6
     assert set(named("a-w", 20)) <= called(workers, "spam")
+
+
+def test_a_poor_record_is_not_made_spam_by_a_few_approvals_unasked(honest, attacked):
+    busy = honest["requester"].value_counts().index
+    record = rows(busy[:6], ["poor"], 0.0), rows(named("a-s", 5), ["poor"])
+    assert screened(attacked, *record).workers.loc["poor", "verdict"] in ("grey", "distrusted")
+
+
+def test_hubs_are_not_suspect_for_their_size():
+    workers = screened(market(requesters=15, workers=20_000, count=100_000)).workers
+    assert not workers["verdict"].isin(["spam", "grey"]).any()
+
+
+def test_a_reason_gives_no_count_of_faded_work(honest):
+    faded = Transactions.from_frame(honest).network(weight=np.full(len(honest), 0.013))
+    assert "approved of time-weighted work with" in assess(Evidence(faded)).workers.loc["w1", "reason"]
 
 
 def test_one_off_accounts_buy_no_trust(honest):

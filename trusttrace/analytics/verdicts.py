@@ -55,6 +55,11 @@ def _text(values: np.ndarray) -> pa.Array:
     return pa.array(values if values.dtype == object else values.round().astype(np.int64)).cast(pa.string())
 
 
+def _decided(tally: Tally) -> str | tuple[np.ndarray, str]:
+    """Under a half-life the sums are weights, and would read as wrong counts."""
+    return "time-weighted work" if (tally.decided % 1).any() else (tally.decided, "decided transaction")
+
+
 class Collusion(NamedTuple):
     """What the model believes of one side, and the counts that bear it out."""
 
@@ -68,7 +73,7 @@ class Collusion(NamedTuple):
 def rule_workers(tally: Tally, scores: Scores, collusion: Collusion, leaning: np.ndarray) -> Rulings:
     """`leaning` marks workers approved only by requesters who approve no one else."""
     rulings = Rulings(len(tally.pairs), "unknown", "None of its work has been approved or rejected yet.")
-    requesters, decided = (tally.pairs, "requester"), (tally.decided, "decided transaction")
+    requesters, decided = (tally.pairs, "requester"), _decided(tally)
     rate, credible_rate = 100 * ratio(tally.favourable, tally.decided), 100 * scores.approval
     record = (rate, "% approved of ", decided, " with ", requesters)
     rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
@@ -112,7 +117,7 @@ def rule_requesters(
     tally: Tally, standing: Credibility, collusion: Collusion, verified: np.ndarray
 ) -> Rulings:
     rulings = Rulings(len(tally.pairs), "unknown", "It has not approved or rejected any work yet.")
-    record = ((tally.decided, "decided transaction"), " with ", (tally.pairs, "worker"))
+    record = (_decided(tally), " with ", (tally.pairs, "worker"))
     rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
     enough = tally.pairs >= ENOUGH_PAIRS
     rulings.rule(enough, "unknown", "Too little trust reaches it from the anchors: ", *record, ".")

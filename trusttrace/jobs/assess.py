@@ -20,6 +20,7 @@ from trusttrace.models.choice import current_model
 from trusttrace.models.inputs import ROLES, model_inputs
 from trusttrace.models.model import Labels, Model
 from trusttrace.models.passes import GREY, HONEST, SPAM, UNKNOWN, Beliefs, with_labels
+from trusttrace.models.safeguards import UNPROVEN
 from trusttrace.progress import log, step
 
 METHODS = ("clnet", "crowddefense")
@@ -107,7 +108,9 @@ def assess(
         chance = _add_answers(
             rulings, found.beliefs["worker"][:, SPAM], edges.workers, evidence.answer_findings
         )
-        score = scores.score * (1 - np.where(labels["worker"] == UNKNOWN, chance, labels["worker"] == SPAM))
+        # Doubt that a ring can cast on anyone costs no score.
+        guilt = np.where(labels["worker"] == UNKNOWN, chance, labels["worker"] == SPAM)
+        score = scores.score * np.minimum((1 - guilt) / (1 - UNPROVEN), 1)
         workers = _table(edges, "worker", tallies["worker"], rulings, chance, score).assign(
             credibility=np.nan,
             inputs=pd.array(found.inputs, "str"),

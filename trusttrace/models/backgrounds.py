@@ -28,10 +28,11 @@ YEAR = 365 * 86_400
 def generated(rng: np.random.Generator, pairs: int) -> Network:
     """A marketplace of about this many pairs, whose shape, quality and habits are all drawn at random."""
     workers = max(round(pairs / spread(rng, 2.5, 30)), 12)
-    requesters = int(np.clip(workers * spread(rng, 0.02, 2), 4, pairs / 2))
+    requesters = int(np.clip(workers * spread(rng, 0.004, 2), 4, pairs / 2))
     activity = rng.lognormal(
         0, rng.choice([rng.uniform(0, 1), rng.uniform(1, 2.3)], p=[0.3, 0.7]), requesters
     )
+    activity[0] += activity.sum() * rng.choice([0, 0, 0, rng.uniform(0, 0.3)])
     demand = rng.lognormal(0, rng.uniform(0, 2), workers)
     worker = rng.choice(workers, pairs, p=demand / demand.sum())
     requester = _choose_requesters(rng, worker, workers, activity)
@@ -42,6 +43,8 @@ def generated(rng: np.random.Generator, pairs: int) -> Network:
     harshness = rng.normal(0, rng.uniform(0, 1.5), requesters)
     harshness += rng.uniform(-0.1, 0.5) * np.log(activity / np.average(activity, weights=activity))
     chance = 1 / (1 + np.exp(harshness[requester] - skill[worker]))
+    if rng.random() < 0.1:
+        chance[:] = rng.uniform(0.75, 0.97)  # rejections by pure luck, as a ring's seem to be
     decided = np.ones(pairs, int)
     if rng.random() < 0.55:
         batch = rng.lognormal(np.log(spread(rng, 1, 150)), rng.uniform(0, 1), requesters)

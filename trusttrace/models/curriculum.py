@@ -20,6 +20,7 @@ REAL_SHARE = 0.22
 EVEN_SHARE = 0.35  # of the rest
 FRAMED_WEIGHT = 8
 """Blocking someone for what a ring did to them unasked is the worst mistake."""
+BUSY = 50
 LARGE_EVERY = 50
 """Large worlds teach little more than small ones and cost far more, so only one in this many is large."""
 
@@ -42,7 +43,7 @@ def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) 
     elif not large and rng.random() < EVEN_SHARE:
         network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
     else:
-        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 4e5) if large else (150, 50_000)))))
+        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 1e6) if large else (150, 50_000)))))
     if len(network.worker) > 1000 and rng.random() < 0.6:
         network = backgrounds.with_circles(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 40))
     if rng.random() < 0.3:
@@ -77,7 +78,7 @@ def _lesson(world: World, rng: np.random.Generator) -> Lesson:
             rng.choice(len(activity), round(spread(rng, 1, 50)), p=activity / activity.sum())
         )
         labels["requester"][verified] = HONEST
-    if rng.random() < 0.15:
+    if rng.random() < 0.2:
         workers = tallies["worker"]
         # People also call a worker spam for plain bad work, with no ring behind it.
         said = np.where(
@@ -86,6 +87,8 @@ def _lesson(world: World, rng: np.random.Generator) -> Lesson:
         told = rng.random(len(said)) < spread(rng, 0.03, 0.6)
         labels["worker"][told] = said[told]
     weight = {role: _weights(truths[role], tallies[role]) * (labels[role] == UNKNOWN) for role in ROLES}
+    # Doubt of a busy requester spreads to all its workers.
+    weight["requester"] *= np.maximum(tallies["requester"].pairs / BUSY, 1) ** 0.5
     return Lesson(model_inputs(edges, tallies, verified), labels, identity, weight)
 
 

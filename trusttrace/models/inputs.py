@@ -17,7 +17,7 @@ from trusttrace.analytics.network import Role
 from trusttrace.analytics.tallies import Tallies, Tally, ratio, tally_both
 from trusttrace.analytics.traces import group_traces
 
-VERSION = "1"
+VERSION = "2"
 """Changes with any input here or in `passes`, so that a model trained on others is known to be stale."""
 
 ROLES: tuple[Role, Role] = ("worker", "requester")

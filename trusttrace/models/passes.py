@@ -18,6 +18,12 @@ UNKNOWN = -1
 
 Beliefs = dict[Role, np.ndarray]
 
+LEEWAY = 1.5
+NEWS = (
+    *("spam", "grey", "honest", "grey_odds", "spam_odds", "more_spam", "more_grey", "clean"),
+    *("share", "each", "surplus", "two", "many", "root", "apart"),
+)
+
 HEARD_TOPICS = (
     *["suspect approvers"] * 5,
     *["approvers who also approve suspects"] * 7,
@@ -44,42 +50,60 @@ def with_labels(beliefs: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return beliefs
 
 
+def _by_chance(suspects: np.ndarray, partners: np.ndarray) -> float:
+    """The share of suspects that an honest node may well have among its partners."""
+    return LEEWAY * float(f"{suspects.sum() / max(partners.sum(), 1):.2g}")
+
+
 def news(inputs: Inputs, role: Role, beliefs: Beliefs) -> np.ndarray:
-    """What each node on the far side has to tell the nodes of `role`."""
+    """What each node on the far side has to tell the nodes of `role`.
+
+    Suspects are counted only beyond chance, or else a hub would be suspect for its size alone.
+    """
     side = opposite(role)
     far, degree = beliefs[side], inputs.tallies[side].trusted
-    suspects = inputs.edges.sum(side, "trusted", np.ascontiguousarray(beliefs[role][:, SPAM]))
+    honest, _, suspects = inputs.edges.sum(side, "trusted", beliefs[role].astype(float)).T
+    chance = _by_chance(suspects * far[:, HONEST], degree * far[:, HONEST])
+    surplus = np.maximum(suspects - chance * (degree - 1), 0)
     each = ratio(np.ones(1), degree - 1)
-    clean = far[:, HONEST] * inputs.reached[side]
-    columns = [far[:, SPAM], far[:, GREY], *log_odds(far).T, suspects * each, each, np.log1p(suspects)]
-    columns += [
-        np.clip(suspects - 1, 0, 1),
-        np.clip(suspects - 2, 0, 2) / 2,
-        np.sqrt(ratio(suspects, degree)),
-    ]
-    return np.stack([*columns, far[:, HONEST], clean, suspects < 1.5], axis=1, dtype=np.float32)
+    columns = {
+        "spam": far[:, SPAM],
+        "grey": far[:, GREY],
+        "honest": far[:, HONEST],
+        **dict(zip(("grey_odds", "spam_odds"), log_odds(far).T, strict=True)),
+        "more_spam": far[:, SPAM] - _by_chance(honest * far[:, SPAM], honest),
+        "more_grey": far[:, GREY] - _by_chance(honest * far[:, GREY], honest),
+        "clean": far[:, HONEST] * inputs.reached[side],
+        "share": suspects * each,
+        "each": each,
+        "surplus": np.log1p(surplus),
+        "two": np.clip(surplus - 1, 0, 1),
+        "many": np.clip(surplus - 2, 0, 2) / 2,
+        "root": np.sqrt(ratio(surplus, degree)),
+        "apart": np.clip(2 - surplus, 0, 1) * far[:, HONEST],
+    }
+    return np.stack([columns[name] for name in NEWS], axis=1, dtype=np.float32)
 
 
 def heard(block: Block, own: np.ndarray, far: np.ndarray) -> np.ndarray:
     """The means and counts of `news` over each node's edges. `own` is its belief as the far side heard it."""
-    count = (block.split - block.indptr[:-1]).astype(np.float32)
-    mean = mean_over(block, block.trusted, far).T
-    spam, grey, grey_odds, spam_odds, share, each, suspects, two, many, root, honest, clean, apart = mean
+    mean, by_volume, rejecters = (
+        dict(zip(NEWS, mean_over(block, weight, far).T, strict=True))
+        for weight in (block.trusted, block.favourable, block.distrusted)
+    )
+    approvals = (block.split - block.indptr[:-1]).astype(np.float32)
+    rejections = rejecters["honest"] * (block.degree - approvals)
+
+    def count(name: str) -> np.ndarray:
+        return np.log1p(np.maximum(mean[name], 0) * approvals)
+
     # The node's own echo is taken out of its partners' share of suspects.
-    besides = np.maximum(share - each * own[:, SPAM], 0)
-    by_volume = mean_over(block, block.favourable, far).T
-    rejecters = mean_over(block, block.distrusted, far).T
-    rejections = block.degree - count
-    columns = [spam, grey, grey_odds, spam_odds, np.log1p(spam * count)]
-    columns += [besides, np.sqrt(besides), suspects, two, many, root, np.log1p(grey * count)]
-    columns += [
-        np.sqrt(honest),
-        np.log1p(honest * count),
-        np.log1p(clean * count),
-        apart,
-        np.log1p(apart * count),
-    ]
-    columns += [by_volume[0], by_volume[1], by_volume[9]]
-    columns += [rejecters[0], rejecters[9], np.log1p(rejecters[10] * rejections)]
-    columns += [ratio(rejecters[10] * rejections, rejecters[10] * rejections + honest * count + 0.5)]
+    besides = np.maximum(mean["share"] - mean["each"] * own[:, SPAM], 0)
+    columns = [mean["spam"], mean["grey"], mean["grey_odds"], mean["spam_odds"], count("more_spam")]
+    columns += [besides, np.sqrt(besides), mean["surplus"], mean["two"], mean["many"], mean["root"]]
+    columns += [count("more_grey")]
+    columns += [np.sqrt(mean["honest"]), count("honest"), count("clean"), mean["apart"], count("apart")]
+    columns += [by_volume["spam"], by_volume["grey"], by_volume["root"]]
+    columns += [rejecters["spam"], rejecters["root"], np.log1p(rejections)]
+    columns += [rejections / (rejections + mean["honest"] * approvals + 0.5)]
     return np.stack(columns, axis=1, dtype=np.float32)

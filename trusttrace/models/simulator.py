@@ -236,6 +236,11 @@ class _Planter:
             self.workers.targeted[framed] = True
             for worker in framed:
                 self.link(rng.permutation(shills)[: round(spread(rng, 3, 3 * usual + 10))], worker, approve)
+        # Nor is a poor record, left poor by a few such approvals, the ring's work.
+        poor = ~self.in_good_standing & (degree >= JUDGED)
+        for worker in self.workers.recruit(round(ring.framed * ring.workers / 4), poor, 0, GREY, -1):
+            self.workers.targeted[worker] = True
+            self.link(rng.permutation(shills)[: round(spread(rng, 2, min(degree[worker], 15)))], worker, True)
 
     def world(self) -> World:
         network, real = self.network, pairs_of(self.network)

@@ -30,7 +30,7 @@ def _trained(
 ) -> Weights:
     """One pass's weights. `shown` gives each lesson's inputs, and how far each of its nodes was suspected."""
     rng = np.random.default_rng(0)
-    typical = np.median([lesson.weight[role].max() for lesson in lessons])
+    typical = np.median([np.quantile(lesson.weight[role], 0.95) for lesson in lessons])
     rows = []
     for lesson, (inputs, suspected) in zip(lessons, shown, strict=True):
         identity, weight = lesson.identity[role], lesson.weight[role]
