@@ -94,8 +94,9 @@ def job(folder, first=False):
 
 def kill(prepared, victim, share):
     prepared.reset()
-    client = prepared.start()
-    time.sleep(share * prepared.seconds)
+    started, client = time.perf_counter(), prepared.start()
+    with suppress(psutil.TimeoutExpired):
+        client.wait(share * prepared.seconds)
     targets = [client]
     while victim == "server" and client.poll() is None:
         # Before the server, a first job runs the importer. Whichever JVM is at work gets the signal.
@@ -107,6 +108,9 @@ def kill(prepared, victim, share):
     for target in targets:
         with suppress(psutil.NoSuchProcess):
             target.kill()
+    if client.wait() == 0:  # the job was faster this time, and a miss proves nothing
+        prepared.seconds = 0.95 * min(prepared.seconds, time.perf_counter() - started)
+        return kill(prepared, victim, share)
     kind = "first" if prepared.yesterday is None else "later"
     return prepared.recovers(f"{victim} killed at {share:.0%} of a {kind} job", client)
 
