@@ -73,9 +73,8 @@ class PairFeatures:
     def rows(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> np.ndarray:
         """Pairs of one requester should come together."""
         opinions = self.opinions
-        requester, worker = (
-            np.int64(x) % n for x, n in zip((requester, worker), opinions.places, strict=True)
-        )
+        requester = requester.astype(np.int64) % opinions.places[0]
+        worker = worker.astype(np.int64) % opinions.places[1]
         asker, asked = self._requesters[requester], self._workers[worker]
         active = np.ascontiguousarray(self._requesters[:, -1])
         testimony = witnesses.testimony(requester, worker, self.own, self.received, active)

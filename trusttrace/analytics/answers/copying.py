@@ -170,9 +170,9 @@ class _Judge:
             return total(pairs.pair, values, len(pairs.first))
 
         vote, source = pairs.first_vote, pairs.second_vote
-        same: np.ndarray = self.votes.label[vote] == self.votes.label[source]
+        same = self.votes.label[vote] == self.votes.label[source]
         own, theirs = self._innocent_chance(np.stack([vote, source]), ring)
-        evidence = _evidence(same, np.where(same, np.maximum(own, theirs), theirs))
+        evidence = _evidence(same, np.maximum(own * same, theirs))
         wrong = self.marks.wrong[vote] | self.marks.wrong[source]
         compared, slips, mistakes = summed(np.ones(len(vote))), summed(~same), summed(same & wrong)
         copies = (summed(evidence) > np.log1p(bar.odds * self.votes.workers)) & (summed(evidence * wrong) > 2)
