@@ -9,11 +9,12 @@ from platformdirs import user_cache_path
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, free of the interpreter's lock so that threads can share out the blocks."""
-    chosen = numba.config.CACHE_DIR  # NUMBA_CACHE_DIR
-    numba.config.CACHE_DIR = chosen or str(user_cache_path("trusttrace") / "kernels")
+    config: Any = numba.config
+    chosen = config.CACHE_DIR  # NUMBA_CACHE_DIR
+    config.CACHE_DIR = chosen or str(user_cache_path("trusttrace") / "kernels")
     try:
         return numba.njit(function, nogil=True, cache=True)
     except RuntimeError:  # there is nowhere to write
         return numba.njit(function, nogil=True)
     finally:
-        numba.config.CACHE_DIR = chosen
+        config.CACHE_DIR = chosen

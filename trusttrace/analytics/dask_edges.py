@@ -78,7 +78,7 @@ class Spread:
     cluster: Cluster
     pieces: Sequence[Future]
 
-    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         return np.concatenate(self.cluster.fetch(self.pieces), dtype=dtype)
 
 

@@ -109,6 +109,16 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def returning_nothing(writer: Writer) -> Callable[..., tuple[np.ndarray, ...]]:
+    """A kernel that writes in place, as one that `run` takes."""
+
+    def kernel(*arguments: object) -> tuple[np.ndarray, ...]:
+        writer(*arguments)
+        return ()
+
+    return kernel
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """Zeros that start on a cache line, so that fetching a row fetches no line more than it must."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
@@ -232,7 +242,7 @@ class LocalEdges(Edges):
     def update(
         self, role: Role, kernel: Writer, own: Sequence[State], other: Sequence[State] = ()
     ) -> tuple[State, ...]:
-        self.run(role, lambda *arguments: kernel(*arguments) or (), own, other)
+        self.run(role, returning_nothing(kernel), own, other)
         return tuple(own)
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:

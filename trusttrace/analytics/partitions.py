@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from .blocks import PAIR_COLUMNS, Block, direct_trust
-from .edges import Kernel, Rows, Writer, opposite
+from .edges import Kernel, Rows, Writer, opposite, returning_nothing
 from .network import Network, Role
 
 Pairs = dict[str, np.ndarray]
@@ -72,10 +72,9 @@ class Partition:
     def update(
         self, kernel: Writer, own: Sequence[np.ndarray], halo: Sequence[Sequence[np.ndarray]]
     ) -> tuple[np.ndarray, ...]:
-        copies = tuple(
-            state.copy() for state in own
-        )  # after a failure, a task is run again on the same inputs
-        self.run(lambda *arguments: kernel(*arguments) or (), copies, halo)
+        # After a failure, a task is run again on the same inputs.
+        copies = tuple(state.copy() for state in own)
+        self.run(returning_nothing(kernel), copies, halo)
         return copies
 
     def touching(self, own: np.ndarray, far: np.ndarray) -> Pairs:

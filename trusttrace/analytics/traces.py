@@ -76,4 +76,5 @@ def pair_sums(edges: Edges, requester: int, worker: int, hops: int) -> PathSums:
     source[requester] = 1
     blank = edges.blank("worker", (len(Arrivals._fields), hops + 1))
     sums = np.asarray(Paths(edges).walk("requester", source, range(hops + 1), _record_all, [blank])[0])
-    return PathSums(*sums[worker], total=sums[:, 0].sum(axis=0))
+    positive, penalty, approach = sums[worker]
+    return PathSums(positive, penalty, approach, total=sums[:, 0].sum(axis=0))

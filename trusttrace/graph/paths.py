@@ -17,7 +17,7 @@ _TOO_LARGE = ("TransactionTimedOut", "OutOfMemory")
 
 
 def _limited(graph: Graph, names: list[str], **parameters: Any) -> list[Record]:
-    query = neo4j.Query("".join(map(statement, names)), timeout=TIMEOUT_SECONDS)  # type: ignore[arg-type]
+    query = neo4j.Query("".join(map(statement, names)), timeout=TIMEOUT_SECONDS)
     try:
         return graph.run(query, parameters)  # type: ignore[arg-type]
     except DatabaseError as error:

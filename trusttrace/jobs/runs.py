@@ -52,7 +52,8 @@ def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
 
     listed = stored_runs.listed(context.graph)
     published = listed.index[listed["outcome"] == "published"].tolist()
-    if (run := next(iter(published), None) if run is None else str(run)) not in published:
+    run = next(iter(published), "") if run is None else str(run)
+    if run not in published:
         raise NotFoundError("There is no such published run. `trusttrace runs` lists them.")
     previous = next(iter(published[published.index(run) + 1 :]), None)
     standing = rings.stored(context.graph).rings

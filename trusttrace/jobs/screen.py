@@ -54,7 +54,7 @@ def screen(
 
     Its `attrs` hold the `run`, and the files of a folder that were `left_out`, each with the reason.
     """
-    timing = {"since": since, "as_of": as_of, "half_life": half_life}
+    timing: dict[str, Any] = {"since": since, "as_of": as_of, "half_life": half_life}
     result = screen_fully(
         context,
         sources,

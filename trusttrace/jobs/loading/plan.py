@@ -143,9 +143,8 @@ def _transactions(
     try:
         edit, states = merged(_typed(known), incoming, settle=best_decided)
     except ConflictError as conflict:
-        arrival = arrivals[
-            np.searchsorted(np.cumsum([len(part) for part in parts]), conflict.position, "right")
-        ]
+        ends = np.cumsum([len(part) for part in parts])
+        arrival = arrivals[int(np.searchsorted(ends, conflict.position, "right"))]
         row = incoming.iloc[conflict.position]
         raise BadArrivalError(
             arrival,

@@ -67,7 +67,7 @@ def run_screen(
         raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
     previous, _ = runs.last_published(graph)
     facts = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
-    begun = runs.FIRST if imported else accepted and accepted["id"]
+    begun = runs.FIRST if imported else accepted["id"] if accepted else None
     with runs.recorded(graph, timings, begun, **facts) as (run, record):
         assessment, outcome = (
             (imported.assessment, imported.outcome) if imported else _judged(context, method)
