@@ -171,5 +171,5 @@ def test_the_demo_catches_its_rings():
     transactions, truth = marketplace()
     outcome = (transactions["status"] == "approved").astype(float)
     workers = screened(transactions[["requester", "worker"]].assign(outcome=outcome)).workers
-    assert truth[sorted(called(workers, "spam"))].eq("spam").mean() > 0.95
+    assert "honest" not in set(truth[sorted(called(workers, "spam"))])
     assert workers["verdict"][truth == "spam"].eq("spam").mean() > 0.95

@@ -48,11 +48,17 @@ def safeguarded(inputs: Inputs, believed: Beliefs, labels: Labels) -> Beliefs:
 def _slight(inputs: Inputs, requesters: np.ndarray) -> np.ndarray:
     """Workers with a single approval, a few suspect ones among many, or too few to make a good record."""
     workers = inputs.tallies["worker"]
-    accomplices = inputs.edges.sum("worker", "trusted", (requesters[:, HONEST] < 0.5).astype(float))
+    suspect = requesters[:, HONEST] < 0.5
+    accomplices = inputs.edges.sum("worker", "trusted", suspect.astype(float))
     established = (accomplices > 0) & (workers.pairs - accomplices >= OWN_REQUESTERS)
     slight = (accomplices < SMALL_PART * workers.pairs) | (workers.favourable < POOR * workers.decided)
     single = (workers.trusted < 2) & (workers.trusted_decided < 2)
-    return single | (established & slight)
+    # Bribed requesters hand out real work too, so one or two of them can be anyone's luck.
+    favourable, decided = (
+        inputs.edges.sum("worker", name, ~suspect * 1.0) for name in ("favourable", "decided")
+    )
+    unlucky = (accomplices > 0) & (workers.trusted <= 2) & (favourable > POOR * decided)
+    return single | unlucky | (established & slight)
 
 
 def _stands_alone(

@@ -240,7 +240,9 @@ class _Planter:
         poor = ~self.in_good_standing & (degree >= JUDGED)
         for worker in self.workers.recruit(round(ring.framed * ring.workers / 4), poor, 0, GREY, -1):
             self.workers.targeted[worker] = True
-            self.link(rng.permutation(shills)[: round(spread(rng, 2, min(degree[worker], 15)))], worker, True)
+            self.link(
+                rng.permutation(shills)[: round(spread(rng, 2, min(int(degree[worker]), 15)))], worker, True
+            )
 
     def world(self) -> World:
         network, real = self.network, pairs_of(self.network)

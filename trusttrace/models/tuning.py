@@ -56,7 +56,8 @@ def ring_mates(inputs: Inputs, labels: np.ndarray, suspected: np.ndarray) -> np.
     accomplices = suspected | (
         (bad >= 2) & (bad > good) & (ratio(bad, inputs.tallies["requester"].trusted) >= 0.1)
     )
-    suspects = Suspects(colluding, np.zeros_like(colluding), accomplices, np.zeros_like(accomplices))
+    # A grey worker's honest requesters may be another ring's bribed ones, so it joins no rings together.
+    suspects = Suspects(labels == SPAM, labels == GREY, accomplices, np.zeros_like(accomplices))
     ring = find_rings(edges.around(colluding), suspects).worker
     return np.where(ring >= 0, len(ring) + ring, np.arange(len(ring)))
 
