@@ -27,7 +27,7 @@ def compare(trust, folder, options):
             command_line(trust.context.workspace.root, "screen", "--out", folder / "out.csv", *arguments)
         )
         print(f"=> {name}: {run.seconds:.0f} s, and {run.peak_gib():.2f} GiB in the client", flush=True)
-        return pd.read_csv(folder / "out.csv", index_col="worker").sort_index(), run
+        return pd.read_csv(folder / "out.csv", index_col="worker", dtype={"ring": str}).sort_index(), run
 
     expected, alone = screened("one machine")
     with LocalCluster(

@@ -105,12 +105,12 @@ def kill(prepared, victim, share):
             if targets := own or list(filter(None, [prepared.server.process()])):
                 break
         time.sleep(0.05)
+    if client.poll() is not None:  # the job was faster this time, and a miss proves nothing
+        prepared.seconds = 0.95 * min(prepared.seconds, time.perf_counter() - started)
+        return kill(prepared, victim, share)
     for target in targets:
         with suppress(psutil.NoSuchProcess):
             target.kill()
-    if client.wait() == 0:  # the job was faster this time, and a miss proves nothing
-        prepared.seconds = 0.95 * min(prepared.seconds, time.perf_counter() - started)
-        return kill(prepared, victim, share)
     kind = "first" if prepared.yesterday is None else "later"
     return prepared.recovers(f"{victim} killed at {share:.0%} of a {kind} job", client)
 

@@ -68,4 +68,4 @@ def small_marketplace(seed=0):
         requester=ring["requester"].str.replace("r", "s"), worker=ring["worker"].str.replace("w", "x")
     )
     victims = work(30, seed + 2, requesters=50, workers=15).assign(status="rejected")
-    return honest, pd.concat([ring, victims.assign(worker=victims["worker"].str.replace("w", "x"))])
+    return honest, pd.concat([ring, victims.assign(worker=[f"x{row % 15}" for row in victims.index])])
