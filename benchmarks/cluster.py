@@ -56,7 +56,7 @@ def compare(trust, folder, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--transactions", type=int, default=5_000_000)
+    parser.add_argument("--transactions", type=int, default=4_000_000)
     parser.add_argument("--workers", type=int, default=3)
     parser.add_argument("--memory", type=float, default=1.5, help="GiB for each Dask worker")
     options = parser.parse_args()

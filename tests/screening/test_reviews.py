@@ -21,9 +21,11 @@ def test_a_label_counts_at_once_survives_runs_and_can_be_reversed(trust):
     assert trust.screen().loc["w1", "verdict"] == "spam"
     assert "w1" in spam(trust)
     review = trust.reviews("w1").index[0]
-    assert trust.reverse(review)["verdict"].tolist() == [own]
+    # The label made its approvers suspect, and that must not come back to it as the model's verdict.
+    assert trust.reverse(review).loc["w1", "verdict"] not in ("spam", "grey")
     assert "w1" not in spam(trust)
     assert trust.history("w1")["to"].tolist() == [own, "spam", "reversed"]
+    assert trust.screen().loc["w1", "verdict"] == own
     with pytest.raises(InputError, match="reversed already"):
         trust.reverse(review)
 

@@ -10,7 +10,7 @@ from trusttrace.analytics.wtv import admitted, worker_trust_vectors
 from trusttrace.models import attribution
 from trusttrace.models.inputs import ROLES, Inputs
 from trusttrace.models.model import Labels, Model, before_last_pass
-from trusttrace.models.passes import HONEST, SPAM, Beliefs
+from trusttrace.models.passes import HONEST, SPAM, UNKNOWN, Beliefs
 from trusttrace.models.safeguards import SUSPECTED, safeguarded
 
 FEWEST_REQUESTERS = 3
@@ -34,6 +34,22 @@ def none(edges: Edges) -> Suspicion:
 
 
 def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
+    """Those whom a person accused are judged as if nobody had.
+
+    Their label would come back to them through their neighbours, and outlast its own reversal.
+    """
+    found, accused = _judged(model, inputs, labels), {role: labels[role] > HONEST for role in ROLES}
+    if any(marks.any() for marks in accused.values()):
+        blind = _judged(
+            model, inputs, {role: np.where(accused[role], UNKNOWN, labels[role]) for role in ROLES}
+        )
+        for role, marks in accused.items():
+            found.beliefs[role][marks] = blind.beliefs[role][marks]
+        found.inputs[accused["worker"]] = blind.inputs[accused["worker"]]
+    return found
+
+
+def _judged(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
     judging = before_last_pass(model, inputs, labels)
     states = judging.states("worker")
     judging.advance("worker", model.stages[-1])
