@@ -55,5 +55,7 @@ def run_admin(library: Path, home: Path, arguments: list[str], purpose: str, hea
         errors="replace",
         check=False,
     )
+    if finished.returncode < 0:
+        raise DatabaseError(f"Neo4j could not {purpose}: it was killed by signal {-finished.returncode}.")
     if finished.returncode:
         raise DatabaseError(f"Neo4j could not {purpose}: {root_cause(finished.stdout)}")
