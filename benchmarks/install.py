@@ -36,7 +36,7 @@ def agrees(program, file, folder):
         started = time.perf_counter()
         run("screen", file, "--out", "verdicts.csv")
         seconds = time.perf_counter() - started
-        listed = (pd.read_csv(folder / "verdicts.csv")["verdict"] == "spam").sum()
+        listed = (pd.read_csv(folder / "verdicts.csv", dtype=str)["verdict"] == "spam").sum()
         (tagged,) = json.loads(
             run("query", "MATCH (w:Worker:Spam) RETURN count(w) AS spam", "--format", "json")
         )
