@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import content, counts, work
+from trusttrace.jobs import sizing
 
 GOOD = "id,requester,worker,status\n1,ann,bob,approved\n"
 
@@ -54,6 +55,15 @@ def test_a_result_never_overwrites_its_input_or_hides_under_a_false_name(cli):
     assert "not as .xlsx" in cli("screen", "good.csv", "--out", "verdicts.xlsx").stderr
     assert cli("load", "good.csv", "--dry-run", "--out", "summary.tsv").exit_code == 0
     assert Path("summary.tsv").read_text().startswith("file\tformat\t")
+
+
+def test_a_job_that_will_not_fit_is_refused_beforehand(trust, cli, monkeypatch):
+    trust.load(work(100))
+    monkeypatch.setattr(sizing, "total_memory", lambda: sizing.BASE_BYTES + 1000)
+    assert "--cluster" in cli("screen").stderr
+    work(100, seed=1).to_csv("more.csv", index=False)
+    assert re.search("Reading .* needs about .* smaller files", cli("load", "more.csv").stderr)
+    assert counts(trust, "transactions", "last_run") == (100, None)
 
 
 def test_skipped_rows_are_saved(trust, cli):

@@ -25,7 +25,7 @@ from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, is_folder
 from trusttrace.jobs.loading.identifiers import salt_of
 from trusttrace.jobs.loading.options import read_options
 from trusttrace.jobs.loading.plan import Choices, plan
-from trusttrace.jobs.sizing import require_room_to_load
+from trusttrace.jobs.sizing import require_room_to_load, require_room_to_read
 from trusttrace.progress import log, step
 
 BULK_ROWS = 30_000
@@ -155,6 +155,10 @@ class Loader:
             known = {digest for load in done for digest in load.get("digests", [])}
             if not options.scale and (scale := schema.conventions(context.graph).scale):
                 options = replace(options, scale=(scale[0], scale[1]))
+        named = [source for source in self._sources if not is_folder(source)]
+        require_room_to_read(
+            context, sum(file.stat().st_size for file in list_files(named) if isinstance(file, Path))
+        )
         with step("Reading files"):
             arrivals, left_out = read_arrivals(self._sources, options, known, context.workspace.root)
             arrivals += [Arrival(read_accounts(file, options)) for file in list_files(self._accounts)]

@@ -8,7 +8,10 @@ from trusttrace.memory import GIB, MIB, total_memory
 
 BASE_BYTES = 400 * MIB
 SCREEN_BYTES = {"transactions": 200, "answers": 500, "workers": 1000, "requesters": 1000}
-LOAD_BYTES_A_ROW = 300
+LOAD_BYTES_A_ROW = 450
+READ_BYTES_A_BYTE = 3
+
+_SPLIT = "Use a larger machine, or load the rows in several smaller files, one command each."
 
 
 def require_room_to_screen(context: Context, counts: Mapping[str, int]) -> None:
@@ -20,12 +23,16 @@ def require_room_to_screen(context: Context, counts: Mapping[str, int]) -> None:
     )
 
 
+def require_room_to_read(context: Context, file_bytes: int) -> None:
+    _require(context, file_bytes * READ_BYTES_A_BYTE, f"Reading {file_bytes / GIB:.1f} GiB of files", _SPLIT)
+
+
 def require_room_to_load(context: Context, rows: int) -> None:
     _require(
         context,
         rows * LOAD_BYTES_A_ROW,
         f"Loading about {rows:,} rows at once",
-        "Use a larger machine, or load the rows in several smaller files, one command each.",
+        _SPLIT,
     )
 
 

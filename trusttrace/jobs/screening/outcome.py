@@ -40,10 +40,25 @@ class Side:
         return self.verdicts(self.packed)
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """What the runs so far have left in the graph."""
+
+    rings: Rings
+    packed: dict[Role, pd.Series]
+
+    @classmethod
+    def of(cls, graph: Graph | None) -> "Earlier":
+        packed = {
+            role: verdicts.read_packed(graph, role, own=True) if graph else pd.Series(dtype="str")
+            for role in ROLES
+        }
+        return cls(stored_rings.stored(graph), packed)
+
+
 class Outcome:
-    def __init__(self, assessment: Assessment, graph: Graph | None, labels: dict[Role, pd.Series]) -> None:
-        """`graph` is None where nothing has been screened."""
-        self.earlier_rings = stored_rings.stored(graph)
+    def __init__(self, assessment: Assessment, earlier: Earlier, labels: dict[Role, pd.Series]) -> None:
+        self.earlier_rings = earlier.rings
         names = stored_rings.lasting_ids(assessment.members, self.earlier_rings)
         members = assessment.members.assign(ring=assessment.members["ring"].map(names))
         self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
@@ -52,10 +67,8 @@ class Outcome:
             packed = verdicts.pack(
                 table.assign(ring=table["ring"].astype(float).map(names).astype("str")), role
             )
-            stored = verdicts.read_packed(graph, role, own=True) if graph else pd.Series(dtype="str")
-            self.sides[role] = Side(
-                packed, stored.reindex(packed.index).fillna(verdicts.UNSCREENED), labels[role]
-            )
+            stored = earlier.packed[role].reindex(packed.index).fillna(verdicts.UNSCREENED)
+            self.sides[role] = Side(packed, stored, labels[role])
 
     @cached_property
     def new_rings(self) -> list[str]:

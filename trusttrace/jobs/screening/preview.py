@@ -11,7 +11,7 @@ from trusttrace.graph.connection import Graph
 from trusttrace.jobs.assess import Evidence, assess
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.evidence import answer_findings, gather, weighed
-from trusttrace.jobs.screening.outcome import ROLES, Outcome
+from trusttrace.jobs.screening.outcome import ROLES, Earlier, Outcome
 from trusttrace.jobs.screening.run import Screened, labelled_rows
 from trusttrace.jobs.sizing import require_room_to_screen
 from trusttrace.progress import step
@@ -26,7 +26,7 @@ def preview(
         evidence = replace(evidence, verified=verified)
     assessment = assess(evidence, context.workspace.models, context.settings.threshold, method)
     with step("Comparing with the last run"):
-        outcome = Outcome(assessment, graph, dict(evidence.labels))
+        outcome = Outcome(assessment, Earlier.of(graph), dict(evidence.labels))
     return Screened(None, assessment, outcome, outcome.changes(), labelled_rows(graph))
 
 

@@ -1,5 +1,6 @@
 """One recorded run: assess the graph, hold the result if it is implausible, and else publish it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from trusttrace.graph.connection import Graph
 from trusttrace.jobs.assess import Assessment, assess
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.evidence import gather
-from trusttrace.jobs.screening.outcome import ROLES, Outcome
+from trusttrace.jobs.screening.outcome import ROLES, Earlier, Outcome
 from trusttrace.jobs.sizing import require_room_to_screen
 from trusttrace.progress import step
 
@@ -40,17 +41,23 @@ def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
     return {role: verdicts.read_packed(graph, role, exports.labels(graph, role).index) for role in ROLES}
 
 
-def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
-    graph = context.graph
+def _assessed(context: Context, method: str) -> Assessment:
     if context.settings.cluster:
         from trusttrace.jobs.cluster import assess_on_cluster
 
-        assessment = assess_on_cluster(context, method)
-    else:
-        require_room_to_screen(context, exports.counts(graph))
-        assessment = assess(gather(context), context.workspace.models, context.settings.threshold, method)
+        return assess_on_cluster(context, method)
+    require_room_to_screen(context, exports.counts(context.graph))
+    return assess(gather(context), context.workspace.models, context.settings.threshold, method)
+
+
+def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
+    graph = context.graph
+    with ThreadPoolExecutor(1) as pool:
+        earlier = pool.submit(Earlier.of, graph)  # Neo4j reads these while we compute
+        assessment = _assessed(context, method)
     with step("Comparing with the last run"):
-        return assessment, Outcome(assessment, graph, {role: exports.labels(graph, role) for role in ROLES})
+        labels = {role: exports.labels(graph, role) for role in ROLES}
+        return assessment, Outcome(assessment, earlier.result(), labels)
 
 
 def run_screen(
