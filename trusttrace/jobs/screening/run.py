@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -41,20 +42,19 @@ def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
     return {role: verdicts.read_packed(graph, role, exports.labels(graph, role).index) for role in ROLES}
 
 
-def _assessed(context: Context, method: str) -> Assessment:
-    if context.settings.cluster:
+def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
+    graph, settings = context.graph, context.settings
+    if settings.cluster:
         from trusttrace.jobs.cluster import assess_on_cluster
 
-        return assess_on_cluster(context, method)
-    require_room_to_screen(context, exports.counts(context.graph))
-    return assess(gather(context), context.workspace.models, context.settings.threshold, method)
-
-
-def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
-    graph = context.graph
+        assessing = partial(assess_on_cluster, context, method)
+    else:
+        require_room_to_screen(context, exports.counts(graph))
+        assessing = partial(assess, gather(context), context.workspace.models, settings.threshold, method)
     with ThreadPoolExecutor(1) as pool:
         earlier = pool.submit(Earlier.of, graph)  # Neo4j reads these while we compute
-        assessment = _assessed(context, method)
+        assessment = assessing()
+    del assessing  # it holds the edges
     with step("Comparing with the last run"):
         labels = {role: exports.labels(graph, role) for role in ROLES}
         return assessment, Outcome(assessment, earlier.result(), labels)
