@@ -83,6 +83,7 @@ class Engine:
     select = _Verb("select")
     recommend = _Verb("recommend")
     predict = _Verb("predict")
+    trial = _Verb("trial")
 
     export_transactions = _Verb("export_transactions")
     export_graph = _Verb("export_graph")
