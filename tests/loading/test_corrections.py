@@ -85,6 +85,15 @@ def test_identifiers_are_stored_only_as_hashes_and_under_one_salt(trust):
         trust.load(LATER, link="device")
 
 
+def test_accounts_are_counted_and_can_be_taken_back(trust):
+    trust.load(DETAILED, keep="country")
+    before = content(trust.context.graph)
+    summary = trust.load(accounts=table("worker country\nbob NZ\ncy DE\neve US"))
+    assert summary[["rows", "updated", "known"]].iloc[0].tolist() == [3, 2, 1]
+    trust.undo()
+    assert content(trust.context.graph) == before
+
+
 def test_a_dry_run_counts_without_writing(trust):
     trust.load(DETAILED)
     before = content(trust.context.graph)

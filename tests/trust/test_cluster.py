@@ -69,6 +69,11 @@ def test_shares_through_parquet_under_a_half_life(trust, dask_cluster, tmp_path,
     assert not list(folder.iterdir())
 
 
+def test_a_local_cluster_starts_and_ends_with_the_screen(trust):
+    expected = trust.screen(marketplace_with_a_ring())
+    pd.testing.assert_frame_equal(trust.screen(cluster="local"), expected)
+
+
 def test_an_unreachable_scheduler_leaves_the_last_verdicts(trust, cli, monkeypatch):
     monkeypatch.setattr("trusttrace.jobs.clustering.scheduler.CONNECT_SECONDS", 0.3)
     trust.screen(pd.DataFrame({"requester": ["r"], "worker": ["w"], "status": ["approved"]}))

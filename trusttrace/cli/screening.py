@@ -138,7 +138,7 @@ def _summary(result: "ScreenResult") -> str:
         + f". Rings: {counts['rings']:,}. New spam: {counts['new_spam']:,}. Cleared: {counts['cleared']:,}."
     ]
     if warned := int(assessment.workers["early_warning"].sum()):
-        lines.append(f"Early warning: the recent work of {warned:,} workers is much worse than their record.")
+        lines.append(f"Marked for early warning, as recent work is much worse than the record: {warned:,}.")
     if anchors := list(assessment.anchors):
         origin = "verified" if assessment.anchors_verified else "chosen, as there is no --verified list"
         lines.append(printable(f"Anchors ({origin}): {some(anchors, 5)}."))

@@ -76,18 +76,23 @@ def plan(
         properties=sorted({*before.properties, *filled}),
         salt_check=salt_check,
     )
-    summary = pd.DataFrame(
-        map(_summary, read, batches, states, answer_states), columns=SUMMARY_COLUMNS
-    ).set_index("file")
+    identifiers = _unlinked(identifiers, graph)
+    states = [
+        own
+        if len(given.transactions)
+        else answered
+        if len(given.answers)
+        else _account_states(batch, nodes, identifiers)
+        for given, batch, own, answered in zip(read, batches, states, answer_states, strict=True)
+    ]
+    summary = pd.DataFrame(map(_summary, read, batches, states), columns=SUMMARY_COLUMNS).set_index("file")
     record = {
         "files": summary.index.tolist(),
         "digests": [arrival.digest for arrival in arrivals if arrival.digest],
         "fingerprints": placer.fingerprints,
         **{name: int(summary[name].sum()) for name in ("new", "updated", "known", "answers")},
     }
-    return Changes(
-        before, after, transactions, answers, nodes, _unlinked(identifiers, graph), record
-    ), summary
+    return Changes(before, after, transactions, answers, nodes, identifiers, record), summary
 
 
 def _without(forgotten: Forgotten, batch: Batch, same_ids: bool) -> Batch:
@@ -201,10 +206,21 @@ def _unlinked(identifiers: pd.DataFrame, graph: Graph | None) -> pd.DataFrame:
     return identifiers.merge(linked, how="left_anti", on=["role", "id", "hash"])
 
 
-def _summary(read: Batch, placed: Batch, states: np.ndarray, answer_states: np.ndarray) -> dict[str, object]:
+def _account_states(batch: Batch, nodes: dict[str, Edit], identifiers: pd.DataFrame) -> np.ndarray:
+    """An account is updated if the load gives it a value or an identifier that it lacked."""
+    changed: list[bool] = []
+    for role, rows in batch.accounts.items():
+        written = nodes[role].rows["id"] if role in nodes else []
+        changed.extend(
+            rows.index.isin(written) | rows.index.isin(identifiers["id"][identifiers["role"] == role])
+        )
+    return np.where(changed, UPDATED, KNOWN)
+
+
+def _summary(read: Batch, placed: Batch, states: np.ndarray) -> dict[str, object]:
     """Counted in transactions or, in a file that has none, in answers or accounts."""
     rows = len(read.transactions) or len(read.answers) or sum(map(len, read.accounts.values()))
-    counts = np.bincount(states if len(read.transactions) else answer_states, minlength=3)
+    counts = np.bincount(states, minlength=3)
     repeated = rows - len(states) if placed.anonymous and placed.transactions.empty else 0
     return {
         "file": read.name,
