@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 Role = Literal["requester", "worker"]
+ROLES: tuple[Role, Role] = ("worker", "requester")
 
 MIDDLE = 0.5
 """The outcome in the middle of a rating scale, and the trust threshold for ratings."""

@@ -1,5 +1,6 @@
 """The main job, and its demonstration."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -112,14 +113,15 @@ def screen(
     reports_changes = changes or dry_run or any(map(is_folder, files or ()))
     for_people = format in (None, "table")
     (typer.echo if for_people else log.info)(_summary(result))
+    table = cache(partial(result.screened.table, role.value))
     if out or not (for_people or reports_changes):
-        show(result.screened.table(role.value), format, out)
+        show(table(), format, out)
     if reports_changes:
         if len(report := result.report()) or not for_people:
             show(report, format)
     elif for_people:
-        table = result.screened.table(role.value).head(TOP_SUSPECTS)
-        if len(suspects := table[table["verdict"].isin(["spam", "grey"])]):
+        top = table().head(TOP_SUSPECTS)
+        if len(suspects := top[top["verdict"].isin(["spam", "grey"])]):
             typer.echo("\nMost suspect:")
             show(suspects[["verdict", "spam_probability", "approval_rate", "ring", "reason"]])
     loading.fail_if_left_out(result.loaded.left_out if result.loaded else {})

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from trusttrace.analytics.network import Network, Role
 from trusttrace.graph import runs, verdicts
-from trusttrace.graph.changes import UNSCREENED_NODE, Changes, positions
+from trusttrace.graph.changes import Changes, positions
 from trusttrace.graph.java import run_admin
 from trusttrace.graph.loads import record_of
 from trusttrace.graph.schema import FORMAT_VERSION
@@ -129,7 +129,7 @@ def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Serie
             first[role] = _write_screened(files, role, given(role), rows.reindex(ids[role]), run)
     else:
         for name in ("worker", "requester"):
-            first[name] = files.nodes(LABELS[name], given(name).assign(**UNSCREENED_NODE))
+            first[name] = files.nodes(LABELS[name], given(name).assign(**verdicts.UNSCREENED_NODE))
 
     def numbers(role: str, column: pd.Series) -> np.ndarray:
         return first[role] + positions(column, ids[role])

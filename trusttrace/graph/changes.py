@@ -11,8 +11,6 @@ import pyarrow.compute as pc
 from trusttrace.analytics.network import Transactions
 from trusttrace.graph.schema import Conventions
 
-UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
-
 
 @dataclass
 class Edit:

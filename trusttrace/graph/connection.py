@@ -42,7 +42,7 @@ class Address:
     database: str | None = None
 
 
-def _has_code(error: BaseException | None, codes: Sequence[str]) -> bool:
+def has_code(error: BaseException | None, codes: Sequence[str]) -> bool:
     return isinstance(error, Neo4jError) and any(code in (error.code or "") for code in codes)
 
 
@@ -128,7 +128,7 @@ class Graph:
                 self._writer.lock = session.begin_transaction(timeout=0)
                 self._writer.lock.run(statement("schema/lock")).consume()
             except (Neo4jError, DriverError) as error:
-                if _has_code(error, _GAVE_UP_WAITING):
+                if has_code(error, _GAVE_UP_WAITING):
                     raise busy(wait_seconds) from error
                 raise self.explained(error) from error
             yield
@@ -140,12 +140,12 @@ class Graph:
     def explained(self, error: Exception) -> TrustTraceError:
         """Our error for one of the driver's."""
         uri = self.address.uri
-        if isinstance(error, AuthError) or _has_code(error, ["AuthenticationRateLimit"]):
+        if isinstance(error, AuthError) or has_code(error, ["AuthenticationRateLimit"]):
             return DatabaseError(
                 f"Neo4j at {uri} refused the password of user {self.address.username}. "
                 "Check NEO4J_USERNAME and NEO4J_PASSWORD."
             )
-        if isinstance(error, Neo4jError) and not _has_code(error, ["DatabaseUnavailable"]):
+        if isinstance(error, Neo4jError) and not has_code(error, ["DatabaseUnavailable"]):
             return DatabaseError(f"Neo4j at {uri} failed: {error.message} ({error.code})")
         cause = (error.message if isinstance(error, Neo4jError) else str(error)) or "no reason given"
         return UnavailableError(
@@ -163,7 +163,7 @@ class Graph:
                     return work(session)
             except (Neo4jError, DriverError) as error:
                 lost = isinstance(error, DriverError) and error.is_retryable()
-                delay = next(delays, None) if lost or _has_code(error, _TEMPORARY) else None
+                delay = next(delays, None) if lost or has_code(error, _TEMPORARY) else None
                 if delay is None:
                     raise self.explained(error) from error
                 time.sleep(delay)
@@ -179,7 +179,7 @@ class Graph:
 
 def needs_restart(error: DatabaseError) -> bool:
     """Whether the database has failed for good though its server answers, as after a full disk."""
-    return _has_code(error.__cause__, ["TransactionStartFailed", "DatabaseUnavailable"])
+    return has_code(error.__cause__, ["TransactionStartFailed", "DatabaseUnavailable"])
 
 
 def busy(wait_seconds: float) -> BusyError:

@@ -1,11 +1,12 @@
 """The graph's facts as arrays and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from trusttrace.analytics.network import Role, Transactions
@@ -17,38 +18,55 @@ from trusttrace.progress import advance
 
 ROWS_A_QUERY = 100_000
 
-_ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
+ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
 TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
 
 
-def _shares(nodes: Sequence[int], sizes: Sequence[int]) -> Iterator[list[int]]:
+class Listing(NamedTuple):
+    """One side's nodes, in the order of their ids."""
+
+    ids: pd.Index
+    nodes: np.ndarray  # Neo4j's internal ids, which hold while nobody deletes
+    transactions: np.ndarray
+
+    @classmethod
+    def of(cls, found: Record) -> "Listing":
+        ids, order = pd.Index(found["ids"], dtype="str").sort_values(return_indexer=True)
+        return cls(ids, *(np.array(found[name], np.int64)[order] for name in ("nodes", "sizes")))
+
+
+def listing(graph: Graph, role: Role) -> Listing:
+    return Listing.of(graph.read("exports/nodes", role)[0])
+
+
+def node_runs(nodes: ArrayLike, sizes: ArrayLike) -> Iterator[list[int]]:
     """The nodes in runs that hold about as many relationships as one query should return."""
     share = np.cumsum(sizes) // ROWS_A_QUERY
     for part in np.split(np.asarray(nodes, np.int64), np.flatnonzero(np.diff(share)) + 1):
         yield part.tolist()
 
 
-def _sorted_ids(found: Record) -> tuple[pd.Index, pd.Index]:
-    """Ids in sorted order, and the internal ids of their nodes in the same order."""
-    ids, order = pd.Index(found["ids"], dtype="str").sort_values(return_indexer=True)
-    return ids, pd.Index(np.asarray(found["nodes"], np.int64)[order])
+def decoded(found: Record, requester_nodes: pd.Index, worker_nodes: pd.Index) -> dict[str, Any]:
+    """One query's lists as columns of Transactions, with each end numbered by its place in the given nodes."""
+    columns = {
+        name: index.get_indexer(np.array(found[name], np.int64)).astype(np.int32)
+        for name, index in (("requester", requester_nodes), ("worker", worker_nodes))
+    }
+    for name in ("outcome", "time", "reward"):
+        columns[name] = np.array(found[name]) if found[name] else np.full(len(found["worker"]), np.nan)
+    return columns
 
 
 def transactions(graph: Graph, task_types: bool = False) -> Transactions:
     stored = conventions(graph)
     found = graph.read("exports/nodes", "requester")[0]
-    requesters, requester_nodes = _sorted_ids(found)
-    workers, worker_nodes = _sorted_ids(graph.read("exports/nodes", "worker")[0])
+    requesters, workers = Listing.of(found), listing(graph, "worker")
+    requester_nodes, worker_nodes = pd.Index(requesters.nodes), pd.Index(workers.nodes)
     wanted = {"times": "time" in stored.properties, "rewards": "reward" in stored.properties}
 
     def read(nodes: list[int]) -> dict[str, Any]:
         part = graph.read("exports/transactions", None, nodes=nodes, task_types=task_types, **wanted)[0]
-        columns: dict[str, Any] = {
-            name: index.get_indexer(np.array(part[name], np.int64)).astype(np.int32)
-            for name, index in (("requester", requester_nodes), ("worker", worker_nodes))
-        }
-        for name in ("outcome", "time", "reward"):
-            columns[name] = np.array(part[name]) if part[name] else np.full(len(part["worker"]), np.nan)
+        columns = decoded(part, requester_nodes, worker_nodes)
         if task_types:
             columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
         # A load under way may have added workers since they were listed.
@@ -58,13 +76,13 @@ def transactions(graph: Graph, task_types: bool = False) -> Transactions:
         index.get_indexer(index[:1])  # pandas builds its hash table at first use, and not safely in threads
     parts, done, total = [], 0, sum(found["sizes"])
     with ThreadPoolExecutor(2) as pool:  # Neo4j reads one share while we decode another
-        for part in pool.map(read, _shares(found["nodes"], found["sizes"])):
+        for part in pool.map(read, node_runs(found["nodes"], found["sizes"])):
             parts.append(part)
             advance(done := done + len(part["worker"]), total)
     types = union_categoricals([part.pop("task_type") for part in parts], True) if task_types else None
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return Transactions(
-        requesters, workers, stored.threshold, bool(stored.same_ids), **columns, task_type=types
+        requesters.ids, workers.ids, stored.threshold, bool(stored.same_ids), **columns, task_type=types
     )
 
 
@@ -73,7 +91,7 @@ def transaction_facts(graph: Graph) -> pd.DataFrame:
     found = graph.read("exports/nodes", "requester")[0]
     parts = [
         table_of(graph.read("exports/transaction_facts", nodes=nodes)[0]["facts"], ["key"])
-        for nodes in _shares(found["nodes"], found["sizes"])
+        for nodes in node_runs(found["nodes"], found["sizes"])
     ]
     return pd.concat(parts).sort_values("key", ignore_index=True)
 
@@ -81,12 +99,12 @@ def transaction_facts(graph: Graph) -> pd.DataFrame:
 def answers(graph: Graph) -> pd.DataFrame:
     """Every answer with its task, in the order of the keys."""
     found = graph.read("exports/answering_workers")[0]
-    types = dict.fromkeys(_ANSWER_FIELDS, "str") | {"time": "Int64", "seconds": "float64"}
+    types = dict.fromkeys(ANSWER_FIELDS, "str") | {"time": "Int64", "seconds": "float64"}
     given = pd.concat(
-        pd.DataFrame(graph.read("exports/answers", nodes=nodes)[0]["answers"], columns=_ANSWER_FIELDS).astype(
+        pd.DataFrame(graph.read("exports/answers", nodes=nodes)[0]["answers"], columns=ANSWER_FIELDS).astype(
             types
         )
-        for nodes in _shares(found["nodes"], found["sizes"])
+        for nodes in node_runs(found["nodes"], found["sizes"])
     )
     given["time"] = pd.to_datetime(given["time"], unit="us", utc=True).dt.as_unit("us")
     return given.merge(tasks(graph), on="task_id").sort_values("key", ignore_index=True)

@@ -41,9 +41,9 @@ def root_cause(output: str) -> str:
     )
 
 
-def run_admin(library: Path, home: Path, arguments: list[str], purpose: str, heap_mib: int = 1024) -> None:
+def run_admin(library: Path, home: Path, arguments: list[str], purpose: str) -> None:
     """Run neo4j-admin on a home whose server is stopped."""
-    command = java_command(library, "org.neo4j.cli.AdminTool", [f"-Xmx{heap_mib}m"]) + arguments
+    command = java_command(library, "org.neo4j.cli.AdminTool", ["-Xmx1024m"]) + arguments
     finished = subprocess.run(
         command,
         env=java_environment(home),

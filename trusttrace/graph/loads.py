@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from trusttrace.graph import exports
-from trusttrace.graph.changes import UNSCREENED_NODE, Changes
+from trusttrace.graph.changes import Changes
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.schema import Conventions
 from trusttrace.graph.statements import LABELS, batches, records
+from trusttrace.graph.verdicts import UNSCREENED_NODE
 from trusttrace.progress import advance, step
 
 PAIR = ["requester", "worker"]

@@ -9,7 +9,7 @@ import pandas as pd
 from trusttrace.analytics.network import Role
 from trusttrace.analytics.pair_trust import PathSums
 from trusttrace.errors import DatabaseError, NotFoundError
-from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.connection import Graph, Record, has_code
 from trusttrace.graph.statements import statement
 
 TIMEOUT_SECONDS = 120
@@ -21,7 +21,7 @@ def _limited(graph: Graph, names: list[str], **parameters: Any) -> list[Record]:
     try:
         return graph.run(query, parameters)  # type: ignore[arg-type]
     except DatabaseError as error:
-        if any(code in (getattr(error.__cause__, "code", None) or "") for code in _TOO_LARGE):
+        if has_code(error.__cause__, _TOO_LARGE):
             raise DatabaseError(
                 f"This takes Neo4j more than {TIMEOUT_SECONDS} s, or more memory than it has. "
                 "Ask for fewer --hops, or use --method exact."

@@ -19,7 +19,7 @@ from neo4j.exceptions import BrokenRecordError, DriverError, Neo4jError
 
 from trusttrace.errors import DatabaseError, InputError, TrustTraceError
 from trusttrace.graph import guard
-from trusttrace.graph.connection import Address, Graph, Result
+from trusttrace.graph.connection import Address, Graph, Result, has_code
 from trusttrace.graph.values import Flattener
 
 _CHOKED_SECONDS = 10
@@ -142,12 +142,11 @@ def _explained(graph: Graph, error: Exception, timeout: float) -> TrustTraceErro
     if isinstance(error, BrokenRecordError):
         return InputError(f"Python can't hold a value in the result; return it with toString(). {error}")
     if isinstance(error, Neo4jError):
-        code = error.code or ""
-        if any(name in code for name in _OVERDUE):
+        if has_code(error, _OVERDUE):
             return DeadlineError(timeout)
-        if any(name in code for name in _TOO_LARGE):
+        if has_code(error, _TOO_LARGE):
             return InputError("The query needs more memory than Neo4j allows one. Narrow it, or add a LIMIT.")
-        if any(name in code for name in _MISTAKEN):
+        if has_code(error, _MISTAKEN):
             return InputError(f"Neo4j can't run the query: {_without_prefix(error.message or '')}")
     return graph.explained(error)
 

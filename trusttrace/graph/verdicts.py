@@ -31,7 +31,8 @@ FIELDS: dict[str, int | None] = {
     "inputs": None,  # those that moved the model most, for suspects
     "run": None,
 }
-UNSCREENED = "\t".join({"verdict": "unknown", "reason": "Not screened yet."}.get(name, "") for name in FIELDS)
+UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
+UNSCREENED = "\t".join(UNSCREENED_NODE.get(name, "") for name in FIELDS)
 
 _READ_IDS = 100_000
 

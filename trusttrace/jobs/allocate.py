@@ -14,7 +14,6 @@ from trusttrace.analytics.answers.sheet import sheet_of
 from trusttrace.errors import InputError
 from trusttrace.graph import exports, runs
 from trusttrace.ingest.batch import ReadOptions, Source
-from trusttrace.ingest.sources import list_files
 from trusttrace.ingest.tables import read_table
 from trusttrace.jobs.answering.analysis import analyse, check_decay
 from trusttrace.jobs.answering.history import History, from_files, from_graph, records_of
@@ -145,7 +144,7 @@ def _refuse(table: pd.DataFrame, id: str, wrong: pd.Series, rule: str) -> None:
 
 def _history(context: Context, sources: Source | Iterable[Source] | None) -> History | None:
     if sources is not None:
-        return from_files(list_files(sources), ReadOptions())
+        return from_files(sources, ReadOptions())
     if context.has_graph() and exports.counts(context.graph)["answers"]:
         return from_graph(context.graph)
     log.info("There are no earlier answers to tell expertise from, so the tasks are given out at random.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from trusttrace.analytics.anchors import best, standing
 from trusttrace.analytics.edges import Edges, LocalEdges, marked, opposite
-from trusttrace.analytics.network import Network, Role
+from trusttrace.analytics.network import ROLES, Network, Role
 from trusttrace.analytics.rings import Rings, Suspects, find_rings
 from trusttrace.analytics.tallies import Tallies, Tally, ratio, tally_both
 from trusttrace.analytics.trust_score import credibility, trust_scores
@@ -17,7 +17,7 @@ from trusttrace.analytics.verdicts import Collusion, Rulings, rule_requesters, r
 from trusttrace.errors import InputError
 from trusttrace.models import suspicion as methods
 from trusttrace.models.choice import current_model
-from trusttrace.models.inputs import ROLES, model_inputs
+from trusttrace.models.inputs import model_inputs
 from trusttrace.models.model import Labels, Model
 from trusttrace.models.passes import GREY, HONEST, SPAM, UNKNOWN, Beliefs, with_labels
 from trusttrace.models.safeguards import UNPROVEN

@@ -8,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trusttrace.errors import InputError, TrustTraceError, UnavailableError
+from trusttrace.graph.exports import listing
 from trusttrace.graph.schema import conventions
-from trusttrace.graph.shares import Neo4jShare, listing
+from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.assess import Assessment, assess
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.evidence import gather

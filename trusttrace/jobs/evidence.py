@@ -49,13 +49,22 @@ def gather(
     )
 
 
-def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame]:
-    timeline = Timeline.of(transactions.time)
+def windowed(transactions: Transactions, settings: Settings) -> Network:
+    """The network under the settings' time window and half-life."""
+    since, as_of = window(settings)
+    return transactions.network(weights(transactions, since, settings.half_life_days, as_of))
+
+
+def report_implausible(timeline: Timeline) -> None:
     if timeline.implausible:
         log.warning(
             "%s transactions have a date in the future or otherwise implausible, and count as undated.",
             f"{timeline.implausible:,}",
         )
+
+
+def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame]:
+    report_implausible(timeline := Timeline.of(transactions.time))
     since, as_of = window(settings)
     with step("Summing pairs"):
         weight = weights(transactions, since, settings.half_life_days, as_of, timeline)

@@ -8,14 +8,13 @@ import pandas as pd
 from trusttrace.analytics.anchors import choose_anchors
 from trusttrace.analytics.edges import Edges, LocalEdges
 from trusttrace.analytics.pair_trust import check_hops
-from trusttrace.analytics.recency import weights
 from trusttrace.analytics.tallies import tally
 from trusttrace.analytics.traces import group_traces
 from trusttrace.analytics.wtv import KINDS, admitted, worker_trust_vectors
 from trusttrace.errors import InputError
 from trusttrace.graph import exports
 from trusttrace.jobs.context import Context
-from trusttrace.jobs.evidence import window
+from trusttrace.jobs.evidence import windowed
 from trusttrace.jobs.score import some
 from trusttrace.models.inputs import requester_groups
 from trusttrace.progress import log, step
@@ -29,10 +28,7 @@ def _edges(context: Context) -> Edges:
         transactions = exports.transactions(context.graph)
     if not transactions.counted.any():
         raise InputError("The graph holds no decided transactions, so there is no trust to trace.")
-    since, as_of = window(context.settings)
-    return LocalEdges(
-        transactions.network(weights(transactions, since, context.settings.half_life_days, as_of))
-    )
+    return LocalEdges(windowed(transactions, context.settings))
 
 
 def _numbers(edges: Edges, requesters: Sequence[str]) -> np.ndarray:

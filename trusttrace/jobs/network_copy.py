@@ -9,12 +9,11 @@ import pandas as pd
 from trusttrace.analytics.edges import LocalEdges
 from trusttrace.analytics.network import Role, Transactions
 from trusttrace.analytics.pair_trust import check_hops, trust_table
-from trusttrace.analytics.recency import weights
 from trusttrace.analytics.traces import pair_sums
 from trusttrace.errors import NotFoundError, TrustTraceError
 from trusttrace.graph import exports
 from trusttrace.jobs.context import Context
-from trusttrace.jobs.evidence import window
+from trusttrace.jobs.evidence import windowed
 from trusttrace.jobs.matrices import trust_matrices
 from trusttrace.jobs.recommend import Recommender
 from trusttrace.jobs.score_copy import ScoreCopy
@@ -44,9 +43,8 @@ class NetworkCopy:
         verified = exports.verified(self._context.graph)
 
         def build() -> Any:
-            work, settings = self._transactions(), self._context.settings
-            since, as_of = window(settings)
-            network = work.network(weights(work, since, settings.half_life_days, as_of))
+            work = self._transactions()
+            network = windowed(work, self._context.settings)
             return (
                 (work.workers, *trust_matrices(LocalEdges(network), verified))
                 if len(network.worker)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.network import Role
 from trusttrace.errors import InputError, NotFoundError
-from trusttrace.graph import runs, verdicts
+from trusttrace.graph import exports, runs, verdicts
 from trusttrace.jobs.context import Context
 
 MOST_IDS = 10_000
@@ -53,5 +53,5 @@ def score(
 
 def verdict_table(context: Context, role: Role = "worker") -> pd.DataFrame:
     """Everyone's row as it stands, most suspect first."""
-    table = verdicts.unpack(verdicts.read_packed(context.graph, role), role)
+    table = exports.verdicts(context.graph, role)
     return verdicts.most_suspect_first(table[verdicts.table_columns(role)])

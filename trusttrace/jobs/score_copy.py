@@ -13,14 +13,13 @@ from datetime import datetime
 
 import pandas as pd
 
-from trusttrace.analytics.network import Role
+from trusttrace.analytics.network import ROLES, Role
 from trusttrace.errors import TrustTraceError, UnavailableError
 from trusttrace.graph import exports, runs, verdicts
 from trusttrace.graph.connection import Graph
 from trusttrace.jobs.context import Context
 from trusttrace.progress import log
 
-ROLES: tuple[Role, Role] = ("worker", "requester")
 POLL_SECONDS = 0.5
 SILENT_SECONDS = 5.0
 """Neo4j counts as down once it has taken this long over the smallest of queries."""

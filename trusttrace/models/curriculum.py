@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.network import Network, Role
+from trusttrace.analytics.network import ROLES, Network, Role
 from trusttrace.analytics.tallies import Tally, tally_both
 from trusttrace.models import backgrounds
 from trusttrace.models.attacks import spread
-from trusttrace.models.inputs import ROLES, Inputs, model_inputs
+from trusttrace.models.inputs import Inputs, model_inputs
 from trusttrace.models.model import Labels
 from trusttrace.models.passes import GREY, HONEST, SPAM, UNKNOWN
 from trusttrace.models.simulator import JUDGED, World, plan, plant

@@ -13,14 +13,13 @@ from trusttrace.analytics import anchors
 from trusttrace.analytics.blocks import Block
 from trusttrace.analytics.edges import Edges, State, opposite
 from trusttrace.analytics.locality import Locality, locality
-from trusttrace.analytics.network import Role
+from trusttrace.analytics.network import ROLES, Role
 from trusttrace.analytics.tallies import Tallies, Tally, ratio, tally_both
 from trusttrace.analytics.traces import group_traces
 
 VERSION = "2"
 """Changes with any input here or in `passes`, so that a model trained on others is known to be stale."""
 
-ROLES: tuple[Role, Role] = ("worker", "requester")
 HOPS = 2
 REACH_BANDS = (0.15, 0.5, 0.9)
 ACTIVITY_BANDS = (0.15, 1.0)  # of the requester on a typical edge

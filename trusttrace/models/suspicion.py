@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from trusttrace.analytics.edges import Edges
+from trusttrace.analytics.network import ROLES
 from trusttrace.analytics.tallies import Tallies
 from trusttrace.analytics.wtv import admitted, worker_trust_vectors
 from trusttrace.models import attribution
-from trusttrace.models.inputs import ROLES, Inputs
+from trusttrace.models.inputs import Inputs
 from trusttrace.models.model import Labels, Model, before_last_pass
 from trusttrace.models.passes import HONEST, SPAM, UNKNOWN, Beliefs
 from trusttrace.models.safeguards import SUSPECTED, safeguarded

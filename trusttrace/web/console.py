@@ -8,14 +8,13 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from trusttrace.analytics.network import Role
+from trusttrace.analytics.network import ROLES, Role
 from trusttrace.errors import InputError
 from trusttrace.graph import library
 from trusttrace.graph.readonly import DeadlineError
 from trusttrace.jobs import panels
 from trusttrace.jobs.query import ROW_LIMIT, TIMEOUT_SECONDS
 from trusttrace.jobs.report import compose
-from trusttrace.jobs.score_copy import ROLES
 from trusttrace.pages import drawings
 from trusttrace.pages.rendering import url
 from trusttrace.web.analysis import download

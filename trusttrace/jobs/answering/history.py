@@ -1,6 +1,6 @@
 """The answers so far, from files or from the graph, with the workers' records and the known answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,7 +31,7 @@ class History:
         return pd.factorize(day.fillna(self.answers["load"] - 1e9), sort=True)[0]
 
 
-def from_files(sources: Sequence[Source], options: ReadOptions) -> History:
+def from_files(sources: Source | Iterable[Source], options: ReadOptions) -> History:
     with step("Reading answers"):
         read = [read_batch(source, options) for source in list_files(sources)]
     if not any(len(batch.answers) for batch in read):

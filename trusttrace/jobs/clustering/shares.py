@@ -24,8 +24,7 @@ from trusttrace.analytics.partitions import NODE_COST, Pairs, even_bounds, pairs
 from trusttrace.analytics.recency import Timeline, weights
 from trusttrace.errors import TrustTraceError
 from trusttrace.jobs.clustering.declines import early_warnings
-from trusttrace.jobs.evidence import window
-from trusttrace.progress import log
+from trusttrace.jobs.evidence import report_implausible, window
 from trusttrace.settings import Settings
 
 Columns = dict[str, np.ndarray]
@@ -119,10 +118,7 @@ def spread_out(
         ]
     )
     timeline = Timeline.joined(cluster.results([task(_timeline, time.time(), each) for each in transactions]))
-    if timeline.implausible:
-        log.warning(
-            "%s transactions have an implausible date, and count as undated.", f"{timeline.implausible:,}"
-        )
+    report_implausible(timeline)
     since, as_of = window(settings)
     parties = Parties.of(nodes.requesters, workers, nodes.same_ids)
     decline = early_warnings(cluster, transactions, bounds, parties, nodes.threshold, as_of, timeline)

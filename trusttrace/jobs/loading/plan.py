@@ -10,6 +10,7 @@ from trusttrace.graph import loads, stored
 from trusttrace.graph.changes import Changes, Edit
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.erasure import Forgotten
+from trusttrace.graph.exports import ANSWER_FIELDS, TASK_FIELDS
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, Scale
 from trusttrace.ingest.scale import with_outcomes
@@ -32,9 +33,6 @@ SUMMARY_COLUMNS = [
     "skipped",
     "columns",
 ]
-
-_ANSWER_PROPERTIES = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
-_TASK_PROPERTIES = ["project", "task", "question", "known", "text", "domain"]
 
 
 @dataclass(frozen=True)
@@ -172,7 +170,7 @@ def _typed(known: pd.DataFrame) -> pd.DataFrame:
 
 
 def _answers(batches: Sequence[Batch], graph: Graph | None) -> tuple[Edit, list[np.ndarray]]:
-    parts = [batch.answers[_ANSWER_PROPERTIES] for batch in batches]
+    parts = [batch.answers[ANSWER_FIELDS] for batch in batches]
     incoming = pd.concat(parts)
     edit, states = merged(
         stored.answers(graph, incoming["key"].drop_duplicates()) if graph else incoming[:0], incoming
@@ -181,7 +179,7 @@ def _answers(batches: Sequence[Batch], graph: Graph | None) -> tuple[Edit, list[
 
 
 def _nodes(batches: Sequence[Batch], graph: Graph | None) -> dict[str, Edit]:
-    tasks = pd.concat([batch.answers for batch in batches]).set_index("task_id")[_TASK_PROPERTIES]
+    tasks = pd.concat([batch.answers for batch in batches])[TASK_FIELDS].set_index("task_id")
     # `truth` may work out a task's domain, and must still know which were given.
     parts = {"task": [tasks.assign(given_domain=tasks["domain"])]}
     for batch in batches:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network import Role
+from trusttrace.analytics.network import ROLES, Role
 from trusttrace.graph import rings as stored_rings
 from trusttrace.graph import verdicts
 from trusttrace.graph.connection import Graph
@@ -16,7 +16,6 @@ from trusttrace.graph.runs import CHANGE_COLUMNS
 from trusttrace.jobs.assess import Assessment
 from trusttrace.settings import Settings
 
-ROLES: tuple[Role, ...] = ("worker", "requester")
 VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]
 
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from trusttrace.analytics.network import Transactions
+from trusttrace.analytics.network import ROLES, Transactions
 from trusttrace.graph import exports
 from trusttrace.graph.changes import Changes, Edit
 from trusttrace.graph.connection import Graph
 from trusttrace.jobs.assess import Evidence, assess
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.evidence import answer_findings, gather, weighed
-from trusttrace.jobs.screening.outcome import ROLES, Earlier, Outcome
+from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.run import Screened, labelled_rows
 from trusttrace.jobs.sizing import require_room_to_screen
 from trusttrace.progress import step

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from trusttrace.analytics.network import Role
+from trusttrace.analytics.network import ROLES, Role
 from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import exports, rings, runs, verdicts
 from trusttrace.graph.connection import Graph
 from trusttrace.jobs.assess import Assessment, assess
 from trusttrace.jobs.context import Context
 from trusttrace.jobs.evidence import gather
-from trusttrace.jobs.screening.outcome import ROLES, Earlier, Outcome
+from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.sizing import require_room_to_screen
 from trusttrace.progress import step
 
