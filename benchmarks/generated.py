@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network import APPROVAL_THRESHOLD, Transactions
+from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD, Transactions
 
 HUB_EDGES = 100_000
 START, SECONDS = 1_700_000_000, 365 * 86_400

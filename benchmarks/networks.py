@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from trusttrace.analytics.network import Network, Transactions
+from trusttrace.analytics.network.bipartite import Network, Transactions
 
 NETWORKS = ("bitcoin", "epinions", "wikipedia")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from trusttrace.memory import GIB
+from trusttrace.machine import GIB
 
 
 class Watched(NamedTuple):

@@ -9,13 +9,16 @@ import pytest
 from hypothesis import settings
 
 import trusttrace
+from tests.support import small_marketplace
 from trusttrace.cli.main import main
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Address, Graph
-from trusttrace.graph.jars import NEO4J_VERSION
-from trusttrace.graph.server import ManagedServer
+from trusttrace.graph.server.jars import NEO4J_VERSION
+from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.settings import Settings
 from trusttrace.workspace import Workspace
+
+pytest_plugins = ["tests.ingest.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -97,3 +100,8 @@ def cli(capsys, tmp_path, monkeypatch):
         return Result(ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def market():
+    return small_marketplace()

@@ -1,7 +1,7 @@
 """Trust-network analytics on Neo4j: find spam workers by their place in the network."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from trusttrace.errors import (
     BusyError,
@@ -15,6 +15,7 @@ from trusttrace.errors import (
 
 if TYPE_CHECKING:
     from trusttrace.api import Engine
+    from trusttrace.settings import SettingKeywords
 
 __all__ = [
     "BusyError",
@@ -28,8 +29,21 @@ __all__ = [
 ]
 
 
-def open(workspace: str | Path | None = None, uri: str | None = None, **settings: Any) -> "Engine":
-    """The verbs of the command line, on one workspace. `settings` outrank its trusttrace.toml."""
-    from trusttrace.api import Engine
+def open(
+    workspace: str | Path | None = None, uri: str | None = None, **settings: "Unpack[SettingKeywords]"
+) -> "Engine":
+    """The verbs of the command line, on one workspace.
 
-    return Engine(workspace, uri, **settings)
+    Args:
+        workspace: Its folder. Default: TRUSTTRACE_WORKSPACE, or ./.trusttrace.
+        uri: Your own Neo4j, with NEO4J_USERNAME and NEO4J_PASSWORD. Default: a managed one.
+        settings: Any setting of trusttrace.toml, which these outrank.
+
+    Example:
+        with trusttrace.open("my-workspace") as trust:
+            verdicts = trust.screen("work.csv")
+    """
+    from trusttrace.api import Engine
+    from trusttrace.jobs.session.context import Context
+
+    return Engine(Context(workspace, uri, **settings))

@@ -1,15 +1,15 @@
 """Settings: a command's options outrank TRUSTTRACE_* variables, which outrank trusttrace.toml."""
 
-import os
 import re
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from trusttrace.errors import InputError
 
@@ -56,10 +56,41 @@ class Settings(BaseModel):
     def overridden(self, unset: Iterable[str] = (), **options: Any) -> "Settings":
         """A copy with the options that were given, and without the settings named in `unset`."""
         given = dict.fromkeys(unset) | {name: value for name, value in options.items() if value is not None}
-        return _checked(dict(self) | given, "the options") if given else self
+        return _checked(Settings, dict(self) | given, "the options") if given else self
 
 
-def duration(given: str | timedelta) -> timedelta:
+class _Environment(BaseSettings, Settings):
+    """The values given, outranked by the variables."""
+
+    model_config = SettingsConfigDict(env_prefix="TRUSTTRACE_", env_ignore_empty=True)
+
+    @classmethod
+    def settings_customise_sources(cls, *args: Any, **sources: Any) -> tuple[Any, ...]:
+        return sources["env_settings"], sources["init_settings"]
+
+
+class SettingKeywords(TypedDict, total=False):
+    """The settings as `trusttrace.open` takes them, for type checkers. A test holds the names equal."""
+
+    jars: str | None
+    heap_mib: int | None
+    page_cache_mib: int | None
+    idle_minutes: float
+    wait_seconds: float
+    threshold: float
+    verified: str | Path | None
+    since: date | str | None
+    as_of: date | str | None
+    half_life_days: float | None
+    cluster: str | None
+    cluster_folder: str | Path | None
+    hold_minimum: int
+    hold_flagged_share: float
+    hold_cleared_share: float
+    salt: str | None
+
+
+def duration(given: str | float | timedelta) -> timedelta:
     """A span of time, as in 90m, 36h or "2 weeks". A bare number could be hours as well as days."""
     if isinstance(given, timedelta):
         return given
@@ -78,19 +109,12 @@ def read_settings(path: Path) -> Settings:
     if isinstance(values.get("verified"), str):
         # A scheduler's working directory is anybody's guess.
         values["verified"] = path.parent / values["verified"]
-    environment = {
-        name: value
-        for name in Settings.model_fields
-        if (value := os.environ.get(f"TRUSTTRACE_{name.upper()}"))
-    }
-    return _checked(
-        values | environment, f"{path} or the TRUSTTRACE_* variables" if environment else str(path)
-    )
+    return _checked(_Environment, values, f"{path} or the TRUSTTRACE_* variables")
 
 
-def _checked(values: dict[str, Any], origin: str) -> Settings:
+def _checked(source: type[Settings], values: dict[str, Any], origin: str) -> Settings:
     try:
-        return Settings(**values)
+        return source(**values)
     except ValidationError as error:
         mistakes = {
             problem["loc"][0]: "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]

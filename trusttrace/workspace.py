@@ -32,6 +32,12 @@ class Workspace:
         log.info("Created the workspace %s.", self.root)
 
 
+def require_folder(file: Path) -> None:
+    """Fail before the work, not after it, if `file` has no folder to be written in."""
+    if not file.resolve().parent.is_dir():
+        raise InputError(f"Can't write {file}: the folder {file.parent} does not exist.")
+
+
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only once it is whole and on disk."""

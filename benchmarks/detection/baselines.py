@@ -6,13 +6,14 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from trusttrace.analytics.anchors import choose_anchors
-from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.tallies import ratio, tally
-from trusttrace.analytics.wtv import admitted, worker_trust_vectors
-from trusttrace.models.measures import at_best_cut, measure
-from trusttrace.models.passes import SPAM, UNKNOWN
-from trusttrace.models.published import published_beliefs
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.anchors import choose_anchors
+from trusttrace.analytics.trust.tallies import tally
+from trusttrace.analytics.trust.wtv import admitted, worker_trust_vectors
+from trusttrace.models.detector.passes import SPAM, UNKNOWN
+from trusttrace.models.training.measures import at_best_cut, measure
+from trusttrace.models.training.published import published_beliefs
 
 FRAUDAR_BLOCKS = 5
 PUBLISHED_LABELS = 900

@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.networks import ratings
-from trusttrace.analytics.network import Transactions
-from trusttrace.jobs.assess import Evidence, assess
-from trusttrace.models.model import SHIPPED, load
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.models.detector.model import SHIPPED, load
 
 APPROVAL, SEEDS = 0.95, 3
 

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.networks import NETWORKS, network
-from trusttrace.jobs.assess import Evidence, assess
-from trusttrace.models.attacks import Ring
-from trusttrace.models.model import SHIPPED, load
-from trusttrace.models.pairs import counted_pairs, fresh_ids, network_of, pairs_of, side_by_side
-from trusttrace.models.simulator import plant
+from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.models.detector.model import SHIPPED, load
+from trusttrace.models.simulation.attacks import Ring
+from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of, side_by_side
+from trusttrace.models.simulation.simulator import plant
 
 CROWD, SEEDS = 500, 3
 

@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.networks import NETWORKS, network
-from trusttrace.models.attacks import FAMILIES
-from trusttrace.models.curriculum import lessons
-from trusttrace.models.model import SHIPPED
-from trusttrace.models.training import train
+from trusttrace.models.detector.model import SHIPPED
+from trusttrace.models.simulation.attacks import FAMILIES
+from trusttrace.models.training.curriculum import lessons
+from trusttrace.models.training.fitting import train
 
 WORLDS, STEPS, SEED = 1200, 8000, 0
 

@@ -12,16 +12,16 @@ import pandas as pd
 
 from benchmarks.detection.baselines import published_f
 from benchmarks.networks import network
-from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.tallies import tally_both
-from trusttrace.jobs.assess import Evidence, assess, numbered
-from trusttrace.models.attacks import Ring
-from trusttrace.models.inputs import model_inputs
-from trusttrace.models.measures import measure
-from trusttrace.models.model import SHIPPED, load
-from trusttrace.models.passes import IDENTITIES
-from trusttrace.models.simulator import JUDGED, plant, requester_counts
-from trusttrace.models.tuning import tune
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.tallies import tally_both
+from trusttrace.jobs.screening.assess import Evidence, assess, numbered
+from trusttrace.models.detector.features import model_inputs
+from trusttrace.models.detector.model import SHIPPED, load
+from trusttrace.models.detector.passes import IDENTITIES
+from trusttrace.models.simulation.attacks import Ring
+from trusttrace.models.simulation.simulator import JUDGED, plant, requester_counts
+from trusttrace.models.training.measures import measure
+from trusttrace.models.training.tuning import tune
 
 SEEDS = 3
 

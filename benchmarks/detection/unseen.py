@@ -14,15 +14,15 @@ from sklearn.metrics import pair_confusion_matrix, roc_auc_score
 
 from benchmarks.detection.baselines import baseline_scores
 from benchmarks.networks import NETWORKS, network
-from trusttrace.analytics.tallies import ratio
-from trusttrace.jobs.assess import Evidence, assess
-from trusttrace.models.attacks import FAMILIES, PATTERNS, TRICKS
-from trusttrace.models.curriculum import lessons
-from trusttrace.models.measures import measure
-from trusttrace.models.model import load
-from trusttrace.models.passes import GREY, SPAM
-from trusttrace.models.simulator import JUDGED, plan, plant, requester_counts
-from trusttrace.models.training import train
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.models.detector.model import load
+from trusttrace.models.detector.passes import GREY, SPAM
+from trusttrace.models.simulation.attacks import FAMILIES, PATTERNS, TRICKS
+from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
+from trusttrace.models.training.curriculum import lessons
+from trusttrace.models.training.fitting import train
+from trusttrace.models.training.measures import measure
 
 WORLDS, STEPS = 400, 3000
 SEEDS, SHARE = 3, 0.05

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.allocation import beside_the_optimum, five_days
+from benchmarks.answers.allocation import beside_the_optimum, five_days
 from trusttrace.analytics.answers.allocation import EQUAL_WITHIN, accuracy, allocate
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from trusttrace.analytics.answers import domains
 from trusttrace.errors import InputError
-from trusttrace.jobs.answering.task_domains import Grouping, domains_of
+from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 from trusttrace.models.text_vectors import text_vectors
 
 THINGS = ["red", "small", "old", "distant", "blurred", "second"]

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.answer_sets import accuracy, ours
-from benchmarks.crowds import copying_ring, labelling_crowd, measuring_crowd, table
+from benchmarks.answers.crowds import copying_ring, labelling_crowd, measuring_crowd, table
+from benchmarks.answers.sets import accuracy, ours
 from trusttrace.analytics.answers.grouped import quantiles
 from trusttrace.analytics.answers.inference import infer
 from trusttrace.analytics.answers.sheet import sheet_of, with_domains

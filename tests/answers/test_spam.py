@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.crowds import careless_workers, copying_ring, labelling_crowd, measuring_crowd, table
-from trusttrace.analytics.answer_spam import find_answer_spam
+from benchmarks.answers.crowds import careless_workers, copying_ring, labelling_crowd, measuring_crowd, table
+from trusttrace.analytics.answers.spam.findings import find_answer_spam
 
 
 def spam_among(*parts):

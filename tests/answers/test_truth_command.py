@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import trusttrace
-from benchmarks.crowds import careless_workers, copying_ring, labelling_crowd
+from benchmarks.answers.crowds import careless_workers, copying_ring, labelling_crowd
 from tests.support import table
 from trusttrace.errors import InputError
 

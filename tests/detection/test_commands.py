@@ -7,7 +7,7 @@ import pytest
 
 from tests.detection.worlds import market, named, plain, ring, rows
 from trusttrace.errors import InputError
-from trusttrace.models import tuning
+from trusttrace.models.training import tuning
 
 SMALL = {"requesters": 100, "workers": 200, "count": 1800}
 
@@ -60,7 +60,7 @@ def test_evaluate_on_labels_and_on_planted_rings(attacked, tmp_path, monkeypatch
     assert (ours["precision"], ours["recall"]) == (15 / 16, 15 / 20)
     assert {"approval rate", "CrowdDefense", "by threshold"} <= set(table.index)
 
-    monkeypatch.setattr("trusttrace.jobs.evaluate.MOST_COPIES", 3)
+    monkeypatch.setattr("trusttrace.jobs.training.evaluate.MOST_COPIES", 3)
     f = attacked.evaluate(plot=tmp_path / "plot.png").query("verdict == 'spam'")["f"]
     assert f["trusttrace"] > max(f["approval rate"], f["CrowdDefense"]) + 0.3
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")

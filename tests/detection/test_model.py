@@ -9,17 +9,17 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from tests.detection.worlds import market, named, network, ring
-from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.tallies import tally_both
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
-from trusttrace.jobs.assess import Evidence, assess, numbered
-from trusttrace.models import tuning
-from trusttrace.models.clnet import CLnet6
-from trusttrace.models.curriculum import lessons
-from trusttrace.models.inputs import VERSION, model_inputs, profile_topics
-from trusttrace.models.model import SHIPPED, load, logits
-from trusttrace.models.passes import UNKNOWN
-from trusttrace.models.training import train
+from trusttrace.jobs.screening.assess import Evidence, assess, numbered
+from trusttrace.models.detector.clnet import CLnet6
+from trusttrace.models.detector.features import VERSION, model_inputs, profile_topics
+from trusttrace.models.detector.model import SHIPPED, load, logits
+from trusttrace.models.detector.passes import UNKNOWN
+from trusttrace.models.training import tuning
+from trusttrace.models.training.curriculum import lessons
+from trusttrace.models.training.fitting import train
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 
 from tests.detection.worlds import market, named, network, rows
-from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.locality import locality
-from trusttrace.analytics.rings import Suspects, find_rings
-from trusttrace.analytics.tallies import tally_both
-from trusttrace.analytics.trust_score import credibility, trust_scores
-from trusttrace.models.measures import at_best_cut
+from trusttrace.analytics.detection.locality import locality
+from trusttrace.analytics.detection.rings import Suspects, find_rings
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.tallies import tally_both
+from trusttrace.analytics.trust.trust_score import credibility, trust_scores
+from trusttrace.models.training.measures import at_best_cut
 
 SEEDS = st.integers(0, 10_000)
 

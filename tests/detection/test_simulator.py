@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from tests.detection.worlds import market, network
-from trusttrace.models.attacks import FAMILIES, Ring
-from trusttrace.models.pairs import pairs_of
-from trusttrace.models.passes import GREY, HONEST, SPAM
-from trusttrace.models.simulator import plan, plant
+from trusttrace.models.detector.passes import GREY, HONEST, SPAM
+from trusttrace.models.simulation.attacks import FAMILIES, Ring
+from trusttrace.models.simulation.pairs import pairs_of
+from trusttrace.models.simulation.simulator import plan, plant
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from tests.detection.worlds import market, named, network, ring, rows, screened
-from trusttrace.analytics.network import Transactions
+from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.errors import InputError
-from trusttrace.jobs.assess import Evidence, assess
-from trusttrace.models.demo import marketplace
+from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.models.simulation.demo import marketplace
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network import APPROVAL_THRESHOLD, Transactions
-from trusttrace.jobs.assess import Evidence, assess
+from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD, Transactions
+from trusttrace.jobs.screening.assess import Evidence, assess
 
 
 def rows(requesters, workers, outcome=1.0):

@@ -6,9 +6,9 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trusttrace.ingest.hashing import siphash
-from trusttrace.ingest.keys import renumbered
 from trusttrace.ingest.sources import read_batch
+from trusttrace.ingest.tables.keys import renumbered
+from trusttrace.ingest.values.hashing import siphash
 
 WORD = 2**64
 

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trusttrace.errors import InputError
-from trusttrace.graph.verdicts import FIELDS
+from trusttrace.export.writing import write_csv
+from trusttrace.graph.screening.verdicts import FIELDS
 from trusttrace.ingest.accounts import read_accounts
 from trusttrace.ingest.batch import ReadOptions
-from trusttrace.ingest.own_columns import RESERVED, check_own_columns
+from trusttrace.ingest.lists import read_ids, read_table
 from trusttrace.ingest.sources import list_files
-from trusttrace.ingest.tables import read_ids, read_table
-from trusttrace.ingest.writing import write_csv
+from trusttrace.ingest.tables.own_columns import RESERVED, check_own_columns
 
 
 def test_a_table_by_other_names(file):

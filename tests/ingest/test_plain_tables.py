@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from trusttrace.export.writing import write_csv
 from trusttrace.ingest.sources import read_batch
-from trusttrace.ingest.writing import write_csv
 
 CLEAN = """requester,worker,status,time,task,reward,answer
 Acme Ltd,007,approved,2024-01-31T10:00:00Z,t1,1250.5,2.5

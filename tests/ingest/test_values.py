@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.dates import DateReader
-from trusttrace.ingest.numbers import parse_numbers
-from trusttrace.ingest.scale import choose_scale, parse_scale, with_outcomes
+from trusttrace.ingest.tables.scale import choose_scale, parse_scale, with_outcomes
+from trusttrace.ingest.values.dates import DateReader
+from trusttrace.ingest.values.numbers import parse_numbers
 
 
 def times(*texts, order=None):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import content, counts, work
-from trusttrace.jobs import sizing
+from trusttrace.jobs.session import sizing
 
 GOOD = "id,requester,worker,status\n1,ann,bob,approved\n"
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import small_marketplace
 from trusttrace.errors import InputError, NotFoundError
-from trusttrace.jobs.context_trust import context_trust, record_note
-from trusttrace.jobs.recommend import Recommender
+from trusttrace.jobs.picking.context_trust import context_trust, record_note
+from trusttrace.jobs.picking.recommend import Recommender
 
 
 def shop():

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trusttrace.analytics.context_trust import DOUBT, trust_at_distance
-from trusttrace.analytics.record_notes import cheap_record, unrelated_record
-from trusttrace.analytics.task_distance import one_spelling, reward_distances, type_distances
+from trusttrace.analytics.selection.context_trust import DOUBT, trust_at_distance
+from trusttrace.analytics.selection.record_notes import cheap_record, unrelated_record
+from trusttrace.analytics.selection.task_distance import one_spelling, reward_distances, type_distances
 
 distances, counts = st.integers(0, 3), st.integers(0, 300)
 records = st.lists(st.tuples(distances, counts, counts), max_size=5)

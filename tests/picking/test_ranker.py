@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trusttrace.analytics import witnesses
-from trusttrace.analytics.crowdrec import CrowdRec
-from trusttrace.analytics.network import Transactions
-from trusttrace.analytics.opinions import UNTYPED, Opinions
-from trusttrace.analytics.pair_features import TESTIMONY, PairFeatures
-from trusttrace.analytics.standing import Standing
-from trusttrace.models import ranker as ranking
-from trusttrace.models.ranker import Ranker
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.recommend import witnesses
+from trusttrace.analytics.recommend.crowdrec import CrowdRec
+from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
+from trusttrace.analytics.recommend.pair_features import TESTIMONY, PairFeatures
+from trusttrace.analytics.selection.eligibility import Standing
+from trusttrace.models.recommender import ranker as ranking
+from trusttrace.models.recommender.ranker import Ranker
 
 
 def two_tastes(pairs, people=100, seed=0):

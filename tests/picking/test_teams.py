@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import teams as simulation
-from trusttrace.analytics.nsga import nsga_front
-from trusttrace.analytics.teams import best_team, blended, exact_front
+from benchmarks.picking import teams as simulation
+from trusttrace.analytics.selection.nsga import nsga_front
+from trusttrace.analytics.selection.teams import best_team, blended, exact_front
 
 
 def dominated(points, by):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from trusttrace.analytics.network import Transactions
+from trusttrace.analytics.network.bipartite import Transactions
 
 THESIS = [
     *[("r1", worker, 1.0) for worker in ("w1", "w2", "w3")],

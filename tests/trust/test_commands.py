@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tests.trust import plain
-from trusttrace.jobs.matrices import wtm
-from trusttrace.jobs.similar import similar, store_similar
-from trusttrace.jobs.trust import trust as pair_trust
+from trusttrace.jobs.trust.matrices import wtm
+from trusttrace.jobs.trust.pair import trust as pair_trust
+from trusttrace.jobs.trust.similar import similar, store_similar
 
 
 def load(trust, rows, **options):

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from tests.trust import plain
-from trusttrace.analytics.edges import LocalEdges, opposite
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.network.bipartite import opposite
 
 
 @pytest.mark.parametrize("shape", [(), (3,), (8,), (13,), (48,)])
 @pytest.mark.parametrize("role", ["requester", "worker"])
 def test_sums_over_edges_equal_dense_products(shape, role, monkeypatch):
-    monkeypatch.setattr("trusttrace.analytics.edges.BLOCK_SIZE", 200)
+    monkeypatch.setattr("trusttrace.analytics.kernels.edges.BLOCK_SIZE", 200)
     network = plain.network_of([*plain.random_graph(0, 30, 50, 0.1), ("idle", "idle", np.nan)])
     edges = LocalEdges(network, threads=2)
     far = np.random.default_rng(0).normal(size=(len(edges.ids(opposite(role))), *shape)).astype(np.float32)

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.trust import plain
-from trusttrace.analytics.implicit import all_implicit, implicit_by_paths, implicit_by_walks
-from trusttrace.analytics.similarity import Similarity
+from trusttrace.analytics.similarity.explicit import Similarity
+from trusttrace.analytics.similarity.implicit import all_implicit, implicit_by_paths, implicit_by_walks
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.trust import plain
-from trusttrace.analytics.edges import LocalEdges
-from trusttrace.analytics.traces import group_traces, requester_totals
-from trusttrace.analytics.wtv import admitted, requester_kinds, worker_trust_vectors
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.traces import group_traces, requester_totals
+from trusttrace.analytics.trust.wtv import admitted, requester_kinds, worker_trust_vectors
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -73,7 +73,7 @@ def test_many_groups_blocks_and_threads_change_nothing(monkeypatch):
     network = plain.network_of(plain.random_graph(0, 40, 60, 0.1))
     group = np.arange(len(network.requesters)) % 19
     alone = [group_traces(LocalEdges(network), np.where(group == g, 0, -1), 1) for g in range(19)]
-    monkeypatch.setattr("trusttrace.analytics.edges.BLOCK_SIZE", 100)
+    monkeypatch.setattr("trusttrace.analytics.kernels.edges.BLOCK_SIZE", 100)
     together = group_traces(LocalEdges(network, threads=2), group, 19)
     np.testing.assert_array_equal(together.positive, np.dstack([traces.positive for traces in alone]))
     np.testing.assert_array_equal(together.penalty, np.dstack([traces.penalty for traces in alone]))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.trust import plain
-from trusttrace.analytics.pair_trust import trust_table
-from trusttrace.analytics.walks import Walker
+from trusttrace.analytics.trust.pheromone import trust_table
+from trusttrace.analytics.trust.walks import Walker
 
 
 def test_walks_are_unbiased_and_their_error_is_honest():

@@ -21,7 +21,7 @@ def api(screened):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """An engine on the demo's workspace, which has a managed Neo4j of its own."""
-    from trusttrace.jobs.demo import demo
+    from trusttrace.jobs.screening.demo import demo
 
     workspace = tmp_path_factory.mktemp("demo")
     with pytest.MonkeyPatch.context() as patch:

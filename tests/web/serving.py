@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from trusttrace.jobs.context import Context
+from trusttrace.jobs.session.context import Context
 from trusttrace.web.server import Server
 
 TOKEN, LOOKUP_TOKEN = "analyst-token", "lookup-token"

@@ -8,7 +8,7 @@ import pytest
 from tests.support import content, work
 from tests.web.serving import serving
 from trusttrace.errors import InputError
-from trusttrace.graph.readonly import DeadlineError
+from trusttrace.graph.analyst.readonly import DeadlineError
 
 FORBIDDEN = [
     "CREATE (:Worker {id: 'new'})",

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from tests.support import table
-from trusttrace.graph import library
+from trusttrace.graph.analyst import library
 
 WORK = """
     requester worker status   time             reward

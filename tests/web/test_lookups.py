@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import work
 from tests.web.serving import eventually, serving
-from trusttrace.graph import runs, verdicts
-from trusttrace.jobs.score_copy import ScoreCopy
+from trusttrace.graph.screening import runs, verdicts
+from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.web import schemas
 
 AWKWARD = [

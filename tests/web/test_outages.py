@@ -5,8 +5,8 @@ import time
 import pytest
 
 from tests.web.serving import eventually, serving
-from trusttrace.graph.readonly import DeadlineError
-from trusttrace.jobs.runaway import GRACE_SECONDS
+from trusttrace.graph.analyst.readonly import DeadlineError
+from trusttrace.jobs.session.runaway import GRACE_SECONDS
 
 UNSTOPPABLE = (
     "RETURN reduce(a = 0, x IN range(1, 999999) | a + reduce(b = 0, y IN range(1, 999999) | b + y % 2))"

@@ -1,1 +1,1 @@
-"""The command line. Commands import their job when they run, so that start-up stays quick."""
+"""The command line. It shows the results of the API's verbs, and imports nothing heavy until one runs."""

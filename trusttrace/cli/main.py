@@ -2,41 +2,37 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from trusttrace.cli import (
+    answers,
+    evidence,
+    exports,
+    loading,
+    picking,
+    review,
+    screening,
+    serving,
+    session,
+    training,
+    trust,
+)
 from trusttrace.cli.messages import shown_messages
 from trusttrace.errors import TrustTraceError
 from trusttrace.progress import log
-
-TOPICS = [
-    "screening",
-    "loading",
-    "lookups",
-    "evidence",
-    "reviewing",
-    "learning",
-    "paths",
-    "serving",
-    "answers",
-    "picking",
-    "exports",
-    "history",
-    "database",
-]
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False
 )
 export_app = typer.Typer(no_args_is_help=True, help="Write data for other tools and for the platform.")
 
-for topic in (import_module(f"trusttrace.cli.{name}") for name in TOPICS):
-    for parent, name in ((app, "app"), (export_app, "export_app")):
-        if hasattr(topic, name):
-            parent.add_typer(getattr(topic, name))
+for topic in (screening, loading, serving, evidence, review, training, trust, answers, picking, session):
+    app.add_typer(topic.app)
+for topic in (trust, exports):
+    export_app.add_typer(topic.export_app)
 app.add_typer(export_app, name="export")
 
 

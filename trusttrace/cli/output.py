@@ -23,7 +23,7 @@ def show(frame: pd.DataFrame, format: str | None = None, out: Path | None = None
             case "json":
                 stream.write(_json(frame.to_dict("records")))
             case "csv":
-                from trusttrace.ingest.writing import write_csv
+                from trusttrace.export.writing import write_csv
 
                 write_csv(frame, stream, "\t" if out and out.suffix.lower() == ".tsv" else ",")
             case _:

@@ -1,19 +1,23 @@
-"""The main job, and its demonstration."""
+"""The main job, its demonstration, and the history of its runs."""
 
 from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from trusttrace.cli import loading
-from trusttrace.cli.shared import Format, Out, Role, RoleName, opened
+from trusttrace.api import Engine
+from trusttrace.cli.commands import Call, command, show_result
+from trusttrace.cli.loading import fail_if_left_out
+from trusttrace.cli.shared import Format, Out, opened
+from trusttrace.options.screening import Screening
 from trusttrace.progress import log
 
 if TYPE_CHECKING:
-    from trusttrace.jobs.screen import ScreenResult
+    from trusttrace.jobs.screening.screen import ScreenResult
 
 app = typer.Typer()
+runs_app = typer.Typer(invoke_without_command=True)
+app.add_typer(runs_app, name="runs")
 
 TOP_SUSPECTS = 10
 
@@ -22,98 +26,35 @@ TOP_SUSPECTS = 10
 def demo(ctx: typer.Context, format: Format = None, out: Out = None) -> None:
     """Screen a made-up marketplace with rings, and show what was caught."""
     from trusttrace.cli.output import show
-    from trusttrace.jobs.demo import demo
+    from trusttrace.jobs.screening.demo import demo
 
     show(demo(ctx.find_root().obj["workspace"]), format, out)
 
 
-@app.command()
+@command(app.command(), Engine.screen)
 def screen(
-    ctx: typer.Context,
-    files: loading.Files = None,
-    verified: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Requesters known to be real, one id a line.")
-    ] = None,
-    role: Role = RoleName.worker,
-    method: Annotated[
-        Literal["clnet", "crowddefense"], typer.Option(help="crowddefense is the thesis's WTV rule.")
-    ] = "clnet",
-    threshold: Annotated[
-        float | None, typer.Option(help="The spam probability from which one is spam. Default: 0.5.")
-    ] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Judge only work from this date on.")
-    ] = None,
-    as_of: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Judge as on this date. Default: the newest.")
-    ] = None,
-    half_life: Annotated[
-        str | None, typer.Option(metavar="DAYS", help="Let old work fade, as in 90 or 12w.")
-    ] = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, or local.")
-    ] = None,
-    cluster_folder: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder that all Dask workers see.")
-    ] = None,
+    call: Call,
     changes: Annotated[bool, typer.Option("--changes", help="Report what changed, as for a folder.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show whose verdict would change, and write nothing.")
-    ] = False,
-    requester: loading.Requester = None,
-    columns: loading.Columns = None,
-    statuses: loading.Statuses = None,
-    answers: loading.Answers = None,
-    keep: loading.Keep = None,
-    link: loading.Link = None,
-    accounts: loading.Accounts = None,
-    scale: loading.Scale = None,
-    same_ids: loading.SameIds = None,
-    trust_threshold: loading.TrustThreshold = None,
-    append: loading.Append = False,
-    replace: loading.Replace = False,
-    encoding: loading.Encoding = None,
-    date_order: loading.DateOrder = None,
-    decimal: loading.Decimal = None,
-    sheet: loading.Sheet = None,
-    skip_bad_rows: loading.SkipBadRows = False,
     format: Format = None,
     out: Out = None,
 ) -> None:
-    """Load any files, give everyone a verdict, and write it to the graph.
-
-    --out gets the whole verdict table. For a folder, standard output gets what changed since the last run.
-    """
+    """--out gets the whole verdict table. For a folder, standard output gets what changed since the last run."""
     from trusttrace.cli.output import show
     from trusttrace.jobs.loading.arrivals import is_folder
-    from trusttrace.jobs.screen import screen_fully
+    from trusttrace.jobs.screening.screen import screen
 
-    settings = {
-        "threshold": threshold,
-        "since": since,
-        "as_of": as_of,
-        "cluster": cluster,
-        "cluster_folder": cluster_folder,
-    }
-    result = screen_fully(
-        opened(ctx),
-        files or (),
-        verified,
-        method,
-        dry_run,
-        half_life,
-        **settings,
-        **loading.load_options(ctx),
-    )
+    # The job itself, since the summary needs more than the verb's table.
+    role, method, dry_run = (call.options.pop(name) for name in ("role", "method", "dry_run"))
+    result = screen(opened(call.ctx), call.values, method, dry_run, cast("Screening", call.options))
     for file in result.loaded.summary.itertuples() if result.loaded else ():
         counts = ", ".join(
             f"{getattr(file, name):,} {name}" for name in ("new", "updated", "known", "undecided")
         )
         log.info("%s: %s. Read as %s with %s.", file.Index, counts, file.format, file.columns)
-    reports_changes = changes or dry_run or any(map(is_folder, files or ()))
+    reports_changes = changes or dry_run or any(map(is_folder, call.values))
     for_people = format in (None, "table")
     (typer.echo if for_people else log.info)(_summary(result))
-    table = cache(partial(result.screened.table, role.value))
+    table = cache(partial(result.screened.table, role))
     if out or not (for_people or reports_changes):
         show(table(), format, out)
     if reports_changes:
@@ -124,12 +65,12 @@ def screen(
         if len(suspects := top[top["verdict"].isin(["spam", "grey"])]):
             typer.echo("\nMost suspect:")
             show(suspects[["verdict", "spam_probability", "approval_rate", "ring", "reason"]])
-    loading.fail_if_left_out(result.loaded.left_out if result.loaded else {})
+    fail_if_left_out(result.loaded.left_out if result.loaded else {})
 
 
 def _summary(result: "ScreenResult") -> str:
     from trusttrace.cli.messages import printable
-    from trusttrace.jobs.score import some
+    from trusttrace.ids import some
     from trusttrace.jobs.screening.outcome import VERDICTS
 
     run, assessment, counts = result.screened.run, result.screened.assessment, result.screened.outcome.counts
@@ -145,3 +86,19 @@ def _summary(result: "ScreenResult") -> str:
         origin = "verified" if assessment.anchors_verified else "chosen, as there is no --verified list"
         lines.append(printable(f"Anchors ({origin}): {some(anchors, 5)}."))
     return "\n".join(lines)
+
+
+@command(runs_app.callback(), Engine.runs)
+def runs(call: Call, format: Format = None, out: Out = None) -> None:
+    """CSV and JSON add their settings, anchors and timings."""
+    if call.ctx.invoked_subcommand is None:
+        from trusttrace.cli.output import chosen_format, show
+        from trusttrace.jobs.screening.history import BRIEF
+
+        table = call()
+        show(table[BRIEF] if chosen_format(format, out) == "table" else table, format, out)
+
+
+command(runs_app.command(), Engine.accept, positional=["run"])(show_result)
+command(runs_app.command(), Engine.changes, positional=["run"])(show_result)
+command(app.command(), Engine.history)(show_result)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from trusttrace.errors import InputError
+from trusttrace.workspace import require_folder
 
 if TYPE_CHECKING:
-    from trusttrace.jobs.context import Context
+    from trusttrace.jobs.session.context import Context
 
 
 class OutputFormat(StrEnum):
@@ -19,18 +20,13 @@ class OutputFormat(StrEnum):
     json = "json"
 
 
-class RoleName(StrEnum):
-    worker = "worker"
-    requester = "requester"
-
-
 _NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"}
 
 
 def _writable(path: Path | None) -> Path | None:
     """Fail before the work, not after it."""
-    if path and not path.resolve().parent.is_dir():
-        raise InputError(f"Can't write {path}: the folder {path.parent} does not exist.")
+    if path:
+        require_folder(path)
     if path and path.suffix.lower() in _NOT_TEXT:
         raise InputError(
             f"Results are written as text, not as {path.suffix}. Name a .csv, .tsv or .json file."
@@ -46,12 +42,11 @@ Out = Annotated[
     Path | None,
     typer.Option("--out", help="Write the result to this file.", dir_okay=False, callback=_writable),
 ]
-Role = Annotated[RoleName, typer.Option("--role", help="Which side of the network.")]
 
 
 def opened(ctx: typer.Context, **options: Any) -> "Context":
     """The context for the global options. `options` are those of `Context`."""
-    from trusttrace.jobs.context import Context
+    from trusttrace.jobs.session.context import Context
 
     _keep_inputs(ctx.params)
     context = Context(**ctx.find_root().obj | options)

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from trusttrace.analytics.network import Role
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.screening.verdicts import UNSCREENED
 from trusttrace.graph.statements import batches, records, table_of
-from trusttrace.graph.verdicts import UNSCREENED
+from trusttrace.options import Role
 
 COLUMNS = ["id", "time", "role", "identity", "decision", "reviewer", "note", "ring", "batch", "reverses"]
 
@@ -20,9 +20,9 @@ def add(graph: Graph, role: Role, rows: pd.DataFrame, **review: Any) -> None:
         shared = {"role": role, "rows": records(batch)}
         graph.write_together(
             [
-                ("reviews/add", shared | {"review": review}),
-                ("reviews/settle", shared),
-                ("verdicts/publish", shared | {"run": None, "unscreened": UNSCREENED}),
+                ("review/add", shared | {"review": review}),
+                ("review/settle", shared),
+                ("screening/verdicts/publish", shared | {"run": None, "unscreened": UNSCREENED}),
             ]
         )
 
@@ -32,7 +32,7 @@ def listed(
 ) -> pd.DataFrame:
     """Reviews by their id, newest first: all of them, those about one identity, or one."""
     found = (
-        graph.read("reviews/list", review=review) if id is None else graph.read("reviews/about", role, id=id)
+        graph.read("review/list", review=review) if id is None else graph.read("review/about", role, id=id)
     )
     table = table_of([row["review"] for row in found], [*COLUMNS, "place"])
     table = table.sort_values(["time", "place"], ascending=False)[COLUMNS]

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
-from trusttrace.analytics.network import MIDDLE
+from trusttrace.analytics.network.bipartite import MIDDLE
 from trusttrace.errors import DatabaseError
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.statements import statement

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.graph.connection import Address, Graph
-from trusttrace.graph.exports import decoded, node_runs
+from trusttrace.graph.facts import decoded, node_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Neo4jShare:
         wanted = {"times": self.times, "rewards": self.rewards}
         with closing(Graph(self.address)) as graph:
             parts = [
-                decoded(graph.read("shares/transactions", None, nodes=nodes, **wanted)[0], *ends)
+                decoded(graph.read("facts/share", None, nodes=nodes, **wanted)[0], *ends)
                 for nodes in node_runs(self.workers, self.transactions)
             ]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -5,13 +5,14 @@ import re
 import pandas as pd
 
 from trusttrace.ingest import names
-from trusttrace.ingest.batch import Batch, ReadOptions, Source
-from trusttrace.ingest.cells import Cells
-from trusttrace.ingest.containers import read_grid
-from trusttrace.ingest.grid import Expected
-from trusttrace.ingest.own_columns import add_links, property_name, typed
+from trusttrace.ingest.batch import Batch, ReadOptions
+from trusttrace.ingest.formats.containers import read_grid
+from trusttrace.ingest.formats.grid import Expected
 from trusttrace.ingest.sources import require_rows
+from trusttrace.ingest.tables.cells import Cells
+from trusttrace.ingest.tables.own_columns import add_links, property_name, typed
 from trusttrace.ingest.text import each_distinct, listed
+from trusttrace.options import Source
 
 _ROLES = ("worker", "requester")
 _SYNONYMS = {

@@ -3,16 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
 
 from trusttrace.ingest.text import missing_text, series
-
-Source = str | Path | pd.DataFrame
-"""A file, a folder, `-` for standard input, or a table in memory."""
+from trusttrace.options.loading import DateOrder
 
 TIME = "datetime64[us, UTC]"
 
@@ -53,7 +50,6 @@ ANSWER_COLUMNS = {
 IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "value": "str"}
 HASHED_IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "hash": "str"}
 
-DateOrder = Literal["day-first", "month-first"]
 Scale = tuple[float, float]
 Facts = Mapping[str, pd.Series | str | None]
 """Columns by our names. One text stands for every row."""

@@ -7,16 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.ingest import names, uploads
-from trusttrace.ingest.archive import is_archive, read_archive
-from trusttrace.ingest.batch import Batch, ReadOptions, Source
-from trusttrace.ingest.containers import read_grid
-from trusttrace.ingest.downloads import read_download
-from trusttrace.ingest.files import first_bytes
-from trusttrace.ingest.grid import Expected, Grid
-from trusttrace.ingest.plain import is_edge, read_plain
-from trusttrace.ingest.platforms import HEADER_NAMES, layout_of
+from trusttrace.export import uploads
+from trusttrace.ingest import names
+from trusttrace.ingest.batch import Batch, ReadOptions
+from trusttrace.ingest.formats.containers import read_grid
+from trusttrace.ingest.formats.files import first_bytes
+from trusttrace.ingest.formats.grid import Expected, Grid
+from trusttrace.ingest.platforms.downloads import read_download
+from trusttrace.ingest.platforms.layouts import HEADER_NAMES, layout_of
+from trusttrace.ingest.tables.archive import is_archive, read_archive
+from trusttrace.ingest.tables.plain import is_edge, read_plain
 from trusttrace.ingest.text import listed
+from trusttrace.options import Source
 from trusttrace.progress import log
 
 _TABLE_SUFFIXES = (

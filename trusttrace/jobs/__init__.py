@@ -1,1 +1,1 @@
-"""One file a verb: read from the graph, compute, write back."""
+"""What each verb does, by topic: read from the graph, compute, write back."""

@@ -1,1 +1,1 @@
-"""CLnet-6, its inputs, its training and the attack simulator."""
+"""What is learnt: the detector, the recommender, and the simulator that trains and tests them."""

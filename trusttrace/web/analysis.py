@@ -9,10 +9,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic_core import to_json
 
 from trusttrace.errors import InputError
-from trusttrace.graph import library
-from trusttrace.ingest.writing import write_csv
-from trusttrace.jobs import label, panels
-from trusttrace.jobs import query as job
+from trusttrace.export.writing import write_csv
+from trusttrace.graph.analyst import library
+from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.evidence import query as job
+from trusttrace.jobs.review import label
 from trusttrace.pages import drawings
 from trusttrace.web import schemas
 from trusttrace.web.service import Connected, Service, service_of

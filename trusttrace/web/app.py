@@ -15,8 +15,8 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from trusttrace import errors
-from trusttrace.graph.readonly import DeadlineError
-from trusttrace.jobs.context import Context
+from trusttrace.graph.analyst.readonly import DeadlineError
+from trusttrace.jobs.session.context import Context
 from trusttrace.pages.rendering import STYLES
 from trusttrace.web import analysis, console, late_panels, lookups
 from trusttrace.web.access import Access

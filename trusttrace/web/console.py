@@ -8,13 +8,14 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from trusttrace.analytics.network import ROLES, Role
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import InputError
-from trusttrace.graph import library
-from trusttrace.graph.readonly import DeadlineError
-from trusttrace.jobs import panels
-from trusttrace.jobs.query import ROW_LIMIT, TIMEOUT_SECONDS
-from trusttrace.jobs.report import compose
+from trusttrace.graph.analyst import library
+from trusttrace.graph.analyst.readonly import DeadlineError
+from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.evidence.report import compose
+from trusttrace.options import Role
+from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
 from trusttrace.pages import drawings
 from trusttrace.pages.rendering import url
 from trusttrace.web.analysis import download

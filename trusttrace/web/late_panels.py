@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from trusttrace.analytics.network import Role
-from trusttrace.jobs import panels
-from trusttrace.jobs.context_trust import record_note
+from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.picking.context_trust import record_note
+from trusttrace.options import Role
 from trusttrace.web.service import Connected, page
 
 _LISTED = 8

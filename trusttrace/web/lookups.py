@@ -9,13 +9,13 @@ from fastapi.concurrency import run_in_threadpool
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from trusttrace.analytics.network import Role
-from trusttrace.errors import InputError, NotFoundError
+from trusttrace.errors import InputError
+from trusttrace.ids import MOST_IDS, not_in_graph
 from trusttrace.ingest.limits import ID_BYTES
-from trusttrace.jobs import panels
-from trusttrace.jobs.context_trust import context_trust
-from trusttrace.jobs.score import MOST_IDS
-from trusttrace.jobs.score_copy import Held
+from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.picking.context_trust import context_trust
+from trusttrace.jobs.serving.score_copy import Held
+from trusttrace.options import Role
 from trusttrace.web import schemas
 from trusttrace.web.service import Connected, Service, connected, service_of
 
@@ -36,7 +36,7 @@ def _check_length(id: str) -> None:
 def _row(held: Held, role: Role, id: str) -> bytes:
     if (row := held.rows[role].get(id)) is None:
         _check_length(id)
-        raise NotFoundError(f"The graph has no {role} {id!r}.")
+        raise not_in_graph(role, id)
     return row
 
 

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from trusttrace.jobs.score_copy import ScoreCopy
+from trusttrace.jobs.serving.score_copy import ScoreCopy
 
 _BUCKETS = (0.0002, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10)
 

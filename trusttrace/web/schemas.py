@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 
-from trusttrace.analytics.network import Role
-from trusttrace.jobs.query import ROW_LIMIT, TIMEOUT_SECONDS
+from trusttrace.options import Role
+from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
 
 Verdict = Literal["spam", "grey", "distrusted", "honest", "unknown"]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import uvicorn
 
 from trusttrace.errors import InputError
-from trusttrace.jobs.context import Context
+from trusttrace.jobs.session.context import Context
 from trusttrace.progress import log
 from trusttrace.web.access import Access, is_loopback, tokens
 from trusttrace.web.app import create_app

@@ -8,9 +8,9 @@ from fastapi.responses import HTMLResponse
 
 from trusttrace.errors import UnavailableError
 from trusttrace.graph.connection import Graph
-from trusttrace.jobs.context import Context
-from trusttrace.jobs.network_copy import NetworkCopy
-from trusttrace.jobs.score_copy import Held, ScoreCopy
+from trusttrace.jobs.serving.network_copy import NetworkCopy
+from trusttrace.jobs.serving.score_copy import Held, ScoreCopy
+from trusttrace.jobs.session.context import Context
 from trusttrace.pages.rendering import environment
 from trusttrace.web.metrics import Metrics
 

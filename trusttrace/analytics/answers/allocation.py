@@ -9,7 +9,7 @@ import heapq
 import numpy as np
 from scipy.special import erf
 
-from trusttrace.analytics.compiled import compiled
+from trusttrace.analytics.kernels.compiled import compiled
 
 TOLERANCE = 0.1
 # Workers within about this ratio of each other count as equals, and share the work at random.

@@ -11,7 +11,6 @@ import pandas as pd
 from trusttrace.analytics.answers.grouped import combined, total
 from trusttrace.analytics.answers.votes import Votes
 
-DECAY = 0.8
 PRIOR_ANSWERS = 3
 LOG_LOSS_PER_STANDING = -0.4
 

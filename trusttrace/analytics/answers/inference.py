@@ -1,24 +1,23 @@
 """From a sheet of answers to the truths and the workers' expertise, by any of the methods."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from trusttrace.analytics.answers import baselines
-from trusttrace.analytics.answers.blocs import voices_of
-from trusttrace.analytics.answers.categorical import estimate_labels
-from trusttrace.analytics.answers.eta2 import eta2
-from trusttrace.analytics.answers.expertise import DECAY, expertise
+from trusttrace.analytics.answers.estimators import baselines
+from trusttrace.analytics.answers.estimators.categorical import estimate_labels
+from trusttrace.analytics.answers.estimators.eta2 import eta2
+from trusttrace.analytics.answers.estimators.numeric import estimate_quantities
+from trusttrace.analytics.answers.expertise import expertise
 from trusttrace.analytics.answers.grouped import total
-from trusttrace.analytics.answers.numeric import estimate_quantities
-from trusttrace.analytics.answers.sheet import Kind, Sheet
+from trusttrace.analytics.answers.sheet import Sheet
+from trusttrace.analytics.answers.spam.blocs import voices_of
 from trusttrace.analytics.answers.votes import Votes
+from trusttrace.options.answers import DECAY, Estimator, Kind
 
-Method = Literal["default", "eta2", "mean", "median", "majority", "dawid-skene"]
-KIND_OF: dict[Method, Kind | None] = {
+KIND_OF: dict[Estimator, Kind | None] = {
     "default": None,
     "eta2": "numeric",
     "mean": "numeric",
@@ -42,7 +41,7 @@ def infer(
     sheet: Sheet,
     findings: pd.DataFrame | None = None,
     batch: np.ndarray | None = None,
-    method: Method = "default",
+    method: Estimator = "default",
     decay: float = DECAY,
 ) -> Inference:
     """`findings` has each worker's `spam` and `voice`. `batch` numbers each row's batch in time order."""
@@ -96,7 +95,7 @@ def _heard(votes: Votes, spam: np.ndarray, ring: np.ndarray) -> tuple[Votes, np.
 
 
 def _quantities(
-    sheet: Sheet, votes: Votes, method: Method, batch: np.ndarray, decay: float
+    sheet: Sheet, votes: Votes, method: Estimator, batch: np.ndarray, decay: float
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     value = sheet.number[votes.label]
     if method == "default":
@@ -112,7 +111,7 @@ def _quantities(
 
 
 def _labels(
-    sheet: Sheet, votes: Votes, method: Method, found: pd.DataFrame
+    sheet: Sheet, votes: Votes, method: Estimator, found: pd.DataFrame
 ) -> tuple[pd.DataFrame, np.ndarray]:
     estimators = {
         "default": estimate_labels,

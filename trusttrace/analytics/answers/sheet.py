@@ -1,7 +1,6 @@
 """A table of answers, coded: its tasks, workers, labels and kinds, and the votes that tie them together."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,8 @@ from trusttrace.analytics.answers.grouped import combined, largest
 from trusttrace.analytics.answers.kinds import numeric_tasks
 from trusttrace.analytics.answers.spelling import meanings, numbers_in, tidied
 from trusttrace.analytics.answers.votes import Votes
+from trusttrace.options.answers import Kind
 
-Kind = Literal["numeric", "categorical"]
 TASK_COLUMNS = ["project", "task", "question", "known", "text", "domain"]
 
 

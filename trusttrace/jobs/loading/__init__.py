@@ -1,1 +1,1 @@
-"""The steps from files to the changes that they make."""
+"""From files to facts in the graph, and taking them out again."""

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.graph import stored
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.loads import PAIR
+from trusttrace.graph.loading import stored
+from trusttrace.graph.loading.loads import PAIR
 from trusttrace.ingest.batch import Batch
-from trusttrace.ingest.keys import ANONYMOUS, hashed, renumbered
+from trusttrace.ingest.tables.keys import ANONYMOUS, hashed, renumbered
 from trusttrace.ingest.text import arrow, buffers
 
 Repeats = Literal["append", "replace"] | None

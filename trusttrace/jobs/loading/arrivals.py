@@ -10,8 +10,9 @@ from pathlib import Path
 import psutil
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.batch import Batch, ReadOptions, Source
+from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.sources import list_files, read_batch
+from trusttrace.options import Source
 
 SETTLE_SECONDS = 1.0
 """A file must stay unchanged for this long."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from trusttrace.analytics.network import APPROVAL_THRESHOLD, MIDDLE
+from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD, MIDDLE
 from trusttrace.errors import InputError
 from trusttrace.graph.schema import Conventions
 from trusttrace.ingest.batch import Batch, Scale
-from trusttrace.ingest.scale import choose_scale, scale_text
+from trusttrace.ingest.tables.scale import choose_scale, scale_text
 
 
 def conventions_after(

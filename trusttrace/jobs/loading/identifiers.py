@@ -7,7 +7,7 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import HASHED_IDENTIFIER_COLUMNS, Batch
-from trusttrace.jobs.context import Context
+from trusttrace.jobs.session.context import Context
 from trusttrace.workspace import stored_secret
 
 

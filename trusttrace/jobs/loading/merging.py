@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from trusttrace.graph.changes import Edit
+from trusttrace.graph.loading.changes import Edit
 
 NEW, UPDATED, KNOWN = range(3)
 

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.batch import ReadOptions, Scale
+from trusttrace.options.loading import Reading
 
 
-def read_options(**given: Any) -> ReadOptions:
-    given = {name: value for name, value in given.items() if value is not None}
-    return ReadOptions(**given | {name: _FORMS[name](given[name]) for name in given.keys() & _FORMS})
+def read_options(options: Reading, scale: Scale | None = None) -> ReadOptions:
+    """Those of the options that concern reading."""
+    wanted = {field.name for field in fields(ReadOptions)} - {"scale"}
+    given: dict[str, Any] = {
+        name: value for name, value in options.items() if name in wanted and value is not None
+    }
+    return ReadOptions(
+        scale=scale, **given | {name: _FORMS[name](given[name]) for name in given.keys() & _FORMS}
+    )
 
 
 def _names(given: str | Iterable[str]) -> list[str]:

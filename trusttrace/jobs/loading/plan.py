@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trusttrace.graph import loads, stored
-from trusttrace.graph.changes import Changes, Edit
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.erasure import Forgotten
-from trusttrace.graph.exports import ANSWER_FIELDS, TASK_FIELDS
+from trusttrace.graph.facts import ANSWER_FIELDS, TASK_FIELDS
+from trusttrace.graph.loading import loads, stored
+from trusttrace.graph.loading.changes import Changes, Edit
+from trusttrace.graph.loading.erasure import Forgotten
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, Scale
-from trusttrace.ingest.scale import with_outcomes
+from trusttrace.ingest.tables.scale import with_outcomes
 from trusttrace.jobs.loading.anonymous import Placer, Repeats
 from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, blaming
 from trusttrace.jobs.loading.conventions import conventions_after

@@ -1,1 +1,1 @@
-"""The steps of a screen that follow the assessment."""
+"""The main job: giving everyone a verdict, and the history of its runs."""

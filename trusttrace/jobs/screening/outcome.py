@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network import ROLES, Role
-from trusttrace.graph import rings as stored_rings
-from trusttrace.graph import verdicts
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.rings import MEMBER_COLUMNS, Rings
-from trusttrace.graph.runs import CHANGE_COLUMNS
-from trusttrace.jobs.assess import Assessment
+from trusttrace.graph.screening import rings as stored_rings
+from trusttrace.graph.screening import verdicts
+from trusttrace.graph.screening.rings import MEMBER_COLUMNS, Rings
+from trusttrace.graph.screening.runs import CHANGE_COLUMNS
+from trusttrace.jobs.screening.assess import Assessment
+from trusttrace.options import Role
 from trusttrace.settings import Settings
 
 VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pandas as pd
 
-from trusttrace.analytics.network import ROLES, Transactions
-from trusttrace.graph import exports
-from trusttrace.graph.changes import Changes, Edit
+from trusttrace.analytics.network.bipartite import ROLES, Transactions
+from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
-from trusttrace.jobs.assess import Evidence, assess
-from trusttrace.jobs.context import Context
-from trusttrace.jobs.evidence import answer_findings, gather, weighed
+from trusttrace.graph.loading.changes import Changes, Edit
+from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.gathering import answer_findings, gather, weighed
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.run import Screened, labelled_rows
-from trusttrace.jobs.sizing import require_room_to_screen
+from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.progress import step
 
 
@@ -37,20 +37,20 @@ def _edited(stored: pd.DataFrame, edit: Edit) -> pd.DataFrame:
 
 
 def _answers(changes: Changes, graph: Graph | None) -> pd.DataFrame:
-    answers = _edited(exports.answers(graph), changes.answers) if graph else changes.answers.rows
+    answers = _edited(facts.answers(graph), changes.answers) if graph else changes.answers.rows
     if "task" in changes.nodes:
         tasks = changes.nodes["task"].rows.drop(columns="domain", errors="ignore")
         tasks = tasks.rename(columns={"id": "task_id", "given_domain": "domain"})
-        tasks = tasks.reindex(columns=exports.TASK_FIELDS).astype("str").set_index("task_id")
+        tasks = tasks.reindex(columns=facts.TASK_FIELDS).astype("str").set_index("task_id")
         if graph:
-            tasks = tasks.combine_first(exports.tasks(graph).set_index("task_id"))
+            tasks = tasks.combine_first(facts.tasks(graph).set_index("task_id"))
         answers = answers.drop(columns=tasks.columns, errors="ignore").join(tasks, on="task_id")
     return answers.sort_values("key")
 
 
 def _transactions(changes: Changes, graph: Graph, answering: pd.Series) -> Transactions:
-    facts, after = _edited(exports.transaction_facts(graph), changes.transactions), changes.after
-    transactions = Transactions.from_frame(facts, after.threshold, bool(after.same_ids))
+    rows, after = _edited(facts.transaction_facts(graph), changes.transactions), changes.after
+    transactions = Transactions.from_frame(rows, after.threshold, bool(after.same_ids))
     workers = transactions.workers.union(pd.Index(answering.unique(), dtype="str"))
     numbers = workers.get_indexer(transactions.workers)[transactions.worker].astype("int32")
     return replace(transactions, workers=workers, worker=numbers)
@@ -67,9 +67,9 @@ def _with(changes: Changes, graph: Graph | None, context: Context) -> Evidence:
     network, decline = weighed(transactions, context.settings)
     return Evidence(
         network,
-        verified=exports.verified(graph) if graph else [],
-        labels={role: exports.labels(graph, role) if graph else pd.Series(dtype="str") for role in ROLES},
-        identifiers=pd.concat([graph and exports.identifiers(graph), changes.identifiers]),
+        verified=facts.verified(graph) if graph else [],
+        labels={role: facts.labels(graph, role) if graph else pd.Series(dtype="str") for role in ROLES},
+        identifiers=pd.concat([graph and facts.identifiers(graph), changes.identifiers]),
         answer_findings=answer_findings(answers, context.settings) if len(answers) else None,
         decline=decline,
     )

@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from trusttrace.analytics.network import ROLES, Role
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, InputError
-from trusttrace.graph import exports, rings, runs, verdicts
+from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
-from trusttrace.jobs.assess import Assessment, assess
-from trusttrace.jobs.context import Context
-from trusttrace.jobs.evidence import gather
+from trusttrace.graph.screening import rings, runs, verdicts
+from trusttrace.jobs.screening.assess import Assessment, assess
+from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
-from trusttrace.jobs.sizing import require_room_to_screen
+from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.session.sizing import require_room_to_screen
+from trusttrace.options import Role
 from trusttrace.progress import step
 
 RECORDED_SETTINGS = {"threshold", "since", "as_of", "half_life_days", "cluster", "cluster_folder"}
@@ -39,24 +41,24 @@ class Screened:
 def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
     if graph is None:
         return {role: pd.Series(dtype="str") for role in ROLES}
-    return {role: verdicts.read_packed(graph, role, exports.labels(graph, role).index) for role in ROLES}
+    return {role: verdicts.read_packed(graph, role, facts.labels(graph, role).index) for role in ROLES}
 
 
 def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
     graph, settings = context.graph, context.settings
     if settings.cluster:
-        from trusttrace.jobs.cluster import assess_on_cluster
+        from trusttrace.jobs.screening.cluster.assessing import assess_on_cluster
 
         assessing = partial(assess_on_cluster, context, method)
     else:
-        require_room_to_screen(context, exports.counts(graph))
+        require_room_to_screen(context, facts.counts(graph))
         assessing = partial(assess, gather(context), context.workspace.models, settings.threshold, method)
     with ThreadPoolExecutor(1) as pool:
         earlier = pool.submit(Earlier.of, graph)  # Neo4j reads these while we compute
         assessment = assessing()
     del assessing  # it holds the edges
     with step("Comparing with the last run"):
-        labels = {role: exports.labels(graph, role) for role in ROLES}
+        labels = {role: facts.labels(graph, role) for role in ROLES}
         return assessment, Outcome(assessment, earlier.result(), labels)
 
 
@@ -69,13 +71,13 @@ def run_screen(
 ) -> Screened:
     """The caller is the writer. `imported` is a screen whose verdicts came in with a bulk import."""
     graph, settings = context.graph, context.settings
-    counts = exports.counts(graph)
+    counts = facts.counts(graph)
     if not counts["transactions"] + counts["answers"]:
         raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
     previous, _ = runs.last_published(graph)
-    facts = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
+    how = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
-    with runs.recorded(graph, timings, begun, **facts) as (run, record):
+    with runs.recorded(graph, timings, begun, **how) as (run, record):
         assessment, outcome = (
             (imported.assessment, imported.outcome) if imported else _judged(context, method)
         )

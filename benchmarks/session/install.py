@@ -1,0 +1,73 @@
+"""Install the committed code elsewhere, from a wheel and from a git URL, and screen with no `java`.
+
+python -m benchmarks.session.install DATA
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[2]
+UV = [shutil.which("uv", path=Path(sys.executable).parent) or "uv", "--quiet", "--system-certs"]
+
+
+def agrees(program, file, folder):
+    """Whether the graph's spam is the verdict file's, and loading again changes no count."""
+    environment = os.environ | {
+        "PATH": str(program.parent),
+        "XDG_CACHE_HOME": str(program.parent.parent / "cache"),
+        "TRUSTTRACE_WORKSPACE": str(program.parent.parent / file.stem),
+    }
+    environment.pop("JAVA_HOME", None)
+
+    def run(*arguments):
+        command = [program, *arguments]
+        return subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE).stdout
+
+    try:
+        started = time.perf_counter()
+        run("screen", file, "--out", "verdicts.csv")
+        seconds = time.perf_counter() - started
+        listed = (pd.read_csv(folder / "verdicts.csv", dtype=str)["verdict"] == "spam").sum()
+        (tagged,) = json.loads(
+            run("query", "MATCH (w:Worker:Spam) RETURN count(w) AS spam", "--format", "json")
+        )
+        before = run("status")
+        run("load", file)
+        unchanged = run("status") == before
+    finally:
+        run("db", "stop")
+    print(f"=> {file.name}: {seconds:.0f} s, spam {listed} listed and {tagged['spam']} tagged", flush=True)
+    print(f"=> the same counts after loading it again: {unchanged}")
+    return unchanged and listed == tagged["spam"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--files", nargs="+", default=["bitcoin-otc.csv", "epinions.txt.gz"])
+    options, results = parser.parse_args(), []
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        subprocess.run(["git", "clone", "--quiet", ROOT, folder / "clone"], check=True)
+        subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, folder / "clone"], check=True)
+        for kind, source in {"wheel": next(folder.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
+            print(f"From {source}", flush=True)
+            subprocess.run([*UV, "venv", "--python", sys.executable, folder / kind], check=True)
+            subprocess.run([*UV, "pip", "install", "--python", folder / kind, source], check=True, cwd=folder)
+            for file in options.files:
+                network = options.data.resolve() / "networks" / file
+                results.append(agrees(folder / kind / "bin" / "trusttrace", network, folder))
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""What only a managed server does. Each start takes seconds, so these tests share one workspace."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+import trusttrace
+from tests.support import content, counts, small_marketplace, table, work
+from trusttrace import InputError, UnavailableError
+from trusttrace.graph.loading import loads
+from trusttrace.graph.server.process import end
+
+SMALL = {"heap_mib": 512, "page_cache_mib": 64}
+DETAILED = table(
+    """
+    id requester worker status   task answer device country known
+    a  ann       007    pending  q1   cat    d1     NZ      cat
+    b  ann       Zoë    approved q1   dog    d1     -       cat
+    """
+).assign(task_type=['two\nlines, "quoted" \\', "=1+1"], time=["2025-01-02T03:04:05.678Z", None])
+
+
+def first_screen(trust):
+    return trust.screen(*small_marketplace(), DETAILED, keep="country", link="device")
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    """An engine on a workspace of its own, and the graph that the bulk importer left there."""
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        trusttrace.open(tmp_path_factory.mktemp("managed") / "wörk space", salt="salt", **SMALL) as engine,
+    ):
+        try:
+            patch.setattr("trusttrace.jobs.loading.load.BULK_ROWS", 1)
+            first_screen(engine)
+            patch.undo()
+            yield engine, content(engine.context.graph)
+        finally:
+            engine.context.server.stop(grace_seconds=0)
+
+
+@pytest.fixture
+def managed(imported):
+    return imported[0]
+
+
+def test_the_importer_gives_the_graph_that_bolt_gives(imported, trust):
+    managed, graph = imported
+    assert "Importing" in managed.runs()["timings"].iloc[-1]
+    with trusttrace.open(salt="salt") as over_bolt:
+        first_screen(over_bolt)
+        assert content(over_bolt.context.graph) == graph
+        for role, id in (("worker", "x1"), ("worker", "w1"), ("requester", "s1")):
+            histories = [engine.history(id, role).drop(columns="time") for engine in (managed, over_bolt)]
+            pd.testing.assert_frame_equal(*histories)
+
+
+def test_only_its_owner_on_this_machine_can_reach_it(managed):
+    server = managed.context.server
+    listening = [
+        each.laddr.ip for each in server.process().net_connections() if each.status == psutil.CONN_LISTEN
+    ]
+    assert listening in (["127.0.0.1"], ["::ffff:127.0.0.1"])
+    assert server.password not in " ".join(server.process().cmdline())
+    assert not any(path.stat().st_mode & 0o077 for path in (server.home, server.password_file))
+
+
+def test_two_jobs_started_together_both_count(managed, tmp_path):
+    (before,) = counts(managed, "transactions")
+    command = [sys.executable, "-m", "trusttrace", "--workspace", managed.context.workspace.root, "load"]
+    for name, seeds in (("a.csv", [10, 11]), ("b.csv", [11, 12])):
+        pd.concat(work(100, seed) for seed in seeds).to_csv(tmp_path / name, index=False)
+    jobs = [subprocess.Popen([*command, tmp_path / name]) for name in ("a.csv", "b.csv")]
+    assert [job.wait() for job in jobs] == [0, 0]
+    assert counts(managed, "transactions") == (before + 300,)
+
+
+def test_a_server_killed_in_a_load_comes_back_without_it(managed, monkeypatch):
+    before, put = content(managed.context.graph), loads.put
+
+    def put_and_kill(*arguments):
+        put(*arguments)
+        if process := managed.context.server.process():
+            end(process, grace_seconds=0)
+
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError, match="No connection to Neo4j"):
+        patch.setattr(loads, "put", put_and_kill)
+        managed.load(work(100, seed=20))
+    assert content(managed.context.graph) == before
+
+
+def test_a_backup_outlives_its_workspace(managed, tmp_path):
+    workspace, backup = managed.context.workspace, tmp_path / "backup.zip"
+    managed.label("w1", "spam", note="seen")
+    managed.save_query("everyone", "MATCH (w:Worker) RETURN w.id")
+    workspace.settings.write_text("threshold = 0.6\n")
+    graph, runs, history = content(managed.context.graph), managed.runs(), managed.history("w1")
+    managed.backup(backup)
+    with pytest.raises(InputError, match="--force"):
+        managed.restore(backup)
+    (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:-100])
+    with pytest.raises(InputError, match="not a whole"):
+        managed.restore(tmp_path / "cut.zip", force=True)
+
+    managed.stop()
+    shutil.rmtree(workspace.root)
+    managed.restore(backup)
+    assert content(managed.context.graph) == graph
+    pd.testing.assert_frame_equal(managed.runs(), runs)
+    pd.testing.assert_frame_equal(managed.history("w1"), history)
+    assert "everyone" in managed.queries().index
+    assert workspace.settings.read_text() == "threshold = 0.6\n"
+
+
+def test_a_graph_of_format_1_opens_and_its_server_stops_when_idle(tmp_path):
+    with trusttrace.open(tmp_path / "workspace", idle_minutes=0.03, **SMALL) as trust:
+        try:
+            trust.restore(Path(__file__).with_name("format-1.zip"))
+            assert counts(trust, "transactions", "answers", "workers", "last_run") == (2231, 1, 266, "1")
+            assert trust.score("x1", "w1")["verdict"].tolist() == ["spam", "grey"]
+            assert trust.reviews()["note"].tolist() == ["seen"]
+            assert len(trust.rings()) == 1
+            assert trust.load(DETAILED, keep="country", link="device")["new"].tolist() == [0]
+            assert counts(trust, "workers") == (266,)  # the erased worker stays erased
+            trust.undo()
+            assert counts(trust, "transactions") == (2230,)
+            process = trust.context.server.process()
+            trust.close()
+            process.wait(timeout=60)
+            assert trust.context.server.ready_uri() is None
+        finally:
+            trust.context.server.stop(grace_seconds=0)

@@ -1,0 +1,1 @@
+"""Estimators of the true answer, for labels and for quantities."""

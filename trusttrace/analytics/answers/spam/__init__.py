@@ -1,0 +1,1 @@
+"""Workers whose answers are no work: careless, too quick or copied."""

@@ -1,0 +1,190 @@
+"""Copying rings: workers whose answers are nearly the same, mistakes included.
+
+Good workers agree too, and hard tasks trip many people the same way. So the evidence is a likelihood ratio of
+copying against the larger of two innocent chances of each shared answer: how often this worker answers so
+when the truth is what it is, and how many others gave that answer to this very task.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from trusttrace.analytics.answers.grouped import largest, peers, total
+from trusttrace.analytics.answers.spam.blocs import against_groups, extended, linked_groups, minorities, named
+from trusttrace.analytics.answers.spam.twins import Pairs
+from trusttrace.analytics.answers.votes import Votes
+
+SLIP = 0.05  # how often a copier departs from what it copies
+SHARED_MISTAKES = 0.7  # of the tasks that either side got wrong
+GROWTH_ROUNDS = 3
+HINT_ODDS, LEAD_ODDS, SUSPECT_ODDS = 3, 100, 1000
+RING_ODDS = 10_000
+
+
+@dataclass(frozen=True)
+class _Bar:
+    odds: float  # on top of the number of workers, any of whom could have matched by luck
+    mistakes: int
+    # Experts seem to share mistakes too: those where the crowd is wrong and they are not.
+    share_of_usual_mistakes: float
+
+
+_LEAD, _ONE_VOICE, _ACCUSATION = _Bar(1, 3, 0.55), _Bar(20, 4, 0.55), _Bar(20, 4, 0.85)
+
+
+@dataclass(frozen=True)
+class Rings:
+    """By worker."""
+
+    ring: np.ndarray  # the ring's first member, or -1
+    compared: np.ndarray  # answers to tasks that others in the ring answered too
+    same: np.ndarray
+    mistakes: np.ndarray  # among the same
+    evidence: np.ndarray  # log odds
+
+
+@dataclass(frozen=True)
+class Marks:
+    """By vote, from a consensus in which each suspected bloc is one voice."""
+
+    truth: np.ndarray
+    wrong: np.ndarray  # clearly so
+    doubt: np.ndarray  # the chance that the consensus itself is wrong
+
+
+def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
+    """Blocs that agree within themselves far more than with anyone else, right or wrong.
+
+    This needs no truth, which a large ring would have bent its way.
+    """
+    # Two workers who nearly always give one label agree by habit.
+    habit = peers(votes.worker, votes.label) / peers(votes.worker, votes.question[votes.task])
+
+    def alike(pairs: Pairs, odds: float = LEAD_ODDS) -> np.ndarray:
+        same = votes.label[pairs.first_vote] == votes.label[pairs.second_vote]
+        chance = np.minimum(np.maximum(usual[pairs.first_vote], usual[pairs.second_vote]), 1 - SLIP)
+        agreement = total(pairs.pair, same - (1 - 3 * SLIP), len(pairs.first))
+        return (total(pairs.pair, _evidence(same, chance), len(pairs.first)) > np.log(odds)) & (
+            agreement >= 0
+        )
+
+    nobody = np.full(votes.workers, -1)
+    usual = np.maximum(_agreement_outside(votes, nobody), habit)
+    # A ring that outnumbers the others on its tasks seems merely sociable, unless its mates are left out.
+    hinted = alike(twins, HINT_ODDS)
+    hints = minorities(votes, linked_groups(votes.workers, twins.first[hinted], twins.second[hinted]))
+    usual = np.maximum(_agreement_outside(votes, hints), habit)
+    blocs = _grown(votes, nobody, twins, lambda pairs, _: alike(pairs))
+    pairs = against_groups(votes, blocs)
+    # Most members must fit well. One who slipped may then stay on less, or it would vouch for the rest.
+    members, own = np.flatnonzero(blocs >= 0), pairs.second == blocs[pairs.first]
+    firm, fair = (
+        np.isin(members, pairs.first[alike(pairs, odds) & own]) for odds in (SUSPECT_ODDS, HINT_ODDS)
+    )
+    stays = np.zeros(votes.workers, bool)
+    stays[members] = firm | (fair & (total(blocs[members], firm - 0.5)[blocs[members]] > 0))
+    return named(np.where(stays, blocs, -1))
+
+
+def _agreement_outside(votes: Votes, group: np.ndarray) -> np.ndarray:
+    """By vote: how often its worker agrees with those outside its group."""
+    mates, mates_alike = _mates(votes, group)
+    met, agreed = np.bincount(votes.task)[votes.task] - mates, peers(votes.task, votes.label) - mates_alike
+    return ((total(votes.worker, agreed) + 1) / (total(votes.worker, met) + 2))[votes.worker]
+
+
+def _mates(votes: Votes, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By vote: how many of its group answered the task, and how many answered alike, itself included."""
+    inside = np.flatnonzero(group[votes.worker] >= 0)
+    mates, mates_alike = np.ones((2, len(votes.task)))
+    seat = votes.task[inside], group[votes.worker[inside]]
+    mates[inside], mates_alike[inside] = peers(*seat), peers(*seat, votes.label[inside])
+    return mates, mates_alike
+
+
+def find_rings(votes: Votes, twins: Pairs, blocs: np.ndarray, marks: Marks) -> tuple[Rings, np.ndarray]:
+    """The rings to accuse, and the groups to count as one voice, which costs nobody's pay and takes less."""
+    judge = _Judge(votes, blocs, marks)
+    group = _grown(votes, blocs, twins, lambda pairs, group: judge.tally(pairs, group, _LEAD).ring >= 0)
+    group = judge.members(group, _LEAD).ring
+    return judge.proven(group, _ACCUSATION), judge.proven(group, _ONE_VOICE).ring
+
+
+def _grown(
+    votes: Votes, group: np.ndarray, pairs: Pairs, fits: Callable[[Pairs, np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Add the pairs that fit, then whoever fits a group as a whole: two members may share few tasks."""
+    for round_ in range(1 + GROWTH_ROUNDS):
+        pairs = against_groups(votes, group) if round_ else pairs
+        linked = fits(pairs, group)
+        before, group = group, extended(group, pairs.first[linked], pairs.second[linked])
+        if round_ and np.array_equal(before, group):
+            break
+    return minorities(votes, group)
+
+
+class _Judge:
+    def __init__(self, votes: Votes, blocs: np.ndarray, marks: Marks) -> None:
+        self.votes, self.marks = votes, marks
+        self.habit = (peers(votes.worker, marks.truth, votes.label) - 0.5) / peers(votes.worker, marks.truth)
+        self.present, self.alike = np.bincount(votes.task)[votes.task], peers(votes.task, votes.label)
+        asked, outside = votes.question[votes.task], blocs[votes.worker] < 0
+
+        def usual(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+            return (total(asked, part * outside) / np.maximum(total(asked, whole * outside), 1))[asked]
+
+        self.usual_slips = usual(self.present - self.alike, self.present - 1)
+        self.usual_mistakes = usual(marks.wrong, np.ones(len(asked)))
+
+    def proven(self, ring: np.ndarray, bar: _Bar) -> Rings:
+        found = self.members(ring, bar)
+        inside, choice = found.ring >= 0, np.log1p(len(ring))
+        # Each shared answer was counted on both sides, and each further member was picked from all workers.
+        evidence = total(found.ring[inside], found.evidence[inside] / 2 - choice, len(ring)) + choice
+        return replace(
+            found, ring=np.where(inside & (evidence > np.log(RING_ODDS))[found.ring], found.ring, -1)
+        )
+
+    def members(self, ring: np.ndarray, bar: _Bar) -> Rings:
+        workers, pairs = self.votes.workers, against_groups(self.votes, ring)
+        tally = self.tally(pairs, ring, bar)
+        chosen = np.flatnonzero(tally.ring >= 0)
+        # A worker who fits two rings makes them one.
+        joined = linked_groups(workers, pairs.first[chosen], pairs.second[chosen])
+        best = np.append(chosen, -1)[largest(pairs.first[chosen], tally.evidence[chosen], workers)]
+        counts = tally.compared, tally.same, tally.mistakes, tally.evidence
+        ring = minorities(self.votes, named(np.where(best >= 0, joined, -1)))
+        return Rings(ring, *(np.append(count, 0)[best] for count in counts))
+
+    def tally(self, pairs: Pairs, ring: np.ndarray, bar: _Bar) -> Rings:
+        """By pair, not by worker. `ring` is the pair's second side where the first copies it."""
+
+        def summed(values: np.ndarray) -> np.ndarray:
+            return total(pairs.pair, values, len(pairs.first))
+
+        vote, source = pairs.first_vote, pairs.second_vote
+        same = self.votes.label[vote] == self.votes.label[source]
+        own, theirs = self._innocent_chance(np.stack([vote, source]), ring)
+        evidence = _evidence(same, np.maximum(own * same, theirs))
+        wrong = self.marks.wrong[vote] | self.marks.wrong[source]
+        compared, slips, mistakes = summed(np.ones(len(vote))), summed(~same), summed(same & wrong)
+        copies = (summed(evidence) > np.log1p(bar.odds * self.votes.workers)) & (summed(evidence * wrong) > 2)
+        copies &= mistakes >= np.maximum(SHARED_MISTAKES * summed(wrong), bar.mistakes)
+        # People who merely read the task alike still differ about as often as the crowd does.
+        copies &= slips <= summed(self.usual_slips[vote]) / 2
+        copies &= mistakes >= bar.share_of_usual_mistakes * summed(self.usual_mistakes[vote])
+        copies &= mistakes >= summed(self.marks.doubt[vote])
+        return Rings(
+            np.where(copies, pairs.second, -1), compared, compared - slips, mistakes, summed(evidence)
+        )
+
+    def _innocent_chance(self, rows: np.ndarray, ring: np.ndarray) -> np.ndarray:
+        """The chance that an independent worker would have given these votes."""
+        mates, mates_alike = _mates(self.votes, ring)
+        tempting = (self.alike[rows] - mates_alike[rows]) / (self.present[rows] - mates[rows] + 1)
+        return np.clip(np.maximum(self.habit[rows], tempting), 0.1, 1 - SLIP)
+
+
+def _evidence(same: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    return np.log(np.where(same, (1 - SLIP) / chance, SLIP / (1 - chance)))

@@ -1,0 +1,91 @@
+"""Early warning: a worker whose recent work is much worse than their record.
+
+For the last 3, 5, 10, 20, ... dated transactions against all earlier ones,
+
+    drop = mean earlier outcome - mean recent outcome
+    z    = drop / sqrt(variance of all the outcomes * (1 / recent + 1 / earlier))
+
+The mark needs a large drop that chance doesn't explain, and uses nobody else's history.
+"""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.detection.decline_risk import EXACT, DeclineModel, History, Parties, stride
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.network.recency import Timeline
+
+WINDOWS = (3, 5, 10, 20, 50, 100)
+SHORTEST_RECORD = 5
+SMALLEST_DROP = 0.25
+SMALLEST_Z = 3.3
+FORGIVEN = 2.0  # rejections, or their worth in ratings: z overrates a few slips after a spotless record
+
+
+def early_warning(
+    transactions: Transactions,
+    as_of: float | None = None,
+    timeline: Timeline | None = None,
+    model: DeclineModel | None = None,
+) -> pd.DataFrame:
+    """By worker: `early_warning` (the mark) and `decline_risk` (NaN without dated, decided work).
+
+    For a share of the workers, pass the timeline and the model of the whole.
+    """
+    workers = transactions.workers.rename("worker")
+    history = history_of(transactions, as_of, timeline)
+    if len(history.time) == 0:
+        return pd.DataFrame({"early_warning": False, "decline_risk": np.nan}, workers)
+    history = history.rows(np.argsort(_moments(history.worker, history.time)))
+    parties = Parties.of(transactions.requesters, workers, transactions.same_ids)
+    if model is None:
+        sample = history.rows(history.worker % stride(len(history.time)) == 0)
+        model = DeclineModel(sample, parties, transactions.threshold)
+    columns = {
+        "early_warning": _has_turned(history, len(workers)),
+        "decline_risk": model.risk(history, parties),
+    }
+    return pd.DataFrame(columns, workers)
+
+
+def history_of(
+    transactions: Transactions, as_of: float | None = None, timeline: Timeline | None = None
+) -> History:
+    """The decided work with a plausible date up to `as_of`."""
+    history = History(transactions.requester, transactions.worker, transactions.outcome, transactions.time)
+    if np.isnan(transactions.time).all():
+        return history.rows(slice(0))
+    time = (timeline or Timeline.of(transactions.time)).believed(transactions.time)
+    return history.rows(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
+
+
+def _moments(worker: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """Numbers that sort by worker, and then by the second."""
+    return (worker.astype(np.int64) << 32) + time.astype(np.int64)
+
+
+def _has_turned(history: History, workers: int) -> np.ndarray:
+    moment, outcome = _moments(history.worker, history.time), history.outcome
+    summed, squared = (
+        np.concatenate([[0], np.rint(values * EXACT).astype(np.int64).cumsum()])
+        for values in (outcome, outcome**2)
+    )
+    count = np.bincount(history.worker, minlength=workers)
+    ends = count.cumsum()
+    turned = np.zeros(workers, bool)
+    for window in WINDOWS:
+        who = np.flatnonzero(count >= window + SHORTEST_RECORD)
+        start, end = ends[who] - count[who], ends[who]
+        split = np.searchsorted(moment, moment[end - window])  # work of one moment stays together
+        has_record = split - start >= SHORTEST_RECORD
+        who, start, split, end = who[has_record], start[has_record], split[has_record], end[has_record]
+        drop = _mean(summed, start, split) - _mean(summed, split, end)
+        variance = _mean(squared, start, end) - _mean(summed, start, end) ** 2
+        chance = variance * (1 / (end - split) + 1 / (split - start))
+        large = (drop >= SMALLEST_DROP) & (drop * (end - split) > FORGIVEN + 1 / EXACT)
+        turned[who] |= large & (drop**2 >= SMALLEST_Z**2 * chance)
+    return turned
+
+
+def _mean(running: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    return (running[end] - running[start]) / (end - start) / EXACT

@@ -1,0 +1,1 @@
+"""The requester-worker network as arrays, and how the age of work counts in it."""

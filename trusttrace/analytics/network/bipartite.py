@@ -1,0 +1,141 @@
+"""The Crowdsourcing Trust Network (CTN): transactions summed into one edge for each pair.
+
+    direct trust = approved / decided
+
+An edge is a trust edge if its direct trust reaches the threshold, and a distrust edge otherwise.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.options import Role
+
+ROLES: tuple[Role, Role] = ("worker", "requester")
+
+MIDDLE = 0.5
+"""The outcome in the middle of a rating scale, and the trust threshold for ratings."""
+
+APPROVAL_THRESHOLD = 0.7
+"""The default trust threshold where work is approved or rejected."""
+
+SUM_DECIMALS = 9
+"""Sums are rounded to this, so that the order of the rows never reaches a result."""
+
+
+def opposite(role: Role) -> Role:
+    return "worker" if role == "requester" else "requester"
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Pairs with decided work, sorted by requester and then worker. Ids are indexed in sorted order."""
+
+    requesters: pd.Index
+    workers: pd.Index
+    threshold: float
+    same_ids: bool
+
+    # One entry for each pair. Under a half-life, the first three are sums of weights.
+    requester: np.ndarray
+    worker: np.ndarray
+    approved: np.ndarray  # summed outcomes
+    decided: np.ndarray
+    favourable: np.ndarray  # transactions whose outcome is above the middle
+    pay: np.ndarray  # the rewards of those
+    first_time: np.ndarray  # Unix seconds; NaN if undated
+    last_time: np.ndarray
+
+    # One entry for each node, counting undecided work too.
+    requester_transactions: np.ndarray
+    worker_transactions: np.ndarray
+
+    @cached_property
+    def direct_trust(self) -> np.ndarray:
+        return np.round(self.approved / self.decided, SUM_DECIMALS)
+
+    @cached_property
+    def trusted(self) -> np.ndarray:
+        return self.direct_trust >= self.threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Transactions:
+    """One entry for each transaction, in any order. NaN stands for undecided, undated or unpriced."""
+
+    requesters: pd.Index
+    workers: pd.Index
+    threshold: float
+    same_ids: bool
+
+    requester: np.ndarray
+    worker: np.ndarray
+    outcome: np.ndarray
+    time: np.ndarray  # Unix seconds
+    reward: np.ndarray
+    task_type: pd.Categorical | None = None
+
+    @classmethod
+    def from_frame(
+        cls, frame: pd.DataFrame, threshold: float = MIDDLE, same_ids: bool = False
+    ) -> "Transactions":
+        """From the columns requester, worker and outcome, with optional time, reward and task_type."""
+        requester, requesters = pd.factorize(frame["requester"].astype("str"), sort=True)
+        worker, workers = pd.factorize(frame["worker"].astype("str"), sort=True)
+        numbers = frame.reindex(columns=["outcome", "time", "reward"])
+        if numbers["time"].dtype.kind == "M":
+            numbers["time"] = (numbers["time"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        return cls(
+            requesters,
+            workers,
+            threshold,
+            same_ids,
+            requester.astype(np.int32),
+            worker.astype(np.int32),
+            outcome=numbers["outcome"].to_numpy(float),
+            time=numbers["time"].to_numpy(float),
+            reward=numbers["reward"].to_numpy(float),
+            task_type=pd.Categorical(frame["task_type"]) if "task_type" in frame else None,
+        )
+
+    @cached_property
+    def counted(self) -> np.ndarray:
+        """Which transactions are evidence: decided, and not somebody's approval of themselves."""
+        decided = ~np.isnan(self.outcome)
+        if not self.same_ids:
+            return decided
+        return decided & (self.workers.get_indexer(self.requesters)[self.requester] != self.worker)
+
+    def network(self, weight: np.ndarray | None = None) -> Network:
+        """Sum the transactions by pair. One with a weight of zero is left out altogether."""
+        inside = np.ones(len(self.outcome), bool) if weight is None else weight > 0
+        rows = np.flatnonzero(self.counted & inside)
+        pair = self.requester[rows].astype(np.int64) * len(self.workers) + self.worker[rows]
+        order = np.argsort(pair)
+        rows = rows[order]
+        starts = np.flatnonzero(np.diff(pair[order], prepend=-1))
+        weights = np.ones(len(rows)) if weight is None else weight[rows]
+        outcome, time = self.outcome[rows], self.time[rows]
+        favourable = outcome > MIDDLE
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.round(np.add.reduceat(values, starts), SUM_DECIMALS)
+
+        return Network(
+            self.requesters,
+            self.workers,
+            self.threshold,
+            self.same_ids,
+            requester=self.requester[rows[starts]],
+            worker=self.worker[rows[starts]],
+            approved=total(weights * outcome),
+            decided=total(weights),
+            favourable=total(weights * favourable),
+            pay=total(np.nan_to_num(self.reward[rows]) * favourable),
+            first_time=np.fmin.reduceat(time, starts),
+            last_time=np.fmax.reduceat(time, starts),
+            requester_transactions=np.bincount(self.requester[inside], minlength=len(self.requesters)),
+            worker_transactions=np.bincount(self.worker[inside], minlength=len(self.workers)),
+        )

@@ -1,0 +1,1 @@
+"""The numbers behind recommending workers to a requester (CrowdRec)."""

@@ -1,0 +1,134 @@
+"""CrowdRec as published: a walk over similar requesters (TSNE), and a prediction from those it reaches.
+
+    predicted = own usual rate + mean of (a witness's rate - its usual rate), by implicit similarity
+
+That is worked out twice, from the witnesses who trust the worker and from those who distrust it, with "usual"
+taken over trusted or distrusted workers in the task type. The side with the more similar witnesses wins.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
+from trusttrace.analytics.similarity.explicit import HUB_SAMPLE, Similarity
+
+WORKERS_A_STEP = 5  # the thesis's mu
+CANDIDATES = 10  # h
+SHORTLIST = 3  # kappa
+HOPS = 3
+WALKS_A_ROUND = 50
+MOST_ROUNDS = 10
+SETTLED = 0.02
+"""The walks end once a round moves the variance of the most influential by less than this share."""
+CLOSE = 0.1
+"""Mean similarities within this share of each other are a tie, which the larger side wins."""
+
+
+class CrowdRec:
+    def __init__(self, opinions: Opinions) -> None:
+        self._opinions = opinions
+        network = opinions.network
+        self._kinds = [Similarity(network, kind, HUB_SAMPLE) for kind in ("trust", "distrust")]
+
+        def edges(pairs: np.ndarray) -> sparse.csr_array:
+            ends = network.requester[pairs], network.worker[pairs]
+            return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=opinions.places)
+
+        self._trusts, self._trusted_by = (
+            edges(network.trusted),
+            edges(network.trusted & opinions.heard).tocsc(),
+        )
+        self._explicit = lru_cache(256)(self._sorted_similarities)
+        self._records = lru_cache(16)(self._typed_records)
+
+    def _sorted_similarities(self, requester: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Of each kind, ending in a place past every requester."""
+        found = [kind.explicit(requester) for kind in self._kinds]
+        end = self._opinions.places[0]
+        return [(np.append(np.sort(who), end), np.append(value[np.argsort(who)], 0)) for who, value in found]
+
+    def _step(self, requester: int, rng: np.random.Generator) -> tuple[int, np.ndarray] | None:
+        """The next requester, with its trust and distrust similarity to this one."""
+        trusts, trusted_by = self._trusts, self._trusted_by
+        workers = trusts.indices[trusts.indptr[requester] : trusts.indptr[requester + 1]]
+        workers = workers[rng.integers(len(workers), size=WORKERS_A_STEP)] if len(workers) else workers
+        first, ends = trusted_by.indptr[workers], trusted_by.indptr[workers + 1]
+        if not (reach := (ends - first).cumsum()).any():
+            return None
+        draws = rng.integers(reach[-1], size=CANDIDATES)
+        through = np.searchsorted(reach, draws, side="right")
+        candidates = np.unique(trusted_by.indices[ends[through] - reach[through] + draws])
+        alike = np.empty((2, len(candidates)))
+        for kind, (others, values) in enumerate(self._explicit(requester)):
+            place = np.searchsorted(others, candidates)
+            alike[kind] = values[place] * (others[place] == candidates)
+        shortlist = np.argsort(-alike[0], kind="stable")[: min(SHORTLIST, np.count_nonzero(alike[0]))]
+        if len(shortlist) == 0:
+            return None
+        chosen = shortlist[alike[1, shortlist].argmax()]
+        return int(candidates[chosen]), alike[:, chosen]
+
+    def sub_network(self, requester: int) -> tuple[np.ndarray, np.ndarray]:
+        """The requesters that the walks reach, and their implicit trust and distrust similarity (n x 2)."""
+        rng, variance = np.random.default_rng(0), np.inf
+        sums: dict[int, np.ndarray] = {}
+        for rounds in range(1, MOST_ROUNDS + 1):
+            for _ in range(WALKS_A_ROUND):
+                path, product = [requester], np.ones(2)
+                while len(path) <= HOPS and (step := self._step(path[-1], rng)) and step[0] not in path:
+                    path.append(step[0])
+                    product = product * step[1]
+                    sums[step[0]] = sums.get(step[0], 0) + product
+            implicit = np.array(list(sums.values())).reshape(-1, 2) / (rounds * WALKS_A_ROUND)
+            if not sums:
+                break
+            influential = implicit[implicit.sum(axis=1) >= implicit.sum(axis=1).mean() - 1e-12]
+            before, variance = variance, influential.var(axis=0).sum()
+            if abs(variance - before) <= SETTLED * variance:
+                break
+        return np.array(list(sums), np.intp), implicit
+
+    def _typed_records(self, task_type: int) -> list[tuple[sparse.csr_array, np.ndarray]]:
+        """For trust and then distrust: the rates in this type, and each requester's usual rate."""
+        network, cells, size = self._opinions.network, self._opinions.cells, self._opinions.places[0]
+        pair, rate = np.arange(len(network.worker)), network.direct_trust
+        if task_type != UNTYPED:
+            typed = cells.task_type == task_type
+            pair, rate = cells.pair[typed], cells.approved[typed] / cells.decided[typed]
+        sides = []
+        for side in (network.trusted[pair], ~network.trusted[pair]):
+            requester, worker = network.requester[pair[side]], network.worker[pair[side]]
+            count = np.bincount(requester, minlength=size)
+            usual = np.bincount(requester, rate[side], size) / np.maximum(count, 1)
+            usual[count == 0] = usual[count > 0].mean() if side.any() else np.nan
+            sides.append((sparse.csr_array((rate[side], (requester, worker)), self._opinions.places), usual))
+        return sides
+
+    def predict(self, requester: int, task_type: int) -> tuple[np.ndarray, np.ndarray]:
+        """For every worker: the prediction, NaN where no witness was reached, and the number of witnesses."""
+        workers = self._opinions.places[1]
+        reached, implicit = (
+            self.sub_network(requester) if requester >= 0 else (np.arange(0), np.empty((0, 2)))
+        )
+        sides = []
+        for kind, (rates, usual) in enumerate(self._records(task_type)):
+            similar = implicit[:, kind] > 0
+            said = rates[reached[similar]].tocoo()
+            weight, deviation = (
+                implicit[similar, kind][said.row],
+                said.data - usual[reached[similar]][said.row],
+            )
+            count, total, moved, plain, squared = (
+                np.bincount(said.col, values, workers)
+                for values in (None, weight, weight * deviation, deviation, deviation**2)
+            )
+            some = np.maximum(count, 1)
+            predicted = usual[requester] + moved / np.where(count > 0, total, np.nan)
+            sides.append(np.stack([predicted, count, total / some, squared / some - (plain / some) ** 2]))
+        (_, trusting, trust, trust_scatter), (_, distrusting, distrust, distrust_scatter) = sides
+        larger = np.where(trusting == distrusting, trust_scatter <= distrust_scatter, trusting > distrusting)
+        close = np.abs(trust - distrust) <= CLOSE * np.maximum(trust, distrust)
+        chosen = np.where(np.where(close, larger, trust > distrust), *sides)
+        return chosen[0].clip(0, 1), chosen[1].astype(int)

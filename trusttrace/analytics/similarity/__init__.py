@@ -1,0 +1,1 @@
+"""How alike two requesters judge: directly (explicit) and through others (implicit)."""

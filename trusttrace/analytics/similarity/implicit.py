@@ -1,0 +1,92 @@
+"""Implicit similarity: how strongly chains of similar requesters lead from one to another.
+
+    implicit(r, s) = (sum, over the paths from r that end at s, of the product of their explicit similarities)
+                     / (number of paths from r)
+
+A path takes 1 to `hops` steps, each to one of a requester's nearest, and visits nobody twice. It is a frequency, so
+a requester's values add up to at most 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from trusttrace.analytics.trust.walks import ratio_error
+
+Node = TypeVar("Node", bound=Hashable)
+Nearest = Callable[[Node], Mapping[Node, float]]
+"""A requester's nearest, with their explicit similarities."""
+
+
+def implicit_by_paths(nearest: Nearest[Node], requester: Node, hops: int = 2) -> dict[Node, float]:
+    """Exactly, by listing the paths."""
+    steps = cache(nearest)
+    sums: dict[Node, float] = defaultdict(float)
+    paths, count = [([requester], 1.0)], 0
+    for _ in range(hops):
+        paths = [
+            ([*path, other], product * similarity)
+            for path, product in paths
+            for other, similarity in steps(path[-1]).items()
+            if other not in path
+        ]
+        count += len(paths)
+        for path, product in paths:
+            sums[path[-1]] += product
+    return {other: total / count for other, total in sums.items()}
+
+
+def implicit_by_walks(
+    nearest: Nearest[Node], requester: Node, hops: int, walks: int, seed: int = 0
+) -> dict[Node, tuple[float, float]]:
+    """Estimates with their standard errors, by walks that favour the more similar (the thesis's TSNE).
+
+    Each walk counts for the inverse of its chance, so the sum and the number of paths are both unbiased.
+    """
+    steps, rng = cache(nearest), np.random.default_rng(seed)
+    visits: dict[Node, list[tuple[np.ndarray, float]]] = defaultdict(list)
+    paths = np.zeros(walks)
+    # Walks that have gone the same way so far take their next step together.
+    parties = [([requester], np.arange(walks), 1.0, 1.0)]
+    while parties:
+        path, walkers, product, weight = parties.pop()
+        options = {other: value for other, value in steps(path[-1]).items() if other not in path}
+        if not options:
+            continue
+        chances = np.array(list(options.values())) / sum(options.values())
+        chosen = rng.choice(len(options), len(walkers), p=chances)
+        for number, (other, similarity) in enumerate(options.items()):
+            party, party_weight = walkers[chosen == number], weight / chances[number]
+            if len(party):
+                paths[party] += party_weight
+                visits[other].append((party, party_weight * product * similarity))
+                if len(path) < hops:
+                    parties.append(([*path, other], party, product * similarity, party_weight))
+    estimates = {}
+    for other, arrivals in visits.items():
+        products = np.zeros(walks)
+        for party, value in arrivals:
+            products[party] += value
+        estimates[other] = (products.sum() / paths.sum(), ratio_error(products, paths))
+    return estimates
+
+
+def all_implicit(nearest: sparse.csr_array, rows: slice = slice(None)) -> sparse.csr_array:
+    """Two steps at once for these rows of `Similarity.all_nearest`."""
+    first = nearest[rows]
+    own = np.arange(nearest.shape[0])[rows]
+    sums = (first + first @ nearest).tocoo()
+    ones = sparse.csr_array((np.ones(first.nnz), first.indices, first.indptr), shape=first.shape)
+    returns = np.bincount(row := first.tocoo().row, _present(nearest, first.indices, own[row]), len(own))
+    paths = ones @ (1 + np.diff(nearest.indptr)) - returns
+    away = sums.col != own[sums.row]
+    row, column = sums.row[away], sums.col[away]
+    return sparse.csr_array((sums.data[away] / paths[row], (row, column)), shape=first.shape)
+
+
+def _present(matrix: sparse.csr_array, row: np.ndarray, column: np.ndarray) -> np.ndarray:
+    return matrix[row, column] > 0 if len(row) else np.zeros(0)

@@ -1,0 +1,1 @@
+"""Trust along paths (pheromone, SOT, traces, WTMs and WTVs), anchors and the trust score."""

@@ -1,0 +1,120 @@
+"""Verbs for people's decisions. They count at once, outrank the model, and can be reversed."""
+
+from typing import TYPE_CHECKING
+
+from trusttrace.api.verbs import Verbs, verb
+from trusttrace.options import Id, Role, Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ReviewVerbs(Verbs):
+    @verb
+    def label(
+        self,
+        source: Source | Id,
+        verdict: str | None = None,
+        *,
+        role: Role = "worker",
+        note: str | None = None,
+        reviewer: str | None = None,
+    ) -> "pd.DataFrame":
+        """Record a person's verdict. It outranks the model's, at once.
+
+        Args:
+            source (WORKER|FILE): An id, or a table of worker,identity.
+            verdict: spam, grey, distrusted or honest; for a requester also verified or unverified.
+            role: Which side of the network.
+            note: Why.
+            reviewer: Who decided. Default: your login name.
+
+        Returns:
+            Their rows as they now stand, with the columns of `verdicts`.
+
+        Example:
+            trust.label("w17", "spam", note="Copied answers.")
+        """
+        from trusttrace.jobs.review.label import label
+
+        source = str(source) if isinstance(source, int) else source
+        return label(self.context, source, verdict, role=role, note=note, reviewer=reviewer)
+
+    @verb
+    def label_ring(
+        self, ring: str, decision: str, note: str | None = None, reviewer: str | None = None
+    ) -> "pd.DataFrame":
+        """Confirm or clear a ring's members of today. Later members don't inherit it.
+
+        Args:
+            ring: Its id, from `rings`.
+            decision: spam to confirm it, or honest to clear it.
+            note: Why.
+            reviewer: Who decided. Default: your login name.
+
+        Returns:
+            By member: `role`, `part` and the `decision` stored.
+
+        Example:
+            trust.label_ring("ring-1a2b3c4d", "spam")
+        """
+        from trusttrace.jobs.review.label import review_ring
+
+        return review_ring(self.context, ring, decision, note, reviewer)
+
+    @verb
+    def reviews(self, id: Id | None = None, role: Role = "worker") -> "pd.DataFrame":
+        """List people's decisions, newest first.
+
+        Args:
+            id ([WORKER]): Only those about this account.
+            role: Which side of the network.
+
+        Returns:
+            By review: `time`, `role`, `identity`, `decision`, `reviewer`, `note`, `ring`, the review that it
+            `reverses`, and whether it is `reversed`.
+
+        Example:
+            trust.reviews("w17")
+        """
+        from trusttrace.jobs.review.label import reviews
+
+        return reviews(self.context, None if id is None else str(id), role)
+
+    @verb
+    def reverse(self, review_id: str, note: str | None = None, reviewer: str | None = None) -> "pd.DataFrame":
+        """Take back a person's decision. It stays on record, and the one before it stands again.
+
+        Args:
+            review_id (REVIEW): A review's id, from `reviews`.
+            note: Why.
+            reviewer: Who decided. Default: your login name.
+
+        Returns:
+            The account's row as it now stands, with the columns of `verdicts`.
+
+        Example:
+            trust.reverse(trust.reviews("w17").index[0], note="Wrong worker.")
+        """
+        from trusttrace.jobs.review.label import reverse
+
+        return reverse(self.context, review_id, note, reviewer)
+
+    @verb
+    def reverse_ring(self, ring: str, note: str | None = None, reviewer: str | None = None) -> "pd.DataFrame":
+        """Take back the latest decision about a ring that still stands.
+
+        Args:
+            ring: Its id.
+            note: Why.
+            reviewer: Who decided. Default: your login name.
+
+        Returns:
+            The reviews that were reversed, with the columns of `reviews`.
+
+        Example:
+            trust.reverse_ring("ring-1a2b3c4d")
+        """
+        from trusttrace.jobs.review.label import reverse_ring
+
+        return reverse_ring(self.context, ring, note, reviewer)

@@ -1,0 +1,146 @@
+"""Verbs for trust along paths, and similar requesters."""
+
+from typing import TYPE_CHECKING
+
+from trusttrace.api.verbs import Verbs, verb
+from trusttrace.options import Id
+from trusttrace.options.trust import HOPS, EdgeKind, Route
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class TrustVerbs(Verbs):
+    @verb
+    def trust(
+        self,
+        requester: Id,
+        worker: Id,
+        hops: int = HOPS,
+        method: Route = "exact",
+        walks: int = 200_000,
+        seed: int = 0,
+    ) -> "pd.DataFrame":
+        """A requester's trust in a worker, hop by hop.
+
+        Args:
+            requester: Whose trust.
+            worker: In whom.
+            hops (K): The longest paths have 2K + 1 edges. At most 3.
+            method: In the kernel, in Neo4j, or by random walks.
+            walks (N): With the method walk: how many walks.
+            seed (N): With the method walk: the random seed.
+
+        Returns:
+            By hop from 0: `trace`, `positive`, `penalty`, `total`, `pheromone` and `sot`. Walks add `stderr`.
+
+        Example:
+            trust.trust("acme", "w17")["sot"]
+        """
+        from trusttrace.jobs.trust.pair import trust
+
+        return trust(self.context, str(requester), str(worker), hops, method, walks, seed)
+
+    @verb
+    def trust_paths(self, requester: Id, worker: Id, hops: int = HOPS) -> "pd.DataFrame":
+        """The ten shortest paths from a requester to a worker.
+
+        Args:
+            requester: Where they start.
+            worker: Where they end.
+            hops (K): The longest paths have 2K + 1 edges. At most 3.
+
+        Returns:
+            `hop`, whether it is `trustworthy`, its `pheromone`, the ids on the `path`, and the
+            `direct_trust` of each edge.
+
+        Example:
+            trust.trust_paths("acme", "w17", hops=1)
+        """
+        from trusttrace.jobs.trust.pair import trust_paths
+
+        return trust_paths(self.context, str(requester), str(worker), hops)
+
+    @verb
+    def similar(
+        self,
+        requester: Id,
+        hops: int = HOPS,
+        method: Route = "exact",
+        kind: EdgeKind = "trust",
+        limit: int | None = None,
+        walks: int = 20_000,
+        seed: int = 0,
+    ) -> "pd.DataFrame":
+        """The requesters who judge workers as this one does.
+
+        Args:
+            requester: The one to compare with.
+            hops (K): Steps in a chain of similar requesters, 1 to 3.
+            kind: Compare by the workers that both trust, or both distrust.
+            limit (N): The most rows. Default: all.
+            method: In the kernel, in Neo4j, or by random walks.
+            walks (N): With the method walk: how many walks.
+            seed (N): With the method walk: the random seed.
+
+        Returns:
+            By requester, the most similar first: `similarity` and `implicit`. Walks add `stderr`.
+
+        Example:
+            trust.similar("acme", limit=10)
+        """
+        from trusttrace.jobs.trust.similar import similar
+
+        return similar(self.context, str(requester), hops, method, kind, limit, walks, seed)
+
+    @verb
+    def store_similar(self, limit: int = 5) -> "pd.DataFrame":
+        """Store each requester's nearest in the graph as :SIMILAR, in place of any stored before.
+
+        Args:
+            limit: How many for each requester.
+
+        Returns:
+            By requester: the `similar` one, `similarity` and `implicit`.
+
+        Example:
+            trust.store_similar(3)
+        """
+        from trusttrace.jobs.trust.similar import store_similar
+
+        return store_similar(self.context, limit)
+
+    @verb
+    def export_wtm(self, hops: int = HOPS, groups: int | None = None) -> "pd.DataFrame":
+        """Worker trust matrices: a row for each worker and hop, a column for each group of requesters.
+
+        Args:
+            hops (K): The longest paths have 2K + 1 edges. At most 3.
+            groups (N): N random groups, in place of the bands of reach and activity.
+
+        Returns:
+            By worker and hop: each group's mean trace.
+
+        Example:
+            trust.export_wtm().loc["w17"]
+        """
+        from trusttrace.jobs.trust.matrices import wtm
+
+        return wtm(self.context, hops, groups)
+
+    @verb
+    def export_wtv(self, hops: int = HOPS) -> "pd.DataFrame":
+        """Worker trust vectors, and whom the CrowdDefense rule admits.
+
+        Args:
+            hops (K): The longest paths have 2K + 1 edges. At most 3.
+
+        Returns:
+            By worker: the mean SOT from `verified`, `active` and `ordinary` requesters, and `admitted`.
+
+        Example:
+            trust.export_wtv().query("not admitted")
+        """
+        from trusttrace.jobs.trust.matrices import wtv
+
+        return wtv(self.context, hops)

@@ -1,0 +1,62 @@
+"""Trust along paths: trust, similar, and the exports of WTMs and WTVs."""
+
+from typing import Annotated
+
+import typer
+
+from trusttrace.api import Engine
+from trusttrace.cli.commands import Call, command, show_result
+from trusttrace.cli.shared import Format, Out
+from trusttrace.errors import InputError
+from trusttrace.options.trust import HOPS
+
+app = typer.Typer()
+export_app = typer.Typer()
+
+SHOWN_SIMILAR = 20
+
+
+@command(app.command(), Engine.trust)
+def trust(
+    call: Call,
+    paths: Annotated[bool, typer.Option("--paths", help="List the ten shortest paths instead.")] = False,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    from trusttrace.cli.output import show
+
+    pair = (call.options[name] for name in ("requester", "worker", "hops"))
+    show(call.engine().trust_paths(*pair) if paths else call(), format, out)
+
+
+@command(app.command(), Engine.similar)
+def similar(
+    call: Call,
+    requester: Annotated[str | None, typer.Argument()] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Store every requester's nearest in the graph, as :SIMILAR.")
+    ] = False,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="The most rows: 20. With --all, how many for each: 5.")
+    ] = None,
+    format: Format = None,
+    out: Out = None,
+) -> None:
+    if everyone == (requester is not None):
+        raise InputError("Give either a requester's id or --all.")
+    if everyone and [call.options[name] for name in ("kind", "hops", "method")] != ["trust", HOPS, "exact"]:
+        raise InputError(
+            "--all takes no --kind, --hops or --method: it stores trust similarity over 2 steps."
+        )
+    from trusttrace.cli.output import show
+
+    if requester is not None:
+        show(call(requester=requester, limit=SHOWN_SIMILAR if limit is None else limit), format, out)
+        return
+    stored = call.engine().store_similar(*[] if limit is None else [limit])
+    if format or out:
+        show(stored, format, out)
+
+
+command(export_app.command(), Engine.export_wtm)(show_result)
+command(export_app.command(), Engine.export_wtv)(show_result)

@@ -1,0 +1,1 @@
+"""Analysts' read-only queries, and the library of named ones."""

@@ -1,0 +1,143 @@
+"""The graph's facts as arrays and tables."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.types import union_categoricals
+
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.schema import conventions
+from trusttrace.graph.screening import verdicts as stored_verdicts
+from trusttrace.graph.statements import table_of
+from trusttrace.options import Role
+from trusttrace.progress import advance
+
+ROWS_A_QUERY = 100_000
+
+ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
+TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
+
+
+class Listing(NamedTuple):
+    """One side's nodes, in the order of their ids."""
+
+    ids: pd.Index
+    nodes: np.ndarray  # Neo4j's internal ids, which hold while nobody deletes
+    transactions: np.ndarray
+
+    @classmethod
+    def of(cls, found: Record) -> "Listing":
+        ids, order = pd.Index(found["ids"], dtype="str").sort_values(return_indexer=True)
+        return cls(ids, *(np.array(found[name], np.int64)[order] for name in ("nodes", "sizes")))
+
+
+def listing(graph: Graph, role: Role) -> Listing:
+    return Listing.of(graph.read("facts/nodes", role)[0])
+
+
+def node_runs(nodes: ArrayLike, sizes: ArrayLike) -> Iterator[list[int]]:
+    """The nodes in runs that hold about as many relationships as one query should return."""
+    share = np.cumsum(sizes) // ROWS_A_QUERY
+    for part in np.split(np.asarray(nodes, np.int64), np.flatnonzero(np.diff(share)) + 1):
+        yield part.tolist()
+
+
+def decoded(found: Record, requester_nodes: pd.Index, worker_nodes: pd.Index) -> dict[str, Any]:
+    """One query's lists as columns of Transactions, with each end numbered by its place in the given nodes."""
+    columns = {
+        name: index.get_indexer(np.array(found[name], np.int64)).astype(np.int32)
+        for name, index in (("requester", requester_nodes), ("worker", worker_nodes))
+    }
+    for name in ("outcome", "time", "reward"):
+        columns[name] = np.array(found[name]) if found[name] else np.full(len(found["worker"]), np.nan)
+    return columns
+
+
+def transactions(graph: Graph, task_types: bool = False) -> Transactions:
+    stored = conventions(graph)
+    found = graph.read("facts/nodes", "requester")[0]
+    requesters, workers = Listing.of(found), listing(graph, "worker")
+    requester_nodes, worker_nodes = pd.Index(requesters.nodes), pd.Index(workers.nodes)
+    wanted = {"times": "time" in stored.properties, "rewards": "reward" in stored.properties}
+
+    def read(nodes: list[int]) -> dict[str, Any]:
+        part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, **wanted)[0]
+        columns = decoded(part, requester_nodes, worker_nodes)
+        if task_types:
+            columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
+        # A load under way may have added workers since they were listed.
+        return {name: values[columns["worker"] >= 0] for name, values in columns.items()}
+
+    for index in (requester_nodes, worker_nodes):
+        index.get_indexer(index[:1])  # pandas builds its hash table at first use, and not safely in threads
+    parts, done, total = [], 0, sum(found["sizes"])
+    with ThreadPoolExecutor(2) as pool:  # Neo4j reads one share while we decode another
+        for part in pool.map(read, node_runs(found["nodes"], found["sizes"])):
+            parts.append(part)
+            advance(done := done + len(part["worker"]), total)
+    types = union_categoricals([part.pop("task_type") for part in parts], True) if task_types else None
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return Transactions(
+        requesters.ids, workers.ids, stored.threshold, bool(stored.same_ids), **columns, task_type=types
+    )
+
+
+def transaction_facts(graph: Graph) -> pd.DataFrame:
+    """Every transaction with all its properties, in the order of the keys."""
+    found = graph.read("facts/nodes", "requester")[0]
+    parts = [
+        table_of(graph.read("facts/transaction_facts", nodes=nodes)[0]["facts"], ["key"])
+        for nodes in node_runs(found["nodes"], found["sizes"])
+    ]
+    return pd.concat(parts).sort_values("key", ignore_index=True)
+
+
+def answers(graph: Graph) -> pd.DataFrame:
+    """Every answer with its task, in the order of the keys."""
+    found = graph.read("facts/answering_workers")[0]
+    types = dict.fromkeys(ANSWER_FIELDS, "str") | {"time": "Int64", "seconds": "float64"}
+    given = pd.concat(
+        pd.DataFrame(graph.read("facts/answers", nodes=nodes)[0]["answers"], columns=ANSWER_FIELDS).astype(
+            types
+        )
+        for nodes in node_runs(found["nodes"], found["sizes"])
+    )
+    given["time"] = pd.to_datetime(given["time"], unit="us", utc=True).dt.as_unit("us")
+    return given.merge(tasks(graph), on="task_id").sort_values("key", ignore_index=True)
+
+
+def tasks(graph: Graph) -> pd.DataFrame:
+    return pd.DataFrame(graph.read("facts/tasks"), columns=TASK_FIELDS, dtype="str")
+
+
+def identifiers(graph: Graph) -> pd.DataFrame:
+    return pd.DataFrame(graph.read("facts/identifiers"), columns=["role", "id", "kind", "hash"], dtype="str")
+
+
+def verdicts(graph: Graph, role: Role = "worker") -> pd.DataFrame:
+    """Everyone's stored row, by id: the verdict table, then credibility, early warning and the run."""
+    return stored_verdicts.unpack(stored_verdicts.read_packed(graph, role), role)
+
+
+def labels(graph: Graph, role: Role = "worker") -> pd.Series:
+    found = pd.DataFrame(graph.read("facts/labels", role), columns=["id", "label"], dtype="str")
+    return found.set_index("id")["label"].rename_axis(role)
+
+
+def verified(graph: Graph) -> list[str]:
+    return [row["id"] for row in graph.read("facts/verified")]
+
+
+def counts(graph: Graph) -> dict[str, int]:
+    """How many requesters, workers, transactions and answers there are."""
+    return graph.read("facts/counts")[0]
+
+
+def revision(graph: Graph) -> tuple[str | None, ...]:
+    """A cheap value that changes with every published run, load, label and erasure."""
+    return tuple(graph.read("facts/revision")[0]["revision"])

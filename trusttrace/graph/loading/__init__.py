@@ -1,0 +1,1 @@
+"""Writing loads, taking them back, and erasing people."""

@@ -1,0 +1,68 @@
+"""What one load does to the graph, worked out in full before anything is written."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.graph.schema import Conventions
+
+
+@dataclass
+class Edit:
+    """Rows to write, and the stored rows that they replace. A column is a property, or the id of an end."""
+
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    overwritten: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+@dataclass
+class Changes:
+    before: Conventions
+    after: Conventions
+    transactions: Edit = field(default_factory=Edit)  # with `requester` and `worker`
+    answers: Edit = field(default_factory=Edit)  # with `worker` and `task_id`
+    nodes: dict[str, Edit] = field(default_factory=dict)  # requester, worker or task -> rows with `id`
+    identifiers: pd.DataFrame = field(default_factory=pd.DataFrame)  # role, id, kind, hash
+    record: dict[str, object] = field(default_factory=dict)  # for the :Load node
+
+    def __bool__(self) -> bool:
+        edits = [self.transactions, self.answers, *self.nodes.values()]
+        return self.before != self.after or len(self.identifiers) > 0 or any(len(edit.rows) for edit in edits)
+
+    def ids(self, role: str) -> pd.Index:
+        """Every node of one kind that the rows refer to, sorted."""
+        column = "task_id" if role == "task" else role
+        parts = [edit.rows[column] for edit in (self.transactions, self.answers) if column in edit.rows]
+        if role in self.nodes:
+            parts.append(self.nodes[role].rows["id"])
+        if len(self.identifiers):
+            parts.append(self.identifiers.loc[self.identifiers["role"] == role, "id"])
+        ids = pd.concat([part.drop_duplicates() for part in parts]).unique() if parts else []
+        return pd.Index(ids, dtype="str").sort_values()
+
+    @cached_property
+    def numbered(self) -> Transactions:
+        """The transactions as an export gives them from a graph that holds nothing else."""
+        rows, requesters, workers = self.transactions.rows, self.ids("requester"), self.ids("worker")
+        since_1970 = rows["time"].dt.floor("ms") - pd.Timestamp(0, tz="UTC")
+        return Transactions(
+            requesters,
+            workers,
+            self.after.threshold,
+            bool(self.after.same_ids),
+            positions(rows["requester"], requesters),
+            positions(rows["worker"], workers),
+            outcome=rows["outcome"].to_numpy(float),
+            time=(since_1970 / pd.Timedelta(seconds=1)).to_numpy(float),
+            reward=rows["reward"].to_numpy(float),
+        )
+
+
+def positions(column: pd.Series, ids: pd.Index) -> np.ndarray:
+    """`ids.get_indexer`, without a Python string for each row."""
+    return pc.index_in(pa.array(column), pa.array(ids)).to_numpy()

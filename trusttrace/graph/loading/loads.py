@@ -1,0 +1,110 @@
+"""Writing a load over Bolt. It is recorded first and marked done last, and keeps what it overwrites."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from trusttrace.graph import facts
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.schema import Conventions
+from trusttrace.graph.screening.verdicts import UNSCREENED_NODE
+from trusttrace.graph.statements import LABELS, batches, records
+from trusttrace.progress import advance, step
+
+PAIR = ["requester", "worker"]
+
+
+def listed(graph: Graph) -> list[Record]:
+    """Every load's record, oldest first."""
+    return [row["load"] for row in graph.read("loading/list")]
+
+
+def record_of(changes: Changes) -> dict[str, Any]:
+    return changes.record | {
+        "before": json.dumps(asdict(changes.before)),
+        "after": json.dumps(asdict(changes.after)),
+    }
+
+
+def write(graph: Graph, changes: Changes) -> None:
+    load = max((record["id"] for record in listed(graph)), default=0) + 1
+    graph.write("loading/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
+    transactions, answers = changes.transactions, changes.answers
+    with step("Writing nodes"):
+        for kind, rows in _journal(changes).items():
+            graph.write_rows("loading/journal", rows, load=load, kind=kind)
+        for role in LABELS:
+            create_nodes(graph, role, changes.ids(role))
+        for role, edit in changes.nodes.items():
+            graph.write_rows("loading/set_nodes", edit.rows, role)
+        for role, rows in changes.identifiers.groupby("role") if len(changes.identifiers) else ():
+            graph.write_rows("loading/link", rows, role, load=load)
+    with step("Writing transactions"):
+        graph.write_rows("loading/delete_transactions", transactions.overwritten.filter(["key"]))
+        put(graph, "transactions", transactions.rows.assign(load=load))
+        put(graph, "answers", answers.rows.assign(load=load))
+    with step("Writing trust edges"):
+        touched = pd.concat([transactions.rows.filter(PAIR), transactions.overwritten.filter(PAIR)])
+        graph.write_rows("loading/refresh_pairs", touched.drop_duplicates())
+        reinterpret(graph, changes.before, changes.after)
+    left = transactions.overwritten["requester"].unique().tolist() if len(transactions.overwritten) else []
+    graph.write("loading/finish", load=load, left=left, columns=changes.after.columns)
+
+
+def _journal(changes: Changes) -> dict[str, pd.DataFrame]:
+    """What an undo has to write back, by kind."""
+    journal = {"transaction": changes.transactions.overwritten, "answer": changes.answers.overwritten}
+    for role, edit in changes.nodes.items():
+        rows = edit.overwritten
+        if role != "task" and edit.rows.columns.isin(changes.before.columns).any():
+            # An undo drops new columns whole. In older ones it must know which nodes had no value.
+            rows = (
+                rows.set_index("id").reindex(edit.rows["id"]).reset_index()
+                if len(rows)
+                else edit.rows[["id"]]
+            )
+        # Neo4j stores no nulls, so the names of the columns go along.
+        journal[role] = rows.assign(overwritten_columns=json.dumps(list(edit.rows)))
+    return journal
+
+
+def create_nodes(graph: Graph, role: str, ids: pd.Index) -> None:
+    initial = {} if role == "task" else UNSCREENED_NODE
+    graph.write_rows("loading/create_nodes", pd.DataFrame({"id": ids}), role, initial=initial)
+
+
+def put(graph: Graph, kind: str, rows: pd.DataFrame) -> None:
+    """Write transactions or answers in place of any with their keys, so that a batch can be repeated."""
+    done = 0
+    for batch in batches(rows):
+        graph.write_together(
+            [
+                ("loading/fence", {}),
+                (f"loading/delete_{kind}", {"rows": records(batch[["key"]])}),
+                (f"loading/create_{kind}", {"rows": records(batch.dropna(axis="columns", how="all"))}),
+            ]
+        )
+        advance(done := done + len(batch), len(rows))
+
+
+def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:
+    """Bring every outcome and trust edge in line with a changed scale, threshold or sameness of ids."""
+
+    def changed(name: str) -> bool:
+        old, new = getattr(before, name), getattr(after, name)
+        return None not in (old, new) and old != new
+
+    if not any(map(changed, ["scale", "trust_threshold", "same_ids"])):
+        return
+    stored = facts.transactions(graph)
+    pairs = pd.DataFrame(
+        {"requester": stored.requesters[stored.requester], "worker": stored.workers[stored.worker]}
+    ).drop_duplicates()
+    if after.scale and changed("scale"):
+        graph.write_rows("loading/rescale", pairs, low=after.scale[0], high=after.scale[1])
+    elif not changed("trust_threshold"):
+        pairs = pairs[pairs["requester"] == pairs["worker"]]
+    graph.write_rows("loading/refresh_pairs", pairs)

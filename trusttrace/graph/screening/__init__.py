@@ -1,0 +1,1 @@
+"""What a screen stores: verdicts, rings and the record of the run."""

@@ -1,0 +1,64 @@
+"""Rings in the graph. A ring keeps its id while most of its members stay."""
+
+import hashlib
+from dataclasses import dataclass
+
+import pandas as pd
+
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.statements import records
+
+MEMBER_COLUMNS = ["ring", "role", "id", "part"]
+
+
+@dataclass(frozen=True)
+class Rings:
+    rings: pd.DataFrame  # their properties, by id
+    members: pd.DataFrame  # MEMBER_COLUMNS
+
+
+def stored(graph: Graph | None) -> Rings:
+    found = graph.read("screening/rings/stored") if graph else []
+    rings = pd.DataFrame([row["ring"] for row in found], index=[row["ring"]["id"] for row in found])
+    members = [[row["ring"]["id"], *member] for row in found for member in row["members"]]
+    return Rings(rings, pd.DataFrame(members, columns=MEMBER_COLUMNS, dtype="str"))
+
+
+def lasting_ids(members: pd.DataFrame, earlier: Rings) -> dict[int, str]:
+    """The id for each numbered ring: that of an earlier ring most of whose members it holds, or a new one."""
+    shared = members.merge(earlier.members, on=["role", "id"], suffixes=("", "_before"))
+    overlaps = shared.groupby(["ring", "ring_before"]).size().sort_values(ascending=False, kind="stable")
+    sizes = earlier.members["ring"].value_counts()
+    ids: dict[int, str] = {}
+    for (number, before), count in overlaps.items():
+        if 2 * count > sizes[before] and number not in ids and before not in ids.values():
+            ids[number] = before
+    taken = set(ids.values())
+    for number, own in members.groupby("ring"):
+        # From the members alone, so that the same data names its rings alike in any workspace.
+        name = "\n".join(sorted(own["role"] + ":" + own["id"]))
+        while number not in ids:
+            name = "ring-" + hashlib.sha256(name.encode()).hexdigest()[:8]
+            if name not in taken:
+                ids[number] = name
+                taken.add(name)
+    return ids
+
+
+def publish(graph: Graph, now: Rings, earlier: Rings, run: str) -> None:
+    """Write only what differs."""
+    both = now.members.merge(earlier.members, how="outer", on=MEMBER_COLUMNS, indicator="side")
+    moved = both[both["side"] != "both"]
+    rings = now.rings.rename_axis("id").reset_index()
+    known, regrouped = (
+        records(earlier.rings.reindex(index=now.rings.index, columns=rings.columns)),
+        set(moved["ring"]),
+    )
+    differs = [new != old or new["id"] in regrouped for new, old in zip(records(rings), known, strict=True)]
+    graph.write_rows("screening/rings/put", rings.loc[differs], run=run)
+    for name, side in (("screening/rings/leave", "right_only"), ("screening/rings/join", "left_only")):
+        for role, rows in moved[moved["side"] == side].groupby("role"):
+            graph.write_rows(name, rows[MEMBER_COLUMNS], role)
+    graph.write_rows(
+        "screening/rings/delete", pd.DataFrame({"id": earlier.rings.index.difference(now.rings.index)})
+    )

@@ -1,0 +1,1 @@
+"""The downloads of crowd platforms."""

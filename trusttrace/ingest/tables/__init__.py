@@ -1,0 +1,1 @@
+"""From a grid to checked rows: columns, scales and keys."""

@@ -1,0 +1,181 @@
+"""A grid's columns read as ids, numbers, times or statuses, with every bad row gathered on the way."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from trusttrace.errors import InputError
+from trusttrace.export.writing import unescaped
+from trusttrace.ingest import limits
+from trusttrace.ingest.batch import TIME, ReadOptions
+from trusttrace.ingest.formats.grid import Grid
+from trusttrace.ingest.text import arrow, as_text, each_distinct, missing_text, quoted, tidy
+from trusttrace.ingest.values.dates import DateReader
+from trusttrace.ingest.values.numbers import parse_numbers, with_decimal_points
+from trusttrace.ingest.values.statuses import check_own_words, status_of
+
+_ROWS_SHOWN = 20
+
+
+def _row_list(rows: pd.Index) -> str:
+    more = f" and {len(rows) - _ROWS_SHOWN:,} more" if len(rows) > _ROWS_SHOWN else ""
+    return ("row " if len(rows) == 1 else "rows ") + ", ".join(map(str, rows[:_ROWS_SHOWN])) + more
+
+
+def bad_rows_error(name: str, problems: pd.Series, advice: str = "") -> InputError:
+    """One message for all of `problems`, which are indexed by row: a line for each distinct one."""
+    count, kinds = problems.index.nunique(), problems.unique()
+    lines = [f"  {_row_list(problems.index[problems == kind])}: {kind}" for kind in kinds[: 2 * _ROWS_SHOWN]]
+    if len(kinds) > len(lines):
+        lines.append(
+            f"  {_row_list(problems.index[problems.isin(kinds[len(lines) :])].unique())}: other problems"
+        )
+    return InputError(
+        "\n".join([f"{name} has {count:,} bad row{'s' * (count > 1)}:", *lines, advice]).strip()
+    )
+
+
+class Cells:
+    """Each method takes one of our names for a column, and gives missing values if the file has none."""
+
+    def __init__(self, grid: Grid, columns: Mapping[str, str], options: ReadOptions) -> None:
+        self.grid, self.columns, self.options = grid, dict(columns), options
+        self.index = grid.rows.index
+        self.dates = DateReader(options.date_order)
+        self.advice: list[str] = []
+        self._problems: list[pd.Series] = []
+        overflow = grid.overflow[self.index.get_indexer(grid.overflow.index) >= 0]
+        if len(overflow):
+            self.complain(overflow, "there are more cells than columns, and {} is left over")
+
+    def complain(self, values: pd.Series, problem: str) -> None:
+        """Mark the rows of `values` as bad. In `problem`, {} stands for the row's value."""
+        if len(values):
+            shown = as_text(values).fillna("")
+            self._problems.append(each_distinct(shown, lambda value: problem.replace("{}", quoted(value), 1)))
+
+    def require(self, name: str, values: pd.Series) -> pd.Series:
+        if values.hasnans:
+            self.complain(values[values.isna()], f"the {name} is missing")
+        return values
+
+    def _where(self, name: str) -> str:
+        return f"{self.grid.name}, column {quoted(self.columns[name])}"
+
+    def raw(self, name: str) -> pd.Series | None:
+        if name not in self.columns:
+            return None
+        if self.columns[name] in self.grid.repeated:
+            raise InputError(
+                f"{self.grid.name} has two columns named {quoted(self.columns[name])}. Rename one."
+            )
+        return self.grid.rows[self.columns[name]]
+
+    def column_text(self, column: pd.Series) -> pd.Series:
+        return unescaped(tidy(column)) if self.grid.maybe_escaped else tidy(column)
+
+    def text(self, name: str) -> pd.Series:
+        column = self.raw(name)
+        return missing_text(self.index) if column is None else self.column_text(column)
+
+    def column_answers(self, column: pd.Series) -> pd.Series:
+        """Answers stay as typed, but for what saving a file does to them: line ends and decimal commas."""
+        text = self.column_text(column).str.replace("\r\n", "\n").str.replace("\r", "\n")
+        if (self.options.decimal or ("," if self.grid.separator == ";" else ".")) == ",":
+            return with_decimal_points(text, told=self.options.decimal is not None)
+        return text
+
+    def answers(self, name: str) -> pd.Series:
+        column = self.raw(name)
+        return missing_text(self.index) if column is None else self.column_answers(column)
+
+    def ids(self, name: str) -> pd.Series:
+        ids, column = self.text(name), self.raw(name)
+        if column is None:
+            return ids
+        lengths = pc.binary_length(arrow(ids))
+        if (pc.max(lengths).as_py() or 0) > limits.ID_BYTES:
+            long = lengths.fill_null(0).to_numpy() > limits.ID_BYTES
+            self.complain(
+                ids[long], f"the {name} {{}} is over the limit of {limits.ID_BYTES:,} bytes for an id"
+            )
+        if (
+            ids.count()
+            and ids.iloc[:1].str.endswith(".0").any()
+            and ids.dropna().str.fullmatch(r"\d+\.0").all()
+        ):
+            self.grid.notes.append(
+                f"Every {name} ends in .0, as if saved from floats. Ids are text: 7.0 is not 7."
+            )
+        if column.dtype.kind == "f":
+            self.complain(
+                ids[column.abs() >= 2**53], f"the {name} {{}} is a float that has lost its last digits"
+            )
+        return ids
+
+    def numbers(self, name: str) -> pd.Series:
+        column = self.raw(name)
+        if column is None:
+            return pd.Series(np.nan, self.index)
+        if column.dtype.kind in "iuf":
+            # By way of text, a 32-bit 0.1 stays 0.1.
+            numbers = (column.astype("str") if column.dtype == np.float32 else column).astype(float)
+            wrong = np.isinf(numbers)
+        else:
+            semicolons = self.grid.separator == ";"
+            numbers, wrong = parse_numbers(
+                self.text(name), self._where(name), self.options.decimal, semicolons
+            )
+        self.complain(column[wrong], f"the {name} {{}} is not a number")
+        return numbers.mask(wrong)
+
+    def times(self, name: str) -> pd.Series:
+        column = self.raw(name)
+        if column is None:
+            return pd.Series(index=self.index, dtype=TIME)
+        if column.dtype.kind == "M":
+            return pd.to_datetime(column, utc=True).astype(TIME)
+        times, wrong = self.dates.parse(self.text(name), self._where(name))
+        self.complain(column[wrong], f"the {name} {{}} is not a date or time")
+        return times
+
+    def statuses(self, name: str = "status") -> pd.Series:
+        words = self.text(name)
+        if name not in self.columns:
+            return words
+        check_own_words(self.options.statuses)
+        status = each_distinct(words, lambda word: status_of(word, self.options.statuses))
+        if (unknown := status.isna() & words.notna()).any():
+            self.complain(words[unknown], "the status {} is not a known word")
+            self.advice.append(
+                "A status is approved, rejected, pending, returned or expired, or a usual word for one. "
+                "Map other words with --statuses WORD=approved."
+            )
+        return status
+
+    def bad_rows(self, skippable: bool = True) -> pd.DataFrame:
+        """The bad rows as the file had them, if the user chose to skip them. Otherwise they stop the job."""
+        if not self._problems:
+            return pd.DataFrame(columns=["row", "problem"])
+        problems = pd.concat(self._problems).sort_index(kind="stable")
+        some_good = problems.index.nunique() < len(self.index)
+        if not (self.options.skip_bad_rows and skippable and some_good):
+            skip = ["Correct the file, or load the rest with --skip-bad-rows."] * (skippable and some_good)
+            raise bad_rows_error(self.grid.name, problems, " ".join(self.advice + skip))
+        if problems.index.has_duplicates:
+            problems = (problems + "; ").groupby(level=0).sum().str.removesuffix("; ")
+        rows = self.grid.rows.loc[problems.index].apply(as_text)
+        rows = rows.apply(unescaped) if self.grid.maybe_escaped else rows
+        rows = rows.drop(columns=["row", "problem"], errors="ignore")  # left by an earlier round
+        return rows.assign(row=problems.index, problem=problems)[["row", "problem", *rows.columns]]
+
+
+def given_requester(options: ReadOptions) -> str | None:
+    if options.requester is None:
+        return None
+    name = tidy(pd.Series([options.requester])).iloc[0]
+    if pd.isna(name) or len(name.encode()) > limits.ID_BYTES:
+        raise InputError(f"--requester takes an id of 1 to {limits.ID_BYTES:,} bytes.")
+    return name

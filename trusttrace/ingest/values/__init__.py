@@ -1,0 +1,1 @@
+"""Numbers, dates and statuses as people write them."""

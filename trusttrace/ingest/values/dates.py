@@ -1,0 +1,216 @@
+"""Times as people and programs write them. A time with no zone is UTC.
+
+A column holds few spellings, however many times. So each value is reduced to its shape (`7/9/2014` to
+`0/0/0000`), each shape is worked out once, and the digits of all its values are then read together.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from trusttrace.errors import InputError
+from trusttrace.ingest.batch import TIME
+from trusttrace.ingest.text import NOTHING, arrow, buffers, cast_or_none, quoted
+from trusttrace.ingest.values.numbers import plain_numbers
+from trusttrace.options.loading import DateOrder
+
+_NO_TIME = np.iinfo(np.int64).min
+_SECOND, _DAY = 10**6, 86_400 * 10**6
+_FIRST, _LAST = np.array(["1678-01-01", "2262-01-01"], "datetime64[us]").astype(np.int64)
+_SPREADSHEET_DAY_OF_1970 = 25_569
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_FILLER = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of|t")
+_ZONE_HOURS = {
+    **{"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9},
+    **{"pst": -8, "pdt": -7, "mst": -7, "mdt": -6, "cst": -6, "cdt": -5, "est": -5, "edt": -4},
+    **{"aest": 10, "aedt": 11},
+}
+_CLOCK = re.compile(
+    r"(?<!0)(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<fraction>0{1,6})0*)?)? *"
+    r"(?:(?P<half>[ap])\.?m\b\.?)? *(?P<zone>[a-z]{1,4}\b)? *"
+    r"(?:(?P<sign>[+-])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?!0))? *(?:\(.*\)|\[.*\]|utc)?"
+)
+_SHAPE_OF = bytes(range(256)).lower().translate(bytes.maketrans(b"123456789", b"0" * 9))
+_FIELDS = ("year", "month", "day", "hour", "minute", "second", "fraction", "zone_hour", "zone_minute")
+
+
+@dataclass
+class _Spelling:
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+    month: int = 0  # if it is named
+    open_order: bool = False  # the day and the month may be the other way round
+    half: str | None = None
+    zone_hours: int = 0
+    sign: int = 1
+
+
+def _spelling(shape: str) -> _Spelling | None:
+    if shape.removesuffix("z") == "00000000t000000":
+        return _Spelling(
+            dict(zip(_FIELDS, [(0, 4), (4, 6), (6, 8), (9, 11), (11, 13), (13, 15)], strict=False))
+        )
+    found = _Spelling()
+    if clock := _CLOCK.search(shape):
+        if clock["zone"] and clock["zone"] not in _ZONE_HOURS:
+            return None
+        found.spans = {name: clock.span(name) for name in _FIELDS[3:] if clock[name]}
+        found.half, found.sign = clock["half"], -1 if clock["sign"] == "-" else 1
+        found.zone_hours = 0 if clock["sign"] else _ZONE_HOURS.get(clock["zone"], 0)
+        shape = shape[: clock.start()] + " " * len(clock[0]) + shape[clock.end() :]
+    for word in re.findall(r"[^0 ,./-]+", shape):
+        if len(word) > 2 and (named := [at for at, name in enumerate(_MONTHS, 1) if name.startswith(word)]):
+            found.month = named[0]
+        elif not _FILLER.fullmatch(word):
+            return None
+    numbers = [number.span() for number in re.finditer("0+", shape)]
+    lengths = "".join(str(min(end - start, 9)) for start, end in numbers)
+    orders = {"4[12]": "year day", "[12][24]": "day year"}
+    if not found.month:
+        orders = {"4[12][12]": "year month day", "[12][12][24]": "month day year"}
+    order = next((order for pattern, order in orders.items() if re.fullmatch(pattern, lengths)), None)
+    if order is None:
+        return None
+    found.open_order = order == "month day year"
+    found.spans |= dict(zip(order.split(), numbers, strict=True))
+    return found
+
+
+def _read_fields(spelling: _Spelling, data: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
+    """The year, month and day, and the microseconds from that day's start in UTC (missing if impossible)."""
+    read = {name: np.zeros(len(starts), np.int32) for name in _FIELDS}
+    for name, (start, end) in spelling.spans.items():
+        for position in range(start, end):
+            read[name] *= 10
+            read[name] += data[position:].take(starts) & 15
+    digits = {name: end - start for name, (start, end) in spelling.spans.items()}
+    year, hour = read["year"], read["hour"]
+    if digits["year"] == 2:
+        year = year + np.where(year < 70, 2000, 1900)
+    valid = (hour <= (12 if spelling.half else 23)) & (read["minute"] < 60) & (read["second"] <= 60)
+    if spelling.half:
+        hour = hour % 12 + 12 * (spelling.half == "p")
+    offset = spelling.zone_hours * 60 + spelling.sign * (read["zone_hour"] * 60 + read["zone_minute"])
+    seconds = (hour * 60 + read["minute"] - offset) * 60 + read["second"]
+    clock = seconds.astype(np.int64) * _SECOND + read["fraction"] * 10 ** (6 - digits.get("fraction", 0))
+    month = read["month"] + spelling.month
+    return {"year": year, "month": month * valid, "day": read["day"], "clock": clock}
+
+
+def _from_fields(year: np.ndarray, month: np.ndarray, day: np.ndarray, clock: np.ndarray | int) -> np.ndarray:
+    first_days = (
+        np.arange("1678-01", "2262-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
+    )
+    months = (year - 1678) * 12 + month - 1
+    valid = (month >= 1) & (month <= 12) & (months >= 0) & (months < len(first_days) - 1)
+    months = months * valid
+    days = first_days[months] + day - 1
+    return np.where(valid & (day >= 1) & (days < first_days[months + 1]), days * _DAY + clock, _NO_TIME)
+
+
+def _from_numbers(numbers: np.ndarray) -> np.ndarray:
+    """Spreadsheet days, YYYYMMDD, or Unix time in s, ms, µs or ns."""
+    known = np.isfinite(numbers)
+    numbers = np.where(known, numbers, 0)
+    typical = np.median(numbers[known][:: max(1, len(numbers) // 1000)]) if known.any() else 0
+    if 20_000 < typical < 80_000:
+        times = np.round((numbers - _SPREADSHEET_DAY_OF_1970) * (_DAY // 1000)) * 1000
+    elif 19_000_000 < typical < 22_000_000:
+        whole = np.clip(numbers, 0, 10**9).astype(np.int64)
+        return _from_fields(whole // 10_000, whole // 100 % 100, whole % 100, 0)
+    else:
+        size = np.abs(numbers)
+        unit = (
+            1e6
+            if size.max() < 1e11
+            else np.select([size < 1e11, size < 1e14, size < 1e17], [1e6, 1e3, 1], 1e-3)
+        )
+        times = np.round(numbers * unit)
+    valid = known & (times > _FIRST) & (times < _LAST)
+    return np.where(valid, np.where(valid, times, 0).astype(np.int64), _NO_TIME)
+
+
+def _from_iso(text: pd.Series) -> np.ndarray | None:
+    """The quick way, for a column that is all ISO 8601, with zones or without."""
+    for zone in ("UTC", None):
+        if (times := cast_or_none(text, pa.timestamp("us", zone))) is not None:
+            microseconds = times.view(pa.int64()).fill_null(_NO_TIME).to_numpy()
+            return np.where((microseconds > _FIRST) & (microseconds < _LAST), microseconds, _NO_TIME)
+    return None
+
+
+@dataclass
+class DateReader:
+    """Reads one file's times. What a column shows about the order of day and month holds for the next."""
+
+    told: DateOrder | None = None
+    likely: DateOrder | None = None
+
+    def _order(self, text: pd.Series, first: np.ndarray, second: np.ndarray, where: str) -> DateOrder:
+        def example(rows: np.ndarray) -> str:
+            return f"{quoted(text.iloc[rows.argmax()])} (row {text.index[rows.argmax()]})"
+
+        day_first, month_first = (
+            (first > 12) & (first < 32) & (second < 13),
+            (second > 12) & (second < 32) & (first < 13),
+        )
+        advice = "Say which with --date-order day-first or --date-order month-first."
+        if day_first.any() and month_first.any():
+            both = f"{example(day_first)} is day-first and {example(month_first)} is month-first"
+            raise InputError(f"{where}: {both}. {advice}")
+        if day_first.any() or month_first.any():
+            self.likely = "day-first" if day_first.any() else "month-first"
+        unclear = (first != second) & (first > 0) & (first < 13) & (second > 0) & (second < 13)
+        if self.likely is None and unclear.any():
+            raise InputError(
+                f"{where}: dates such as {example(unclear)} could be day-first or month-first. {advice}"
+            )
+        return self.likely or "day-first"
+
+    def _from_text(self, text: pd.Series, where: str) -> np.ndarray:
+        offsets, data = buffers(arrow(text))
+        shapes = pa.Array.from_buffers(
+            pa.large_binary(),
+            len(text),
+            [None, pa.py_buffer(offsets), pa.py_buffer(data.tobytes().translate(_SHAPE_OF))],
+        ).dictionary_encode()
+        codes = shapes.indices.to_numpy()
+        groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        fields = {name: np.zeros(len(text), np.int64) for name in ("year", "month", "day", "clock")}
+        open_order, numeric = np.zeros((2, len(text)), bool)
+        for shape, rows in zip(shapes.dictionary.to_pylist(), groups, strict=True):
+            spaced = (
+                shape.replace("\u202f".encode(), b"   ").replace("\xa0".encode(), b"  ").decode("latin-1")
+            )
+            numeric[rows] = bool(re.fullmatch(r"0+([.,]0+)?(e\+?0+)?", spaced))
+            if len(shape) < 100 and (spelling := _spelling(spaced)):
+                open_order[rows] = spelling.open_order
+                for name, values in _read_fields(spelling, data, offsets[rows]).items():
+                    fields[name][rows] = values
+        month, day = fields["month"], fields["day"]
+        if (
+            open_order.any()
+            and (self.told or self._order(text, month * open_order, day * open_order, where)) == "day-first"
+        ):
+            month[open_order], day[open_order] = day[open_order], month[open_order]
+        times = _from_fields(**fields)
+        if numeric.any():
+            times[numeric] = _from_numbers(text[numeric].str.replace(",", ".").astype(float).to_numpy())
+        return times
+
+    def parse(self, text: pd.Series, where: str) -> tuple[pd.Series, pd.Series]:
+        """The times, and which cells hold something else."""
+        if (microseconds := _from_iso(text)) is None:
+            numbers = plain_numbers(text)
+            microseconds = self._from_text(text, where) if numbers is None else _from_numbers(numbers)
+        times = pd.Series(pd.DatetimeIndex(microseconds, dtype=TIME, copy=False), text.index, copy=False)
+        wrong = times.isna() & text.notna()
+        if wrong.any():
+            wrong &= ~text.str.lower().isin([*NOTHING, "0000-00-00", "0000-00-00 00:00:00"])
+        return times, wrong

@@ -1,0 +1,1 @@
+"""True answers, expertise and task allocation."""

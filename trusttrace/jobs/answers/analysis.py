@@ -1,0 +1,54 @@
+"""Spam first, then the truths and the expertise without it."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from trusttrace.analytics.answers.expertise import standing
+from trusttrace.analytics.answers.inference import Inference, infer
+from trusttrace.analytics.answers.sheet import Sheet, with_domains
+from trusttrace.analytics.answers.spam.findings import findings
+from trusttrace.errors import InputError
+from trusttrace.ids import some
+from trusttrace.jobs.answers.history import History
+from trusttrace.options.answers import Estimator
+from trusttrace.progress import log, step
+
+
+def check_decay(decay: float) -> None:
+    if not 0 <= decay <= 1:
+        raise InputError(f"--decay must be between 0 and 1, not {decay:g}.")
+
+
+def analyse(
+    history: History, sheet: Sheet, domains: pd.Series, decay: float, method: Estimator = "default"
+) -> tuple[Inference, pd.DataFrame | None]:
+    """The inference, and for the default method each worker's `spam`, `voice` and `reason`."""
+    found = None
+    if method == "default":
+        records = history.records.reindex(sheet.workers)
+        with step("Checking answers"):
+            found = _with_verdicts(findings(history.answers, sheet), records)
+        _say_spam(found)
+        sheet = replace(sheet, votes=replace(sheet.votes, standing=standing(records)))
+    with step("Estimating truths"):
+        return infer(with_domains(sheet, domains), found, history.batches(), method, decay), found
+
+
+def _with_verdicts(found: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+    """The graph's spam is spam here too, and a person's label outranks what the answers show."""
+    cleared = (records["label"].notna() & (records["label"] != "spam")).to_numpy(bool)
+    stored = (records["verdict"] == "spam").to_numpy(bool)
+    reason = found["reason"].where(found["spam"], "Its verdict in the graph is spam.")
+    spam = (found["spam"] | stored) & ~cleared
+    return pd.DataFrame(
+        {"spam": spam, "voice": found["voice"].mask(cleared, -1), "reason": reason.where(spam)}
+    )
+
+
+def _say_spam(found: pd.DataFrame) -> None:
+    if (alone := found["spam"] & (found["voice"] < 0)).any():
+        log.info("Left out as spam: %s.", some(found.index[alone].tolist()))
+    for _, members in found[found["voice"] >= 0].groupby("voice"):
+        who = "A copying ring" if members["spam"].all() else "Workers with nearly the same answers"
+        log.info("%s, counted as one voice: %s.", who, some(members.index.tolist()))

@@ -1,0 +1,99 @@
+"""The answers so far, from files or from the graph, with the workers' records and the known answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.errors import InputError
+from trusttrace.graph import facts
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.statements import batches
+from trusttrace.ids import some
+from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.lists import read_table
+from trusttrace.ingest.sources import list_files, read_batch
+from trusttrace.options import Source
+from trusttrace.progress import log, step
+
+_RECORD = {"worker": "str", "verdict": "str", "label": "str", "approved": "int64", "decided": "int64"}
+
+
+@dataclass(frozen=True)
+class History:
+    answers: pd.DataFrame  # as graph.exports.answers gives them, with `load`, a number that grows with each
+    records: pd.DataFrame  # by worker: verdict, label, approved, decided
+    domains: pd.Series  # by text: the domain that it was put in earlier
+
+    def batches(self) -> np.ndarray:
+        """By answer, in order of time. A batch is a day, or for undated answers a load, which comes first."""
+        day = (self.answers["time"] - pd.Timestamp(0, tz="UTC")).dt.days
+        return pd.factorize(day.fillna(self.answers["load"] - 1e9), sort=True)[0]
+
+
+def from_files(sources: Source | Iterable[Source], options: ReadOptions) -> History:
+    with step("Reading answers"):
+        read = [read_batch(source, options) for source in list_files(sources)]
+    if not any(len(batch.answers) for batch in read):
+        notes = " ".join(note for batch in read for note in batch.notes)
+        advice = notes or "A table of answers has the columns task, worker and answer."
+        raise InputError(f"There are no answers in {', '.join(batch.name for batch in read)}. {advice}")
+    for batch in read:
+        for note in batch.notes if len(batch.answers) else ["It holds no answers."]:
+            log.info("%s: %s", batch.name, note)
+        if len(batch.bad_rows):
+            log.warning("%s: bad rows left out: %s.", batch.name, f"{len(batch.bad_rows):,}")
+    answers = pd.concat(
+        [batch.answers.assign(load=load) for load, batch in enumerate(read)], ignore_index=True
+    )
+    work = pd.concat([batch.transactions[["key", "worker", "status"]] for batch in read])
+    if len(read) > 1:  # a later download repeats the earlier one
+        answers = answers.drop_duplicates("key", keep="last", ignore_index=True)
+    work = work[work["status"].isin(["approved", "rejected"])].drop_duplicates("key", keep="last")
+    records = (work["status"] == "approved").groupby(work["worker"]).agg(approved="sum", decided="size")
+    return History(answers, records.reindex(columns=list(_RECORD)[1:]), pd.Series(dtype="str"))
+
+
+def from_graph(graph: Graph) -> History:
+    with step("Reading answers"):
+        answers = facts.answers(graph)
+        undated = pd.DataFrame(graph.read("answers/undated"), columns=["load", "keys"]).explode("keys")
+        answers["load"] = answers["key"].map(undated.set_index("keys")["load"]).astype(float)
+        records = records_of(graph, pd.Index(answers["worker"].unique()))
+    domains = pd.DataFrame(graph.read("answers/domains"), columns=["text", "domain"], dtype="str")
+    return History(answers, records, domains.set_index("text")["domain"])
+
+
+def records_of(graph: Graph, workers: pd.Index) -> pd.DataFrame:
+    parts = batches(pd.DataFrame({"worker": workers}))
+    rows = [row for part in parts for row in graph.read("answers/records", workers=part["worker"].tolist())]
+    return pd.DataFrame(rows, columns=list(_RECORD)).astype(_RECORD).set_index("worker")
+
+
+def with_known(history: History, source: Source, options: ReadOptions) -> History:
+    """A file's known answers outrank those that came with the answers."""
+    reading = ReadOptions(encoding=options.encoding)
+    known = read_table(source, ["task"], ["truth", "question", "project"], options=reading)
+    if "truth" not in known:
+        raise InputError("--known needs the columns task and truth.")
+    answers, keys = history.answers, known.columns.drop("truth").tolist()
+    if "question" not in keys and answers["question"].nunique() > 1:
+        questions = some(sorted(answers["question"].dropna().unique()))
+        raise InputError(f"--known needs a question column, since the answers are to several: {questions}.")
+
+    def task_keys(table: pd.DataFrame) -> pd.Index:
+        parts = [table[name].str.lower() if name == "question" else table[name] for name in keys]
+        return pd.MultiIndex.from_arrays([part.fillna("") for part in parts])
+
+    known = known.dropna(subset="truth").drop_duplicates()
+    listed, asked = task_keys(known), task_keys(answers)
+    if not listed.is_unique:
+        twice = known["task"][listed.duplicated()].unique().tolist()
+        raise InputError(f"--known gives two different answers for {some(twice)}.")
+    if (unused := ~listed.isin(asked)).all():
+        raise InputError("--known names none of the tasks that were answered. Check its task column.")
+    if unused.any():
+        log.warning("Known answers to tasks that nobody answered: %s.", some(known["task"][unused].tolist()))
+    given = pd.Series(known["truth"].array.take(listed.get_indexer(asked), allow_fill=True), answers.index)
+    return replace(history, answers=answers.assign(known=given.fillna(answers["known"])))

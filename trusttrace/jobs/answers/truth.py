@@ -1,0 +1,117 @@
+"""`truth`: the true answers and the workers' expertise, from files or from the graph."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+
+from trusttrace.analytics.answers.inference import KIND_OF, Inference
+from trusttrace.analytics.answers.sheet import Sheet, sheet_of
+from trusttrace.errors import InputError
+from trusttrace.graph.connection import Graph
+from trusttrace.ids import some
+from trusttrace.ingest.sources import list_files
+from trusttrace.jobs.answers.analysis import analyse, check_decay
+from trusttrace.jobs.answers.history import from_files, from_graph, with_known
+from trusttrace.jobs.answers.task_domains import Grouping, domains_of
+from trusttrace.jobs.loading.options import read_options
+from trusttrace.jobs.session.context import Context
+from trusttrace.options import Source, Sources
+from trusttrace.options.answers import Estimator, Kind, TruthTable
+from trusttrace.options.loading import Reading
+from trusttrace.progress import log, step
+
+
+def truth(
+    context: Context,
+    sources: Sequence[Sources],
+    kind: Kind | None,
+    known: Source | None,
+    method: Estimator,
+    show: TruthTable,
+    decay: float,
+    embedding: str | Path | None,
+    gamma: float | None,
+    reading: Reading,
+) -> pd.DataFrame:
+    """With sources nothing is stored. Without, the graph's answers are used, and the result is stored."""
+    _check(kind, method, known)
+    check_decay(decay)
+    grouping, options = Grouping(embedding, gamma), read_options(reading)
+    with nullcontext() if sources else context.writing() as graph:
+        files = [file for given in sources for file in list_files(given)]
+        history = from_graph(graph) if graph else from_files(files, options)
+        if history.answers.empty:
+            raise InputError(
+                "The graph holds no answers. Load some, or name a file: `trusttrace truth FILE`."
+            )
+        if known is not None:
+            history = with_known(history, known, options)
+        sheet = sheet_of(history.answers, kind or KIND_OF[method])
+        unread = history.answers[sheet.unread].sort_values(["task_id", "worker", "value"])
+        _say_kinds(sheet, unread)
+        domains = domains_of(sheet.tasks, history.domains, grouping)
+        inference, spam = analyse(history, sheet, domains, decay, method)
+        if graph:
+            _store(graph, inference)
+    if ties := inference.tasks["tied"].sum():
+        log.warning("%s tasks are tied. Each got the first of its best labels, and is marked.", f"{ties:,}")
+
+    parts = [name for name in ("project", "question") if sheet.tasks[name].nunique(dropna=False) > 1]
+    if show == "unread":
+        return unread.set_index("task")[[*parts, "worker", "value"]].rename(columns={"value": "answer"})
+    if show == "workers":
+        workers = inference.expertise.set_index("worker")
+        return workers if spam is None else workers.join(spam[["spam", "reason"]])
+    table = inference.tasks.join(sheet.tasks[["task", *parts]]).set_index("task")
+    table = table[[*table.columns[:3], *parts, *inference.tasks.columns[3:]]]
+    return table if sheet.numeric.any() else table.drop(columns=["low", "high"])
+
+
+def _check(kind: Kind | None, method: Estimator, known: Source | None) -> None:
+    if kind and KIND_OF[method] not in (None, kind):
+        raise InputError(f"--method {method} is for {KIND_OF[method]} answers, not {kind} ones.")
+    if known is not None and method != "default":
+        raise InputError(f"--method {method} takes no known answers. Leave out --method or --known.")
+
+
+def _say_kinds(sheet: Sheet, unread: pd.DataFrame) -> None:
+    if len(unread) and not len(sheet.votes.task):
+        words = some(unread["value"].unique().tolist(), 3)
+        raise InputError(f"No answer is a number: they are such as {words}. Use --kind categorical.")
+    if not len(sheet.votes.task):
+        raise InputError("Every answer is blank.")
+    for kind, tasks in (
+        ("numeric", sheet.tasks[sheet.numeric]),
+        ("categorical", sheet.tasks[~sheet.numeric]),
+    ):
+        if len(tasks):
+            questions = sorted(tasks["question"].dropna().unique())
+            named = f" ({some(questions)})" if questions else ""
+            log.info(
+                "Read the answers to %s tasks as %s%s. --kind overrides this.", f"{len(tasks):,}", kind, named
+            )
+    if len(unread):
+        log.warning(
+            "%s answers are not numbers and were left out: %s. --show unread lists them.",
+            f"{len(unread):,}",
+            some([value[:40] for value in unread["value"].unique()], 5),
+        )
+    if len(lost := sheet.tasks["task"][sheet.tasks["known"].notna() & (sheet.votes.known < 0)]):
+        log.warning(
+            "The known answers of these tasks are not numbers and were left out: %s.", some(lost.tolist())
+        )
+
+
+def _store(graph: Graph, inference: Inference) -> None:
+    with step("Storing truths"):
+        graph.write_rows("answers/store_truths", inference.tasks.drop(columns="answers").reset_index())
+        levels = inference.expertise.round(3).astype(object).groupby("worker").agg(list)
+        graph.write_rows("answers/store_expertise", levels.reset_index())
+        graph.write("answers/clear_expertise")
+    log.info(
+        "Stored the truths of %s tasks and the expertise of %s workers.",
+        f"{len(inference.tasks):,}",
+        f"{len(levels):,}",
+    )

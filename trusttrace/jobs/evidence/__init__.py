@@ -1,0 +1,1 @@
+"""Showing why: explanations, rings, queries and reports."""

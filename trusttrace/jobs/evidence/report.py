@@ -1,0 +1,45 @@
+"""A run or a ring as one HTML file that needs nothing else, not even a script."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from trusttrace.errors import InputError
+from trusttrace.graph.screening import runs
+from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.session.context import Context
+from trusttrace.pages.rendering import environment
+from trusttrace.workspace import replacing
+
+MOST_ROWS = 1000
+
+
+def report(
+    context: Context, out: str | Path | None = None, *, ring: str | None = None, run: str | int | None = None
+) -> Path:
+    """Write the report on a ring, on a run, or by default on the last run. Return where it is."""
+    path, html = compose(context, ring, run)
+    with replacing(path := Path(out or path)) as scratch:
+        scratch.write_text(html, "utf-8")
+    return path
+
+
+def compose(context: Context, ring: str | None, run: str | int | None) -> tuple[Path, str]:
+    """A name for the report's file, and its text."""
+    if ring is not None and run is not None:
+        raise InputError("A report is on a ring or on a run, not both.")
+    graph = context.graph
+    latest, _ = runs.last_published(graph)
+    if latest is None:
+        raise InputError("There is no run to report on yet. `trusttrace screen` makes one.")
+    if ring is not None:
+        kind, name, shown = "ring", ring, panels.ring_panels(graph, ring) | {"latest": latest}
+    else:
+        run = latest if run is None else str(run)
+        kind, name, shown = "run", f"run-{run}", panels.run_panels(graph, run)
+        for role in ("worker", "requester"):
+            shown[f"{role}s"] = (
+                panels.queue(graph, MOST_ROWS, role=role, state="any") if run == latest else None
+            )
+    template = environment(live=False).get_template(f"{kind}_report.html")
+    html = template.render(shown, written=datetime.now(UTC), most=MOST_ROWS)
+    return Path(f"trusttrace-{name}.html"), html

@@ -1,0 +1,1 @@
+"""The graph's facts and decisions, for other tools."""

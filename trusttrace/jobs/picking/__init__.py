@@ -1,0 +1,1 @@
+"""Who should do the next work."""

@@ -1,0 +1,165 @@
+"""Rank workers for a requester (CrowdRec, or the blend that measures best)."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from trusttrace.analytics.recommend.opinions import Opinions
+from trusttrace.analytics.selection.eligibility import UNSCREENED
+from trusttrace.analytics.selection.task_distance import one_spelling
+from trusttrace.errors import InputError, NotFoundError
+from trusttrace.graph import facts
+from trusttrace.graph.screening import verdicts
+from trusttrace.ids import MOST_IDS, as_ids, some
+from trusttrace.ingest.lists import listed_ids
+from trusttrace.jobs.picking.market import (
+    Market,
+    declining,
+    noted,
+    pool_of,
+    read_market,
+    stored_verdicts,
+    type_number,
+    verdicts_of,
+)
+from trusttrace.jobs.session.context import Context
+from trusttrace.models.recommender.ranker import Ranker, check_method
+from trusttrace.options import Ids
+from trusttrace.progress import step
+
+BORROWER = ""
+"""Stands for a requester who borrows the records of tasks that it names. No real id is empty."""
+
+
+def recommend(
+    context: Context,
+    requester: str,
+    count: int = 10,
+    task_type: str | None = None,
+    available: Ids | None = None,
+    new_only: bool = False,
+    like: str | Iterable[str] | None = None,
+    method: str = "blend",
+) -> pd.DataFrame:
+    """The workers that this requester is likeliest to approve: `predicted`, `verdict` and `reason`.
+
+    `like` names past tasks or batches that resemble the coming work; their records stand in for its own.
+    """
+    _check_count(count)
+    listed, named = listed_ids(available, "worker"), None if like is None else as_ids(like)
+    recommender = Recommender(context, method, named)
+    return recommender.recommend(BORROWER if named else str(requester), count, task_type, listed, new_only)
+
+
+class Recommender:
+    """Built once from the graph, and then quick to ask, from any thread.
+
+    It is out of date once `graph.exports.revision` differs from its `revision`. Even then it offers no spam,
+    because the verdict of each worker that it offers is read afresh.
+    """
+
+    def __init__(self, context: Context, method: str = "blend", like: list[str] | None = None) -> None:
+        check_method(method)
+        self._context = context
+        self.revision = facts.revision(context.graph)
+        market = read_market(context)
+        self._standing = market.standing
+        market = _with_borrower(context, market, like) if like else market
+        with step("Learning what requesters approve"):
+            self._ranker = Ranker(
+                Opinions.of(market.transactions, market.standing.heard, market.weight), method
+            )
+            self._ranker.rank(-1, -1, market.standing.offered, 1, "")  # compiles, so the first caller needn't
+
+    def recommend(
+        self,
+        requester: str,
+        count: int = 10,
+        task_type: str | None = None,
+        available: list[str] | None = None,
+        new_only: bool = False,
+    ) -> pd.DataFrame:
+        """By worker, best first. Any fallback is stated in attrs["notes"]."""
+        _check_count(count)
+        opinions = self._ranker.opinions
+        asker = int(opinions.network.requesters.get_indexer([requester])[0])
+        met = opinions.network.worker[opinions.pairs_of(asker)]
+        pool, notes = pool_of(self._standing, available)
+        if not len(met):
+            state = "has no decided work" if asker >= 0 else "is not in the graph"
+            notes.append(
+                f"The requester {requester!r} {state}, so these are the best workers for any requester. "
+                "Name past tasks like its own with --like."
+            )
+        if new_only:
+            pool[met] = False
+        if opinions.network.same_ids and requester in opinions.network.workers:
+            pool[opinions.network.workers.get_loc(requester)] = False
+        wanted = type_number(opinions.task_types, task_type, notes)
+        own = "on the tasks named" if requester == BORROWER else "with this requester"
+        while True:
+            table = self._ranker.rank(asker, wanted, pool, count, own)
+            packed = verdicts.read_packed(self._context.graph, "worker", workers := list(table.index))
+            verdict = self._current_verdicts(packed, workers)
+            if not (barred := verdict.isna() | (verdict == "spam")).any():
+                break
+            pool[opinions.network.workers.get_indexer(table.index[barred])] = False
+        if len(table) < count:
+            notes.append(f"Only {len(table):,} can be offered, of the {count:,} asked for.")
+        if marked := declining(packed):
+            table.loc[marked, "reason"] += " Early warning: its recent work is much worse than its record."
+        table.insert(1, "verdict", verdict)
+        return noted(table, notes)
+
+    def _current_verdicts(self, packed: pd.Series, workers: list[str]) -> pd.Series:
+        """Missing for a worker who has been erased."""
+        verdict = verdicts_of(packed).reindex(workers)
+        if self._ranker.opinions.network.same_ids:
+            other_role = stored_verdicts(self._context, "requester", workers)
+            verdict = verdict.mask(other_role.reindex(workers) == "spam", "spam")
+        return verdict.mask(verdict == UNSCREENED, self._standing.verdict[workers])
+
+
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MOST_IDS:
+        raise InputError(f"Ask for 1 to {MOST_IDS:,} workers, not {count:,}.")
+
+
+def _with_borrower(context: Context, market: Market, names: list[str]) -> Market:
+    """The market plus a requester whose work is a copy of these tasks'. Nobody else hears it."""
+    columns = ["requester", "worker", "outcome", "task_type", "task", "batch"]
+    work = pd.DataFrame(context.graph.read("picking/named_work", names=names), columns=columns)
+    found = {*work["task"], *work["batch"]}
+    if missing := [name for name in names if name not in found]:
+        raise NotFoundError(f"The graph has no task or batch {some(missing)} with decided work.")
+    old = market.transactions
+    heard = old.requesters[np.unique(old.requester[market.standing.heard])]
+    work = work[work["requester"].isin(heard) & work["worker"].isin(old.workers)]
+    if work.empty:
+        raise InputError(
+            "Those tasks belong to requesters who deal with a ring, or await a screen. Name others."
+        )
+    unknown = np.full(len(work), np.nan)
+    added = {
+        "requester": np.full(len(work), len(old.requesters), np.int32),
+        "worker": old.workers.get_indexer(work["worker"]).astype(np.int32),
+        "outcome": work["outcome"],
+        "time": unknown,
+        "reward": unknown,
+    }
+    types = old.task_type
+    if types is not None:
+        types = one_spelling(union_categoricals([types, pd.Categorical(work["task_type"].astype("str"))]))
+    longer: dict[str, Any] = {name: np.append(getattr(old, name), values) for name, values in added.items()}
+    transactions = replace(
+        old,
+        requesters=old.requesters.append(pd.Index([BORROWER], dtype="str")),
+        task_type=types,
+        **longer,
+    )
+    standing = replace(market.standing, heard=np.append(market.standing.heard, np.zeros(len(work), bool)))
+    return Market(transactions, np.append(market.weight, np.ones(len(work))), standing)

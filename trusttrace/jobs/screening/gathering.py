@@ -1,0 +1,83 @@
+"""Everything that a screen judges by, read from the graph."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+
+import pandas as pd
+
+from trusttrace.analytics.detection.early_warning import early_warning
+from trusttrace.analytics.network.bipartite import Network, Transactions
+from trusttrace.analytics.network.recency import Timeline, weights
+from trusttrace.graph import facts
+from trusttrace.jobs.screening.assess import Evidence
+from trusttrace.jobs.session.context import Context
+from trusttrace.progress import log, step
+from trusttrace.settings import Settings
+
+
+def window(settings: Settings) -> tuple[float | None, float | None]:
+    """`since` and `as_of` in Unix seconds. A date stands for its whole day, in UTC."""
+
+    def seconds(moment: datetime | date | None, time_of_day: time) -> float | None:
+        if moment is None:
+            return None
+        moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time_of_day)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+    return seconds(settings.since, time.min), seconds(settings.as_of, time.max)
+
+
+def gather(
+    context: Context, network: Network | None = None, transactions: Transactions | None = None
+) -> Evidence:
+    """A caller that has the network or the transactions at hand spares their export."""
+    graph, decline = context.graph, None
+    if network is None:
+        with step("Reading transactions"):
+            transactions = transactions or facts.transactions(graph)
+        network, decline = weighed(transactions, context.settings)
+    findings = None
+    if facts.counts(graph)["answers"]:
+        findings = answer_findings(facts.answers(graph), context.settings)
+    return Evidence(
+        network,
+        verified=facts.verified(graph),
+        labels={role: facts.labels(graph, role) for role in ("worker", "requester")},
+        identifiers=facts.identifiers(graph),
+        answer_findings=findings,
+        decline=decline,
+    )
+
+
+def windowed(transactions: Transactions, settings: Settings) -> Network:
+    """The network under the settings' time window and half-life."""
+    since, as_of = window(settings)
+    return transactions.network(weights(transactions, since, settings.half_life_days, as_of))
+
+
+def report_implausible(timeline: Timeline) -> None:
+    if timeline.implausible:
+        log.warning(
+            "%s transactions have a date in the future or otherwise implausible, and count as undated.",
+            f"{timeline.implausible:,}",
+        )
+
+
+def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame]:
+    report_implausible(timeline := Timeline.of(transactions.time))
+    since, as_of = window(settings)
+    with step("Summing pairs"):
+        weight = weights(transactions, since, settings.half_life_days, as_of, timeline)
+        network = replace(transactions, time=timeline.believed(transactions.time)).network(weight)
+    with step("Looking for declines"):
+        return network, early_warning(transactions, as_of, timeline)
+
+
+def answer_findings(answers: pd.DataFrame, settings: Settings) -> pd.DataFrame | None:
+    from trusttrace.analytics.answers.spam.findings import find_answer_spam
+
+    since, as_of = window(settings)
+    seconds = (answers["time"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    outside = (since is not None and ~(seconds >= since)) | (seconds > (as_of or float("inf")))
+    with step("Checking answers"):
+        return None if outside.all() else find_answer_spam(answers[~outside].reset_index(drop=True))

@@ -1,0 +1,92 @@
+"""History: the runs, what each changed, and accepting one that was held."""
+
+import json
+
+import pandas as pd
+
+from trusttrace.errors import InputError, NotFoundError
+from trusttrace.graph import reviews
+from trusttrace.graph.screening import rings
+from trusttrace.graph.screening import runs as stored_runs
+from trusttrace.graph.statements import table_of
+from trusttrace.ids import not_in_graph
+from trusttrace.jobs.session.context import Context
+from trusttrace.options import Role
+from trusttrace.progress import recorded_timings
+
+BRIEF = ["started", "outcome", "workers", "spam", "grey", "rings", "new_spam", "cleared", "message"]
+_COUNTS = [
+    "workers",
+    "requesters",
+    "spam",
+    "grey",
+    "distrusted",
+    "honest",
+    "unknown",
+    "rings",
+    "new_spam",
+    "cleared",
+]
+_DETAILS = [
+    "finished",
+    "accepted",
+    "method",
+    "model",
+    "anchors_verified",
+    "anchors",
+    "new_rings",
+    "settings",
+    "timings",
+]
+
+
+def runs(context: Context) -> pd.DataFrame:
+    """Every run, newest first."""
+    table = stored_runs.listed(context.graph).reindex(columns=list(dict.fromkeys(BRIEF + _COUNTS + _DETAILS)))
+    for name in ("settings", "timings"):
+        table[name] = table[name].map(json.loads, na_action="ignore")
+    return table.astype(dict.fromkeys(_COUNTS, "Int64"))
+
+
+def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
+    """New spam, new grey, cleared and new rings in one published run, by default the last."""
+    from trusttrace.jobs.screening.outcome import report
+
+    listed = stored_runs.listed(context.graph)
+    published = listed.index[listed["outcome"] == "published"].tolist()
+    run = next(iter(published), "") if run is None else str(run)
+    if run not in published:
+        raise NotFoundError("There is no such published run. `trusttrace runs` lists them.")
+    previous = next(iter(published[published.index(run) + 1 :]), None)
+    standing = rings.stored(context.graph).rings
+    new_rings = standing.loc[standing.index.intersection(listed.loc[run, "new_rings"])]
+    return report(stored_runs.changes(context.graph, previous, run), new_rings)
+
+
+def history(context: Context, id: str, role: Role = "worker") -> pd.DataFrame:
+    """Every change of one identity's verdict and every review of it, oldest first."""
+    if not (found := context.graph.read("screening/runs/history", role, id=str(id))):
+        raise not_in_graph(role, id)
+    columns = ["time", "run", "from", "to", "reviewer", "reason"]
+    decisions = reviews.listed(context.graph, str(id), role).rename(
+        columns={"decision": "to", "note": "reason"}
+    )
+    events = [table for table in (table_of(found[0]["changes"]), decisions) if len(table)] or [decisions]
+    return pd.concat(events).reindex(columns=columns).sort_values("time", ignore_index=True)
+
+
+def accept(context: Context, run: str | int | None = None) -> pd.DataFrame:
+    """Publish the held run, and return what it changed. It is worked out again, with its own settings."""
+    from trusttrace.jobs.screening.run import run_screen
+
+    with context.writing() as graph, recorded_timings() as timings:
+        listed = stored_runs.listed(graph)
+        decisive = listed[listed["outcome"].isin(["held", "published"])].reset_index(names="id")
+        if decisive.empty or (latest := decisive.iloc[0])["outcome"] != "held":
+            raise InputError("No run is held.")
+        if run is not None and str(run) != latest["id"]:
+            raise InputError(f"Only the latest held run can be accepted, and that is run {latest['id']}.")
+        settings = json.loads(latest["settings"])
+        with context.using(**settings, unset=[name for name, value in settings.items() if value is None]):
+            run_screen(context, latest["method"], timings, accepted=latest.to_dict())
+    return changes(context, latest["id"])

@@ -1,0 +1,99 @@
+"""The network in memory, for what a server works out on request: pair trust, WTMs, recommendations."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.trust.pheromone import check_hops, trust_table
+from trusttrace.analytics.trust.traces import pair_sums
+from trusttrace.errors import TrustTraceError
+from trusttrace.graph import facts
+from trusttrace.ids import not_in_graph
+from trusttrace.jobs.picking.recommend import Recommender
+from trusttrace.jobs.screening.gathering import windowed
+from trusttrace.jobs.serving.score_copy import ScoreCopy
+from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.trust.matrices import trust_matrices
+from trusttrace.options import Role
+from trusttrace.progress import log
+
+Kept = TypeVar("Kept")
+
+
+class NetworkCopy:
+    """Each part is built at first use, and again once what it was built from has changed."""
+
+    def __init__(self, context: Context, scores: ScoreCopy) -> None:
+        self._context, self._scores = context, scores
+        self._recommender: Recommender | None = None
+        self._learning = threading.Lock()
+        self._building = threading.RLock()
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def trust(self, requester: str, worker: str, hops: int) -> pd.DataFrame:
+        check_hops(hops)
+        edges = self._keep("edges", self._facts(), lambda: LocalEdges(self._transactions().network()))
+        ends = _number(edges.requesters, "requester", requester), _number(edges.workers, "worker", worker)
+        return trust_table(pair_sums(edges, *ends, hops))
+
+    def mean_wtm(self, workers: list[str]) -> pd.DataFrame:
+        """Hops x groups of requesters. It is empty if there is nothing to trace."""
+        verified = facts.verified(self._context.graph)
+
+        def build() -> Any:
+            work = self._transactions()
+            network = windowed(work, self._context.settings)
+            return (
+                (work.workers, *trust_matrices(LocalEdges(network), verified))
+                if len(network.worker)
+                else None
+            )
+
+        if (built := self._keep("wtm", (self._facts(), tuple(verified)), build)) is None:
+            return pd.DataFrame()
+        ids, matrices, groups = built
+        rows = (found := ids.get_indexer(workers))[found >= 0]
+        return pd.DataFrame(matrices[rows].mean(axis=0), columns=groups) if len(rows) else pd.DataFrame()
+
+    def recommender(self) -> Recommender:
+        """An outdated one goes on answering while the next learns: it never offers spam or the erased."""
+        if self._recommender is None:
+            with self._learning:
+                self._recommender = self._recommender or Recommender(self._context)
+        elif self._recommender.revision != self._scores.current().revision and self._learning.acquire(False):
+            threading.Thread(target=self._relearn, daemon=True).start()
+        return self._recommender
+
+    def _relearn(self) -> None:
+        try:
+            self._recommender = Recommender(self._context)
+        except TrustTraceError as error:
+            log.warning("Recommendations are from an earlier state of the graph: %s", error)
+        finally:
+            self._learning.release()
+
+    def _facts(self) -> Hashable:
+        _, load, _, erasures = self._scores.current().revision
+        return load, erasures
+
+    def _transactions(self) -> Transactions:
+        return self._keep("transactions", self._facts(), lambda: facts.transactions(self._context.graph))
+
+    def _keep(self, name: str, version: Hashable, build: Callable[[], Kept]) -> Kept:
+        if (kept := self._kept.get(name)) and kept[0] == version:
+            return kept[1]
+        with self._building:
+            if name not in self._kept or self._kept[name][0] != version:
+                self._kept.pop(name, None)  # never two copies at once
+                self._kept[name] = version, build()
+            return self._kept[name][1]
+
+
+def _number(ids: pd.Index, role: Role, id: str) -> int:
+    if id not in ids:
+        raise not_in_graph(role, id)
+    return ids.get_loc(id)

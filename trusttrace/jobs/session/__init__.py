@@ -1,0 +1,1 @@
+"""What every job works with: settings, the connection, the writer's lock and the managed server."""

@@ -1,0 +1,1 @@
+"""Trust along paths, and similar requesters."""

@@ -1,0 +1,1 @@
+"""CLnet-6: its features, its layers and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Made-up marketplaces, and rings to plant in any network."""

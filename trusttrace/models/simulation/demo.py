@@ -1,0 +1,59 @@
+"""A made-up marketplace with three rings, for `trusttrace demo`."""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD
+from trusttrace.models.detector.passes import IDENTITIES
+from trusttrace.models.simulation.attacks import Ring
+from trusttrace.models.simulation.pairs import counted_pairs, network_of
+from trusttrace.models.simulation.simulator import plant
+
+REQUESTERS, WORKERS, PAIRS = 250, 1200, 9000
+TASK_TYPES = {"image tagging": 0.05, "transcription": 0.4, "survey": 0.75, "translation": 1.5}
+START, DAYS = pd.Timestamp("2025-01-01", tz="UTC"), 180
+RINGS = (
+    Ring(workers=20, shills=0.6),
+    Ring(workers=30, shills=0.6, bribed=0.3, attack_edges=0.2),
+    Ring(workers=40, shills=0.5, bribed=0.3, attack_edges=0.3, grey_workers=0.4, praise=0.1),
+)
+
+
+def marketplace(seed: int = 0) -> tuple[pd.DataFrame, pd.Series]:
+    """Transactions in the plain format, and each worker's true identity: honest, grey or spam."""
+    rng = np.random.default_rng(seed)
+    activity, demand = rng.lognormal(0, 1.1, REQUESTERS), rng.lognormal(0, 0.7, WORKERS)
+    requester = rng.choice(REQUESTERS, PAIRS, p=activity / activity.sum())
+    worker = rng.choice(WORKERS, PAIRS, p=demand / demand.sum())
+    careless = rng.random(WORKERS) < 0.05
+    skill = np.where(careless, rng.beta(3, 6, WORKERS), rng.beta(18, 1.6, WORKERS))
+    decided = 1 + rng.poisson(1.0, PAIRS)
+    pairs = counted_pairs(requester, worker, rng.binomial(decided, skill[worker]), decided)
+    honest = network_of(pairs, _names("r", REQUESTERS, rng), _names("w", WORKERS, rng), APPROVAL_THRESHOLD)
+    world = plant(honest, RINGS, rng)
+
+    network = world.network
+    requesters, workers = _names("r", len(network.requesters), rng), _names("w", len(network.workers), rng)
+    counts = np.column_stack([network.approved, network.decided - network.approved]).astype(int).ravel()
+    pair, rejected = np.divmod(rng.permutation(np.repeat(np.arange(len(counts)), counts)), 2)
+    task_type = rng.choice(list(TASK_TYPES), len(requesters))[network.requester[pair]]
+    transactions = pd.DataFrame(
+        {
+            "id": [f"t{number}" for number in range(len(pair))],
+            "requester": requesters[network.requester[pair]],
+            "worker": workers[network.worker[pair]],
+            "status": np.where(rejected, "rejected", "approved"),
+            "time": START + pd.to_timedelta(np.sort(rng.integers(DAYS * 86_400, size=len(pair))), unit="s"),
+            "task_type": task_type,
+            "reward": pd.Series(task_type).map(TASK_TYPES),
+        }
+    )
+    truth = pd.Series(
+        np.array(IDENTITIES)[world.workers["identity"]], workers.rename("worker"), name="identity"
+    )
+    return transactions, truth.sort_index()
+
+
+def _names(prefix: str, count: int, rng: np.random.Generator) -> pd.Index:
+    """Shuffled, so that a name does not tell who was planted."""
+    return pd.Index([f"{prefix}{number:04d}" for number in rng.permutation(count)], dtype="str")

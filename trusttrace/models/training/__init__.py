@@ -1,0 +1,1 @@
+"""Training CLnet-6, and measuring a detector against the truth."""

@@ -1,0 +1,101 @@
+"""The worlds that the shipped model learns from: varied honest networks with rings planted in them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.network.bipartite import ROLES, Network
+from trusttrace.analytics.trust.tallies import Tally, tally_both
+from trusttrace.models.detector.features import Inputs, model_inputs
+from trusttrace.models.detector.model import Labels
+from trusttrace.models.detector.passes import GREY, HONEST, SPAM, UNKNOWN
+from trusttrace.models.simulation import backgrounds
+from trusttrace.models.simulation.attacks import spread
+from trusttrace.models.simulation.simulator import JUDGED, World, plan, plant
+from trusttrace.options import Role
+
+REAL_SHARE = 0.22
+EVEN_SHARE = 0.35  # of the rest
+FRAMED_WEIGHT = 8
+"""Blocking someone for what a ring did to them unasked is the worst mistake."""
+BUSY = 50
+LARGE_EVERY = 50
+"""Large worlds teach little more than small ones and cost far more, so only one in this many is large."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    inputs: Inputs
+    labels: Labels  # what a user would have told us
+    identity: dict[Role, np.ndarray]
+    weight: dict[Role, np.ndarray]
+
+
+def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) -> Network:
+    if real and rng.random() < (0.5 if large else REAL_SHARE):
+        sizes = np.array([len(network.worker) for network in real], float)
+        chosen = real[rng.choice(len(real), p=sizes / sizes.sum() if large else None)]
+        network = backgrounds.varied(chosen, rng, 900_000 if large else round(spread(rng, 10_000, 100_000)))
+        if rng.random() < 0.2:
+            network = backgrounds.with_repeats(network, rng)
+    elif not large and rng.random() < EVEN_SHARE:
+        network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
+    else:
+        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 1e6) if large else (150, 50_000)))))
+    if len(network.worker) > 1000 and rng.random() < 0.6:
+        network = backgrounds.with_circles(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 40))
+    if rng.random() < 0.3:
+        network = backgrounds.with_neighbour(network, rng)
+    if rng.random() < 0.5:
+        network = backgrounds.with_newcomers(network, rng, 1 + rng.poisson(len(network.worker) / 15_000))
+    return network
+
+
+def _weights(truth: pd.DataFrame, tally: Tally) -> np.ndarray:
+    """Long records count most. A large world or ring outweighs a small one, but not in proportion."""
+    weight = np.clip(np.maximum(tally.pairs, np.log(tally.decided + 1)) / JUDGED, 0, 1) ** 1.5
+    ring = truth["ring"].to_numpy()
+    inside = ring >= 0
+    if inside.any():
+        evened = weight[inside] * np.bincount(ring[inside], weight[inside])[ring[inside]] ** -0.4
+        weight[inside] = evened * weight[inside].sum() / evened.sum()
+    weight[truth["targeted"] & (truth["identity"] == GREY)] *= FRAMED_WEIGHT
+    return weight / (weight.sum() + 100) ** 0.5
+
+
+def _lesson(world: World, rng: np.random.Generator) -> Lesson:
+    edges = LocalEdges(world.network)
+    tallies = tally_both(edges)
+    truths = {"worker": world.workers, "requester": world.requesters}
+    identity = {role: truths[role]["identity"].to_numpy() for role in ROLES}
+    labels = {role: np.full(len(identity[role]), UNKNOWN) for role in ROLES}
+    verified = np.zeros(0, int)
+    if rng.random() < 0.2:
+        activity = (identity["requester"] == HONEST) * tallies["requester"].pairs ** rng.uniform(0.5, 2)
+        verified = np.unique(
+            rng.choice(len(activity), round(spread(rng, 1, 50)), p=activity / activity.sum())
+        )
+        labels["requester"][verified] = HONEST
+    if rng.random() < 0.2:
+        workers = tallies["worker"]
+        # People also call a worker spam for plain bad work, with no ring behind it.
+        said = np.where(
+            (workers.votes < 0.4 * workers.pairs) & (rng.random() < 0.5), SPAM, identity["worker"]
+        )
+        told = rng.random(len(said)) < spread(rng, 0.03, 0.6)
+        labels["worker"][told] = said[told]
+    weight = {role: _weights(truths[role], tallies[role]) * (labels[role] == UNKNOWN) for role in ROLES}
+    # Doubt of a busy requester spreads to all its workers.
+    weight["requester"] *= np.maximum(tallies["requester"].pairs / BUSY, 1) ** 0.5
+    return Lesson(model_inputs(edges, tallies, verified), labels, identity, weight)
+
+
+def lessons(real: Sequence[Network], families: Sequence[str], count: int, seed: int) -> Iterator[Lesson]:
+    for number in range(count):
+        rng = np.random.default_rng([seed, number])
+        network = _background(real, number % LARGE_EVERY == LARGE_EVERY - 1, rng)
+        share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.35)
+        yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.5), rng), rng)

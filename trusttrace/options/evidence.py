@@ -1,0 +1,9 @@
+"""The options of a read-only query."""
+
+from datetime import date
+from typing import TypeAlias
+
+TIMEOUT_SECONDS = 30.0
+ROW_LIMIT = 10_000
+
+Parameter: TypeAlias = str | float | bool | date | list | dict | None

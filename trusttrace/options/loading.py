@@ -1,0 +1,60 @@
+"""The options for reading and loading files, which several verbs take."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from typing_extensions import TypedDict  # Python 3.11's own forgets its base classes
+
+from trusttrace.options import Sources
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+class Reading(TypedDict, total=False):
+    """How to read a file.
+
+    Args:
+        columns (worker=COL,...): Name the columns that aren't recognised.
+        answers (COL,...): The columns that hold answers.
+        encoding (NAME): The text's encoding, such as cp1252. Default: UTF-8.
+        date_order: How to read 01/02/2026.
+        decimal: The decimal mark, where 1,234 is ambiguous.
+        sheet (NAME): The sheet of a workbook.
+        skip_bad_rows: Go on without the bad rows. A load saves them to a file.
+    """
+
+    columns: str | Mapping[str, str] | None
+    answers: str | Sequence[str] | None
+    encoding: str | None
+    date_order: DateOrder | None
+    decimal: Literal[".", ","] | None
+    sheet: str | None
+    skip_bad_rows: bool
+
+
+class Loading(Reading, total=False):
+    """What to make of the rows.
+
+    Args:
+        requester (NAME): Whose work it is, where the file doesn't say. Default: me.
+        statuses (WORD=approved,...): Say what other status words mean.
+        keep (COL,...): Store these columns of your own as properties.
+        link (COL,...): Store these columns (device, ip, payout) as salted hashes.
+        accounts (FILE): A table of what else is known of workers or requesters.
+        scale (LOW:HIGH): The lowest and highest possible rating.
+        same_ids: A requester and a worker with one id are one person. Default: in edge lists.
+        trust_threshold (SHARE): The direct trust from which a pair has a trust edge.
+        append: Rows with no id, task or time are further work of stored pairs.
+        replace: Such rows take the place of those pairs' stored work.
+    """
+
+    requester: str | None
+    statuses: str | Mapping[str, str] | None
+    keep: str | Sequence[str] | None
+    link: str | Sequence[str] | None
+    accounts: Sources | None
+    scale: str | Sequence[float] | None
+    same_ids: bool | None
+    trust_threshold: float | None
+    append: bool
+    replace: bool
