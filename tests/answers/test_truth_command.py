@@ -150,7 +150,7 @@ def test_past_records_settle_a_dispute(trust):
     ("options", "message"),
     [
         ({"kind": "numeric"}, "No answer is a number"),
-        ({"kind": "ordinal"}, "--kind must be one of"),
+        ({"kind": "ordinal"}, "There is no kind"),
         ({"method": "mean", "kind": "categorical"}, "is for numeric answers"),
         ({"decay": 2}, "between 0 and 1"),
         ({"known": table("task truth\nother x")}, "names none of the tasks"),
