@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from trusttrace.analytics.detection import decline_risk
@@ -92,11 +91,7 @@ def test_shares_of_the_workers_give_the_same_result():
     pd.testing.assert_frame_equal(pd.concat(shares).sort_index(), expected, check_exact=True)
 
 
-def test_the_regression_matches_scikit_learn():
-    rng = np.random.default_rng(0)
-    rows = rng.normal(3, [1, 5, 0.2], (400, 3))
-    labels = rng.random(400) < 1 / (1 + np.exp(4 - rows[:, 0]))
-    weights, intercept = decline_risk._logistic_regression(rows, labels)
-    standard = (rows - rows.mean(axis=0)) / rows.std(axis=0)
-    peer = LogisticRegression(C=1 / decline_risk.PENALTY, tol=1e-9).fit(standard, labels)
-    np.testing.assert_allclose(rows @ weights + intercept, peer.decision_function(standard), atol=0.01)
+def test_the_regression_recovers_the_weights_behind_fractional_labels():
+    rows = np.random.default_rng(0).normal(3, [1, 5, 0.2], (4000, 3))
+    weights, intercept = decline_risk._logistic_regression(rows, 1 / (1 + np.exp(4 - rows[:, 0])))
+    np.testing.assert_allclose([*weights, intercept], [1, 0, 0, -4], atol=0.02)

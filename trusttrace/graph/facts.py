@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -136,6 +137,21 @@ def verified(graph: Graph) -> list[str]:
 def counts(graph: Graph) -> dict[str, int]:
     """How many requesters, workers, transactions and answers there are."""
     return graph.read("facts/counts")[0]
+
+
+class Outcomes(NamedTuple):
+    """How many transactions ended each way, and the newest time that is not in the future."""
+
+    approved: int
+    rejected: int
+    undecided: int
+    newest_transaction: datetime | None
+
+
+def outcomes(graph: Graph) -> Outcomes:
+    found = graph.read("facts/outcomes")[0]
+    newest = found.pop("newest_transaction")
+    return Outcomes(**found, newest_transaction=newest.to_native() if newest else None)
 
 
 def revision(graph: Graph) -> tuple[str | None, ...]:

@@ -1,9 +1,15 @@
 """Decline risk: the expected share of a worker's coming work that falls below the trust threshold.
 
-    risk = sigmoid(weights . profile of the worker's history)
+    risk = sigmoid(weights . features of the worker's history)
 
-The weights are learnt from the network's own past: the history is cut at several points, and what followed
-each cut is the label. Age is the share of all work done since, so a profile means the same at every cut.
+This is a logistic regression on the network's own past: the history is cut at several points, and each worker
+gives a training example at each cut, labelled by the work that followed. A transaction's age is the share of
+all work done since, so a feature means the same at every cut.
+
+>>> history = History(np.zeros(4, int), np.array([0, 1, 0, 1]), np.array([1.0, 1, 1, 0]), np.arange(4.0))
+>>> parties = Parties(requesters=1, workers=2, as_requester=None)
+>>> DeclineModel(history, parties, threshold=0.5).risk(history, parties).round(2)  # too little to learn from
+array([0.19, 0.6 ])
 """
 
 from collections.abc import Iterator
@@ -37,6 +43,8 @@ class History(NamedTuple):
 
 
 class Parties(NamedTuple):
+    """How many accounts there are in each role."""
+
     requesters: int
     workers: int
     as_requester: np.ndarray | None  # under same ids, each worker's number as a requester, or -1
@@ -51,64 +59,71 @@ def stride(transactions: int) -> int:
     return max(-(-transactions // MOST_TRANSACTIONS), 1)
 
 
+class _Fit(NamedTuple):
+    weights: np.ndarray
+    intercept: float
+    lowest: np.ndarray  # each feature's range in the training examples
+    highest: np.ndarray
+
+
 class DeclineModel:
-    """Learnt from a sample. It then judges each worker by that worker's history alone, in any shares."""
+    """Learnt from a sample. It then places each worker by that worker's history alone, in any shares."""
 
     def __init__(self, sample: History, parties: Parties, threshold: float) -> None:
         sample = sample.rows(np.argsort(sample.time))
-        self._backdrop = _Backdrop(sample, parties.requesters, threshold)
+        self._baseline = _Baseline(sample, parties.requesters, threshold)
         examples = list(_examples(sample, parties, threshold))
         failed = np.concatenate([np.empty(0), *(labels for _, labels in examples)])
         self._fit = None
         if min(failed.sum(), (1 - failed).sum()) >= FEWEST_EXAMPLES:
-            profiles = np.concatenate([profile for profile, _ in examples])
-            self._fit = *_logistic_regression(profiles, failed), profiles.min(axis=0), profiles.max(axis=0)
+            rows = np.concatenate([features for features, _ in examples])
+            self._fit = _Fit(*_logistic_regression(rows, failed), rows.min(axis=0), rows.max(axis=0))
 
     def risk(self, history: History, parties: Parties) -> np.ndarray:
         """For each worker, and NaN for one without history."""
         if self._fit is None:
-            risk = self._backdrop.recent_failure_rate(history, parties.workers)
+            risk = self._baseline.recent_failure_rate(history, parties.workers)
         else:
-            weights, intercept, lowest, highest = self._fit
-            columns = zip(weights, self._backdrop.profile(history, parties), lowest, highest, strict=True)
+            fit, features = self._fit, self._baseline.features(history, parties)
+            columns = zip(fit.weights, features, fit.lowest, fit.highest, strict=True)
             # Beyond what was learnt from, a straight line is a guess.
             risk = expit(
-                intercept + sum(weight * np.clip(column, *seen) for weight, column, *seen in columns)
+                fit.intercept + sum(weight * np.clip(column, *seen) for weight, column, *seen in columns)
             )
         return np.where(np.bincount(history.worker, minlength=parties.workers) > 0, risk, np.nan)
 
 
-class _Backdrop:
-    """What a worker is seen against: the clock, the usual outcome, and the requesters' traits."""
+class _Baseline:
+    """What a worker is compared with: the platform's pace and mean outcome, and each requester's features."""
 
     def __init__(self, sample: History, requesters: int, threshold: float) -> None:
         self._times, self._threshold = sample.time, threshold
-        self._usual = [
+        self._mean_outcome, self._failure_rate = (
             np.rint(values * EXACT).sum() / EXACT / max(len(values), 1)
             for values in (sample.outcome, sample.outcome < threshold)
-        ]
-        judge, judges = sample.requester, requesters + 1  # the spare last place stands for nobody
-        size, age = np.bincount(judge, minlength=judges), self._age(sample.time)
-        self._tenure, newest = _span(judge, age, judges)
-        habits = [_sum(judge, values, judges) / (size + 3) for values in self._departures(sample)]
-        self._traits = [np.log1p(size), np.sqrt(newest), *habits]
-        self._activity = [np.log1p(_sum(judge, np.exp2(-age / life), judges)) for life in HALF_LIVES]
+        )
+        requester, places = sample.requester, requesters + 1  # the spare last place stands for nobody
+        size, age = np.bincount(requester, minlength=places), self._age(sample.time)
+        self._tenure, newest = _span(requester, age, places)
+        habits = [_sum(requester, values, places) / (size + 3) for values in self._residuals(sample)]
+        self._requester_features = [np.log1p(size), np.sqrt(newest), *habits]
+        self._activity = [np.log1p(_sum(requester, np.exp2(-age / life), places)) for life in HALF_LIVES]
 
     def _age(self, time: np.ndarray) -> np.ndarray:
         return 1 - np.searchsorted(self._times, time, side="right") / max(len(self._times), 1)
 
-    def _departures(self, history: History) -> tuple[np.ndarray, np.ndarray]:
-        return history.outcome - self._usual[0], (history.outcome < self._threshold) - self._usual[1]
+    def _residuals(self, history: History) -> tuple[np.ndarray, np.ndarray]:
+        return history.outcome - self._mean_outcome, (history.outcome < self._threshold) - self._failure_rate
 
-    def profile(self, history: History, parties: Parties) -> Iterator[np.ndarray]:
-        """Column by column, for every worker."""
+    def features(self, history: History, parties: Parties) -> Iterator[np.ndarray]:
+        """Column by column, for every worker: its size and age, its outcomes, and who its requesters are."""
         worker, requester = history.worker.astype(np.intp), history.requester.astype(np.intp)
 
         def total(values: np.ndarray) -> np.ndarray:
             return _sum(worker, values, parties.workers)
 
         count = np.bincount(worker, minlength=parties.workers)
-        (better, failed), age = self._departures(history), self._age(history.time)
+        (better, failed), age = self._residuals(history), self._age(history.time)
         oldest, newest = _span(worker, age, parties.workers)
         yield from (np.log1p(count), np.sqrt(oldest), np.sqrt(newest))
         yield from (np.log(oldest + 1e-3), np.log(newest + 1e-3), np.log(np.abs(oldest - newest) + 2e-3))
@@ -119,29 +134,31 @@ class _Backdrop:
             recent = total(weight)
             yield np.log1p(recent)
             yield from (total(weight * values) / (recent + 0.1) for values in (better, failed))
-        yield from (total(trait[requester]) / np.maximum(count, 1) for trait in self._traits)
+        yield from (total(column[requester]) / np.maximum(count, 1) for column in self._requester_features)
         yield total(np.sqrt(np.maximum(self._tenure[requester] - age, 0))) / np.maximum(count, 1)
         if parties.as_requester is not None:
-            yield from (trait[parties.as_requester] for trait in (*self._traits, *self._activity))
+            yield from (
+                column[parties.as_requester] for column in (*self._requester_features, *self._activity)
+            )
 
     def recent_failure_rate(self, history: History, workers: int) -> np.ndarray:
         """What stands in where the past holds too few failures to learn from."""
         weight = np.exp2(-self._age(history.time) / HALF_LIVES[-1])
         failures = _sum(history.worker, weight * (history.outcome < self._threshold), workers)
-        return (failures + self._usual[1]) / (_sum(history.worker, weight, workers) + 1)
+        return (failures + self._failure_rate) / (_sum(history.worker, weight, workers) + 1)
 
 
 def _examples(
     history: History, parties: Parties, threshold: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each cut, the profiles of those who worked before and after it, and the share that then failed."""
+    """For each cut, the features of those who worked before and after it, and the share that then failed."""
     size = len(history.time)
     for share in CUTS if size else ():
         moments = history.time[[int(share * size), min(int(share / KNOWN_SHARE * size), size - 1)]]
         cut, end = np.searchsorted(history.time, moments, side="right")
         past, future = history.rows(slice(cut)), history.rows(slice(cut, end))
         both = np.intersect1d(past.worker, future.worker)
-        columns = _Backdrop(past, parties.requesters, threshold).profile(past, parties)
+        columns = _Baseline(past, parties.requesters, threshold).features(past, parties)
         failures = _sum(future.worker, future.outcome < threshold, parties.workers)
         yield (
             np.stack([column[both] for column in columns], 1),
@@ -150,19 +167,17 @@ def _examples(
 
 
 def _logistic_regression(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
-    """Weights and intercept, by Newton's method. Labels may be fractions."""
+    """Weights and intercept. A label is a share: its row counts partly as a failure and partly as a success."""
+    from sklearn.linear_model import LogisticRegression  # slow to import
+
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
-    design = np.column_stack([(rows - centre) / spread, np.ones(len(rows))])
-    penalty = np.append(np.full(rows.shape[1], PENALTY), 1e-3)
-    weights = np.zeros(design.shape[1])
-    for _ in range(30):
-        chance = expit(design @ weights)
-        curvature = (design.T * (chance * (1 - chance))) @ design + np.diag(penalty)
-        step = np.linalg.solve(curvature, design.T @ (labels - chance) - penalty * weights)
-        weights += step / max(1.0, np.abs(step).max())  # a full step can overshoot
-        if np.abs(step).max() < 1e-7:
-            break
-    return weights[:-1] / spread, weights[-1] - centre @ (weights[:-1] / spread)
+    fit = LogisticRegression(C=1 / PENALTY, solver="newton-cholesky", tol=1e-8).fit(
+        np.tile((rows - centre) / spread, (2, 1)),
+        np.repeat([True, False], len(rows)),
+        sample_weight=np.append(labels, 1 - labels),
+    )
+    weights = fit.coef_[0] / spread
+    return weights, fit.intercept_[0] - centre @ weights
 
 
 def _span(group: np.ndarray, age: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:

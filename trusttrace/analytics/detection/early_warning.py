@@ -5,7 +5,12 @@ For the last 3, 5, 10, 20, ... dated transactions against all earlier ones,
     drop = mean earlier outcome - mean recent outcome
     z    = drop / sqrt(variance of all the outcomes * (1 / recent + 1 / earlier))
 
-The mark needs a large drop that chance doesn't explain, and uses nobody else's history.
+This is the two-sample z-test with a pooled variance. The mark needs a large drop that chance doesn't explain,
+and uses nobody else's history.
+
+>>> work = pd.DataFrame({"requester": "r", "worker": "w", "outcome": [1] * 40 + [0] * 5})
+>>> early_warning(Transactions.from_frame(work.assign(time=1.7e9 + work.index)))["early_warning"].to_dict()
+{'w': True}
 """
 
 import numpy as np

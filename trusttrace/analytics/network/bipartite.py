@@ -2,7 +2,13 @@
 
     direct trust = approved / decided
 
-An edge is a trust edge if its direct trust reaches the threshold, and a distrust edge otherwise.
+An edge is a trust edge if its direct trust reaches the threshold, and a distrust edge otherwise. The
+definitions are those of Ye's thesis on trust in crowdsourcing, which docs/glossary.md cites in full.
+
+>>> work = pd.DataFrame({"requester": "r", "worker": ["a", "a", "b"], "outcome": [1, 0, 1]})
+>>> network = Transactions.from_frame(work, APPROVAL_THRESHOLD).network()
+>>> network.direct_trust, network.trusted
+(array([0.5, 1. ]), array([False,  True]))
 """
 
 from dataclasses import dataclass

@@ -4,6 +4,10 @@
 
 Undated work weighs as much as the average dated transaction: at full weight it would shield an account that
 has turned. `since` leaves it out, because nothing shows that it lies inside the window.
+
+>>> work = pd.DataFrame({"requester": "r", "worker": "w", "outcome": 1, "time": 1.7e9 + DAY * np.arange(3)})
+>>> weights(Transactions.from_frame(work), half_life_days=1)
+array([0.25, 0.5 , 1.  ])
 """
 
 from collections.abc import Iterable
