@@ -36,9 +36,8 @@ def inputs(graph):
 def test_screening_runs_the_same_layers_as_training(inputs):
     weights, profile = load().stages[0], inputs.profile["worker"]
     assert profile.shape[1] == len(profile_topics())
-    layers = CLnet6(profile.shape[1], inputs.wtm.shape[1:])
-    layers.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-    expected = layers(torch.from_numpy(profile), torch.from_numpy(inputs.wtm)).detach().numpy()
+    layers = CLnet6.from_weights(weights)
+    expected = layers(torch.from_numpy(inputs.wtm), torch.from_numpy(profile)).detach().numpy()
     np.testing.assert_allclose(logits(weights, profile, inputs.wtm), expected, atol=1e-3)
 
 

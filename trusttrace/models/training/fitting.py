@@ -40,12 +40,14 @@ def _trained(
         chosen = [values[kept].astype(np.float16) for values in inputs]
         rows.append([*chosen, identity[kept], weight[kept] / chance[kept], interest[kept]])
     *inputs, identity, weight, interest = map(np.concatenate, zip(*rows, strict=True))
-    network = CLnet6(inputs[0].shape[1], inputs[1].shape[1:] if len(inputs) > 1 else None)
+    network = CLnet6(inputs[1].shape[1:] if len(inputs) > 1 else None, inputs[0].shape[1])
     if start is not None:
         network.load_state_dict({name: torch.tensor(value) for name, value in start.items()})
     honest = weight * (identity == HONEST)
     network.scale_to(rng.choice(len(honest), 20_000, p=honest / honest.sum()), *inputs)
-    return fit(network, inputs, identity, weight, interest, steps, RATE)
+    return fit(
+        network, dict(zip(("profile", "wtm"), inputs, strict=False)), identity, weight, interest, steps, RATE
+    )
 
 
 def train(source: Iterable[Lesson], steps: int) -> Model:

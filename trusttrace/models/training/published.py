@@ -24,15 +24,13 @@ def published_beliefs(edges: Edges, labels: np.ndarray, seed: int = 0) -> np.nda
     wtm = (np.asarray(traces.positive) - np.asarray(traces.penalty)).transpose(0, 2, 1)
     shift = wtm.mean() - wtm.min()
     scaled, target = torch.from_numpy((wtm + shift) / (wtm.max() + shift)), torch.from_numpy(labels)
-    network, no_profile = CLnet6(0, wtm.shape[1:]), torch.zeros(len(wtm), 0)
+    network = CLnet6(wtm.shape[1:])
     optimiser, known = torch.optim.SGD(network.parameters(), RATE), torch.nonzero(target != UNKNOWN)[:, 0]
     for _ in range(EPOCHS):
         for rows in known[torch.randperm(len(known))].chunk(BATCHES):
             optimiser.zero_grad()
-            torch.nn.functional.cross_entropy(
-                network(no_profile[rows], scaled[rows]), target[rows]
-            ).backward()
+            torch.nn.functional.cross_entropy(network(scaled[rows]), target[rows]).backward()
             optimiser.step()
     with torch.no_grad():
-        parts = [network(no_profile[: len(part)], part).softmax(1) for part in scaled.split(4096)]
+        parts = [network(part).softmax(1) for part in scaled.split(4096)]
     return torch.cat(parts).numpy()

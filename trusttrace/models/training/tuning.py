@@ -86,8 +86,8 @@ def _fine_tuned(shipped: Model, columns: np.ndarray, labels: np.ndarray) -> list
         rows.append((seen, lesson.identity["worker"], lesson.weight["worker"]))
     seen, identity, weight = map(np.concatenate, zip(*rows, strict=True))
     weight = np.append(weight / weight.sum(), np.full(len(labels), 1 / len(labels)))
-    network = CLnet6.later_pass(shipped.stages[-1])
-    inputs, target = [np.vstack([seen, columns])], np.append(identity, labels)
+    network = CLnet6.from_weights(shipped.stages[-1])
+    inputs, target = {"profile": np.vstack([seen, columns])}, np.append(identity, labels)
     return [*shipped.stages[:-1], fit(network, inputs, target, weight, np.ones(len(weight)), STEPS, RATE)]
 
 
