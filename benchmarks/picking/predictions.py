@@ -13,14 +13,14 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import networks
 from trusttrace.analytics.network.bipartite import MIDDLE, Transactions
 from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
-from trusttrace.analytics.selection.eligibility import Standing
+from trusttrace.analytics.selection.eligibility import Eligibility
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.models.recommender.ranker import Ranker
 
 
-def screened(transactions: Transactions) -> Standing:
+def screened(transactions: Transactions) -> Eligibility:
     found = assess(Evidence(transactions.network()))
-    return Standing.of(transactions, found.workers["verdict"], found.requesters["verdict"])
+    return Eligibility.of(transactions, found.workers["verdict"], found.requesters["verdict"])
 
 
 def shrunk_biases(known: pd.DataFrame, hidden: pd.DataFrame) -> np.ndarray:
@@ -41,7 +41,7 @@ def predictions(
     known: pd.DataFrame, hidden: pd.DataFrame, methods: list[str], same_ids: bool, threshold: float = MIDDLE
 ) -> dict[str, np.ndarray]:
     transactions, hidden = Transactions.from_frame(known, threshold, same_ids), hidden.astype("str")
-    opinions = Opinions.of(transactions, screened(transactions).heard)
+    opinions = Opinions.of(transactions, screened(transactions).reliable)
     types = (
         opinions.task_types.get_indexer(hidden["task_type"])
         if "task_type" in hidden

@@ -42,18 +42,18 @@ def attacked(data: Path, name: str, seed: int) -> dict[str, float]:
     halves = [replace(ring, workers=max(ring.workers // 2, 3)) for ring in planned]
     world = plant(network, [*halves, *(replace(ring, approval=(0.999, 1.0)) for ring in halves)], rng)
     work, planted = as_transactions(world.network), world.workers["identity"] == SPAM
-    standing = screened(work)
-    ranker = Ranker(Opinions.of(work, standing.heard))
+    eligibility = screened(work)
+    ranker = Ranker(Opinions.of(work, eligibility.reliable))
     active = np.bincount(work.requester) >= JUDGED
     askers = rng.choice(np.flatnonzero(active & (world.requesters["ring"] < 0)), ASKERS, replace=False)
-    offered = [w for r in askers for w in ranker.rank(r, UNTYPED, standing.offered, TOP, "").index]
+    offered = [w for r in askers for w in ranker.rank(r, UNTYPED, eligibility.offered, TOP, "").index]
     records = pd.Series(work.outcome > 0.5).groupby(work.workers[work.worker]).agg(["mean", "size"])
     records = records[records["size"] >= JUDGED]
     best = records.index[records["mean"] >= records["mean"].nlargest(TOP).min()]
     rated = pd.Series(work.outcome).groupby(work.workers[work.worker]).mean()[records.index]
     return {
         "planted workers": planted.sum(),
-        "missed by the screen": (planted & standing.offered).sum(),
+        "missed by the screen": (planted & eligibility.offered).sum(),
         "% of our top 10": 100 * planted[offered].mean(),
         "% of the top by approval rate": 100 * planted[best].mean(),  # ties are drawn at random
         "% of the top by mean rating": 100 * planted[rated.index[rated >= rated.nlargest(TOP).min()]].mean(),

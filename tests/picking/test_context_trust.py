@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trusttrace.analytics.selection.context_trust import DOUBT, trust_at_distance
+from trusttrace.analytics.selection.context_trust import PRIOR_REJECTIONS, trust_at_distance
 from trusttrace.analytics.selection.record_notes import cheap_record, unrelated_record
 from trusttrace.analytics.selection.task_distance import one_spelling, reward_distances, type_distances
 
@@ -28,7 +28,7 @@ def test_trust_lies_between_0_and_1_and_matches_a_plain_version(record):
             evidence += (root := (1 + decided) ** (1 / (1 + distance)) - 1)
             earned += root * approved / decided
     assert 0 <= trust(*record) < 1
-    assert trust(*record) == pytest.approx(earned / (evidence + DOUBT), abs=1e-6)
+    assert trust(*record) == pytest.approx(earned / (evidence + PRIOR_REJECTIONS), abs=1e-6)
 
 
 @given(st.integers(0, 2), st.integers(1, 300), counts)

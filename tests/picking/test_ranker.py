@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.analytics.recommend import witnesses
 from trusttrace.analytics.recommend.crowdrec import CrowdRec
 from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
-from trusttrace.analytics.recommend.pair_features import TESTIMONY, PairFeatures
-from trusttrace.analytics.selection.eligibility import Standing
+from trusttrace.analytics.recommend.pair_features import PairFeatures
+from trusttrace.analytics.recommend.triads import triad_features
+from trusttrace.analytics.selection.eligibility import Eligibility
 from trusttrace.models.recommender import ranker as ranking
 from trusttrace.models.recommender.ranker import Ranker
 
@@ -24,9 +24,9 @@ def two_tastes(pairs, people=100, seed=0):
     )
 
 
-def opinions_of(frame, silenced=(), same_ids=False):
-    heard = ~frame["requester"].isin(silenced).to_numpy()
-    return Opinions.of(Transactions.from_frame(frame, same_ids=same_ids), heard)
+def opinions_of(frame, unreliable=(), same_ids=False):
+    reliable = ~frame["requester"].isin(unreliable).to_numpy()
+    return Opinions.of(Transactions.from_frame(frame, same_ids=same_ids), reliable)
 
 
 def predicted(ranker, pairs):
@@ -47,7 +47,7 @@ def test_taste_is_learnt_from_a_log_of_plus_and_minus_one(method, pairs):
 
 
 @pytest.mark.parametrize("pairs", [500, 2100])
-def test_neither_silenced_requesters_nor_the_order_of_rows_move_a_prediction(pairs):
+def test_neither_unreliable_requesters_nor_the_order_of_rows_move_a_prediction(pairs):
     frame, asked = two_tastes(pairs), two_tastes(200, seed=1)
     ring = pd.DataFrame(
         [(f"{s}s", str(w), 1.0 * (w % 5 > 0)) for s in range(30) for w in range(40)], columns=frame.columns
@@ -92,9 +92,8 @@ def test_the_kernels_match_plain_counting(seed, pairs):
         np.arange(len(network.requesters) * len(network.workers)), len(network.workers)
     )
     features = PairFeatures(opinions)
-    rows = features.rows(requester, worker, np.full(len(worker), UNTYPED))
-    lists = features.own, features._given, features.received, features._as_worker, features._as_requester
-    triads = witnesses.acquaintance(requester, worker, *lists)
+    rows = features.of(requester, worker, np.full(len(worker), UNTYPED)).neighbours
+    triads = triad_features(requester, worker, features.people)
     for row, triad, r, w in zip(
         rows, triads, network.requesters[requester], network.workers[worker], strict=True
     ):
@@ -102,15 +101,15 @@ def test_the_kernels_match_plain_counting(seed, pairs):
         for s in (s for s in network.requesters if s != r and (s, w) in sign):
             differ = [sign[r, x] != sign[s, x] for x in network.workers if (r, x) in sign and (s, x) in sign]
             like_minded += [sign[s, w]] if sum(differ) < len(differ) / 4 else []
-        assert row[TESTIMONY : TESTIMONY + 2].tolist() == [len(like_minded), sum(like_minded)]
+        assert (row["like_minded"], row["like_minded_approving"]) == (len(like_minded), sum(like_minded))
         expected = np.zeros((2, 2, 2, 2))
         for x in network.requesters:
             for side, theirs in enumerate([(x, w), (w, x)]):
                 for way, mine in enumerate([(r, x), (x, r)]):
                     if theirs in sign and mine in sign:
                         expected[side, way, 1 - sign[mine], 1 - sign[theirs]] += 1
-        assert triad[:16].tolist() == expected.ravel().tolist()
-        assert triad[16] == sign[w, r] - 0.5 if (w, r) in sign else np.isnan(triad[16])
+        assert triad["triads"].tolist() == expected.tolist()
+        np.testing.assert_equal(triad["return_margin"], sign.get((w, r), np.nan) - 0.5)
 
 
 def test_crowdrec_follows_equation_6_11_through_an_implicit_neighbour():
@@ -123,16 +122,16 @@ def test_crowdrec_follows_equation_6_11_through_an_implicit_neighbour():
     rows = [(r, w, rate) for r, row in rates.items() for w, rate in row.items()]
     model = CrowdRec(opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "outcome"])))
     reached, implicit = model.sub_network(0)
-    guess, heard_from = model.predict(0, UNTYPED)
+    guess, neighbours = model.predict(0, UNTYPED)
     assert reached.tolist() == [1, 2]
     assert implicit[0, 0] > implicit[1, 0] > 0
     assert guess[4] == pytest.approx(0.8 + (0.9 - 0.75))
     assert guess[2] == pytest.approx(0.8 + np.average([0.9 - 0.8, 0.8 - 0.75], weights=implicit[:, 0]))
-    assert heard_from[:6].tolist() == [1, 1, 2, 2, 1, 0]
+    assert neighbours[:6].tolist() == [1, 1, 2, 2, 1, 0]
     assert np.isnan(guess[5])
 
 
-def test_who_is_heard_and_offered():
+def test_who_is_reliable_and_who_is_offered():
     pairs = [("honest", "grey"), ("unknown", "grey"), ("unknown", "fine"), ("grey", "fine"), ("spam", "fine")]
     pairs += [
         ("late", "fine"),
@@ -146,9 +145,9 @@ def test_who_is_heard_and_offered():
     requesters = pd.Series(
         {name: name for name in ("honest", "unknown", "grey", "spam")} | {"two-faced": "honest"}
     )
-    standing = Standing.of(Transactions.from_frame(frame, same_ids=True), workers, requesters)
-    assert standing.heard.tolist() == [True, False, True, False, False, False, False, True, True, True]
-    assert standing.verdict.index[standing.offered].tolist() == ["fine", "grey"]
+    eligibility = Eligibility.of(Transactions.from_frame(frame, same_ids=True), workers, requesters)
+    assert eligibility.reliable.tolist() == [True, False, True, False, False, False, False, True, True, True]
+    assert eligibility.verdict.index[eligibility.offered].tolist() == ["fine", "grey"]
 
 
 def test_a_few_rave_ratings_do_not_outrank_long_records():

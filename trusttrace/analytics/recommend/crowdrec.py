@@ -1,12 +1,25 @@
-"""CrowdRec as published: a walk over similar requesters (TSNE), and a prediction from those it reaches.
+"""CrowdRec as published (Ye 2018, chapter 6): a walk over similar requesters, and a prediction from them.
 
-    predicted = own usual rate + mean of (a witness's rate - its usual rate), by implicit similarity
+The walk (TSNE, section 6.2.1) reaches a requester's *neighbours*. The implicit similarity to one of them is
+the product of the explicit similarities along the way. Then, by equations 6.11 and 6.12,
 
-That is worked out twice, from the witnesses who trust the worker and from those who distrust it, with "usual"
-taken over trusted or distrusted workers in the task type. The side with the more similar witnesses wins.
+    predicted = own usual rate + mean of (a neighbour's rate - its usual rate), by implicit similarity
+
+That is worked out twice, from the neighbours who trust the worker and from those who distrust it, with
+"usual" taken over trusted or distrusted workers in the task type. The side with the more similar ones wins.
+
+a usually gives 0.8, and b gives z 0.1 more than its own usual 0.8:
+
+>>> import pandas as pd
+>>> from trusttrace.analytics.network.bipartite import Transactions
+>>> work = pd.DataFrame({"requester": [*"aabbb"], "worker": [*"xyxyz"], "outcome": [0.9, 0.7, 0.9, 0.6, 0.9]})
+>>> predicted, neighbours = CrowdRec(Opinions.of(Transactions.from_frame(work))).predict(0, UNTYPED)
+>>> predicted[2].round(2).item(), neighbours[2].item()
+(0.9, 1)
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -34,11 +47,11 @@ class CrowdRec:
 
         def edges(pairs: np.ndarray) -> sparse.csr_array:
             ends = network.requester[pairs], network.worker[pairs]
-            return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=opinions.places)
+            return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=opinions.shape)
 
         self._trusts, self._trusted_by = (
             edges(network.trusted),
-            edges(network.trusted & opinions.heard).tocsc(),
+            edges(network.trusted & opinions.reliable).tocsc(),
         )
         self._explicit = lru_cache(256)(self._sorted_similarities)
         self._records = lru_cache(16)(self._typed_records)
@@ -46,7 +59,7 @@ class CrowdRec:
     def _sorted_similarities(self, requester: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Of each kind, ending in a place past every requester."""
         found = [kind.explicit(requester) for kind in self._kinds]
-        end = self._opinions.places[0]
+        end = self._opinions.shape[0]
         return [(np.append(np.sort(who), end), np.append(value[np.argsort(who)], 0)) for who, value in found]
 
     def _step(self, requester: int, rng: np.random.Generator) -> tuple[int, np.ndarray] | None:
@@ -92,43 +105,63 @@ class CrowdRec:
 
     def _typed_records(self, task_type: int) -> list[tuple[sparse.csr_array, np.ndarray]]:
         """For trust and then distrust: the rates in this type, and each requester's usual rate."""
-        network, cells, size = self._opinions.network, self._opinions.cells, self._opinions.places[0]
+        network, work, size = self._opinions.network, self._opinions.typed_work, self._opinions.shape[0]
         pair, rate = np.arange(len(network.worker)), network.direct_trust
         if task_type != UNTYPED:
-            typed = cells.task_type == task_type
-            pair, rate = cells.pair[typed], cells.approved[typed] / cells.decided[typed]
+            typed = work.task_type == task_type
+            pair, rate = work.pair[typed], work.approved[typed] / work.decided[typed]
         sides = []
         for side in (network.trusted[pair], ~network.trusted[pair]):
             requester, worker = network.requester[pair[side]], network.worker[pair[side]]
             count = np.bincount(requester, minlength=size)
             usual = np.bincount(requester, rate[side], size) / np.maximum(count, 1)
             usual[count == 0] = usual[count > 0].mean() if side.any() else np.nan
-            sides.append((sparse.csr_array((rate[side], (requester, worker)), self._opinions.places), usual))
+            sides.append((sparse.csr_array((rate[side], (requester, worker)), self._opinions.shape), usual))
         return sides
 
     def predict(self, requester: int, task_type: int) -> tuple[np.ndarray, np.ndarray]:
-        """For every worker: the prediction, NaN where no witness was reached, and the number of witnesses."""
-        workers = self._opinions.places[1]
+        """For every worker: the prediction, NaN where no neighbour has judged it, and how many have."""
         reached, implicit = (
             self.sub_network(requester) if requester >= 0 else (np.arange(0), np.empty((0, 2)))
         )
-        sides = []
-        for kind, (rates, usual) in enumerate(self._records(task_type)):
-            similar = implicit[:, kind] > 0
-            said = rates[reached[similar]].tocoo()
-            weight, deviation = (
-                implicit[similar, kind][said.row],
-                said.data - usual[reached[similar]][said.row],
-            )
-            count, total, moved, plain, squared = (
-                np.bincount(said.col, values, workers)
-                for values in (None, weight, weight * deviation, deviation, deviation**2)
-            )
-            some = np.maximum(count, 1)
-            predicted = usual[requester] + moved / np.where(count > 0, total, np.nan)
-            sides.append(np.stack([predicted, count, total / some, squared / some - (plain / some) ** 2]))
-        (_, trusting, trust, trust_scatter), (_, distrusting, distrust, distrust_scatter) = sides
-        larger = np.where(trusting == distrusting, trust_scatter <= distrust_scatter, trusting > distrusting)
-        close = np.abs(trust - distrust) <= CLOSE * np.maximum(trust, distrust)
-        chosen = np.where(np.where(close, larger, trust > distrust), *sides)
-        return chosen[0].clip(0, 1), chosen[1].astype(int)
+        trust, distrust = (
+            _Side.of(requester, reached, similarity, rates, usual)
+            for similarity, (rates, usual) in zip(implicit.T, self._records(task_type), strict=True)
+        )
+        level = trust.neighbours == distrust.neighbours
+        larger = np.where(level, trust.variance <= distrust.variance, trust.neighbours > distrust.neighbours)
+        gap = trust.similarity - distrust.similarity
+        close = np.abs(gap) <= CLOSE * np.maximum(trust.similarity, distrust.similarity)
+        chosen = _Side(*np.where(np.where(close, larger, gap > 0), trust, distrust))
+        return chosen.predicted.clip(0, 1), chosen.neighbours.astype(int)
+
+
+class _Side(NamedTuple):
+    """By worker: what the neighbours who trust it say, or those who distrust it."""
+
+    predicted: np.ndarray
+    neighbours: np.ndarray
+    similarity: np.ndarray  # their mean
+    variance: np.ndarray  # of their deviations from their usual rates
+
+    @classmethod
+    def of(
+        cls,
+        requester: int,
+        reached: np.ndarray,
+        similarity: np.ndarray,
+        rates: sparse.csr_array,
+        usual: np.ndarray,
+    ) -> "_Side":
+        neighbours, similarity = reached[similarity > 0], similarity[similarity > 0]
+        rated = rates[neighbours].tocoo()
+        weight, deviation = similarity[rated.row], rated.data - usual[neighbours][rated.row]
+
+        def summed(values: np.ndarray | None) -> np.ndarray:
+            return np.bincount(rated.col, values, rates.shape[1])
+
+        count, total = summed(None), summed(weight)
+        divisor = np.maximum(count, 1)
+        predicted = usual[requester] + summed(weight * deviation) / np.where(count > 0, total, np.nan)
+        variance = summed(deviation**2) / divisor - (summed(deviation) / divisor) ** 2
+        return cls(predicted, count, total / divisor, variance)

@@ -1,15 +1,42 @@
-"""Everything that is known of a requester and a worker who have not met, as one row of numbers."""
+"""The features of a requester and a worker who have not met, as one row of numbers for each pair.
+
+A row holds a baseline prediction, the neighbours' opinions, a profile of each side, triads where one id is
+one person, and biases in the task type where there are types.
+
+    baseline = mean + requester's bias + worker's bias + the neighbours' residual + the biases in the type
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 from scipy import sparse
 
-from trusttrace.analytics.recommend import witnesses
-from trusttrace.analytics.recommend.opinions import SHRINKAGE, UNTYPED, Opinions
-from trusttrace.analytics.recommend.witnesses import Lists
+from trusttrace.analytics.recommend import neighbours
+from trusttrace.analytics.recommend.adjacency import EDGE, Adjacency
+from trusttrace.analytics.recommend.opinions import PRIOR_PAIRS, UNTYPED, Opinions
+from trusttrace.analytics.recommend.triads import People, triad_features
 
-TYPE_SHRINKAGE = 1.5
-FORMULA, TESTIMONY = 0, 1
-"""The column that is a prediction by itself, and the one at which `witnesses.testimony` starts."""
+PRIOR_PAIRS_IN_TYPE = 1.5
+_TIMES = ["first_time", "last_time", "mean_time"]
+
+
+class Features(NamedTuple):
+    matrix: np.ndarray  # all of them, for the trees
+    baseline: np.ndarray
+    neighbours: np.ndarray  # of type neighbours.FEATURES
+
+
+class _TypeBias(NamedTuple):
+    """Sums by node and task type."""
+
+    residual: sparse.csr_array
+    weight: sparse.csr_array
+
+    def of(self, node: np.ndarray, task_type: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The shrunk mean residual in the type, and the weight behind it."""
+        residual, weight = (sums[node, task_type] if len(node) else np.zeros(0) for sums in self)
+        return residual / (weight + PRIOR_PAIRS_IN_TYPE), weight
 
 
 class PairFeatures:
@@ -17,127 +44,143 @@ class PairFeatures:
 
     def __init__(self, opinions: Opinions) -> None:
         self.opinions = opinions
-        network, heard, (requesters, workers) = opinions.network, opinions.heard, opinions.places
-        margin = network.direct_trust - network.threshold
-        values = np.column_stack([margin, opinions.residual, _moments(network.last_time, heard)])
-        requester, worker = network.requester[heard], network.worker[heard]
-        self.own = Lists.of(network.requester, requesters, network.worker, values)
-        self.received = Lists.of(worker, workers, requester, values[heard])
+        network, reliable, (requesters, workers) = opinions.network, opinions.reliable, opinions.shape
+        edges = np.empty(len(reliable), EDGE)
+        edges["margin"], edges["residual"] = network.direct_trust - network.threshold, opinions.residual
+        edges["time"] = _time_ranks(network.last_time, reliable)
+        requester, worker = network.requester[reliable], network.worker[reliable]
+        reliable_edges = edges.compress(reliable)
+        self._given = Adjacency.of(network.requester, requesters, network.worker, edges)
+        self._received = Adjacency.of(worker, workers, requester, reliable_edges)
         biases = opinions.biases
-        self._requesters = _profiles(self.own, biases.requester, biases.worker, self.received)
-        self._workers = _profiles(self.received, biases.worker, biases.requester, self.own)
+        self._requesters = _profiles(self._given, biases.requester, biases.worker, self._received)
+        self._workers = _profiles(self._received, biases.worker, biases.requester, self._given)
+        self._mean_time = np.ascontiguousarray(self._requesters["mean_time"])
         if network.same_ids:
-            self._given = Lists.of(requester, requesters, worker, values[heard])
-            self._heard_requesters = _profiles(self._given, biases.requester, biases.worker, self.received)
-            self._as_worker = np.append(network.workers.get_indexer(network.requesters), -1) % workers
-            self._as_requester = np.append(network.requesters.get_indexer(network.workers), -1) % requesters
+            given = Adjacency.of(requester, requesters, worker, reliable_edges)
+            self._reliable_requesters = _profiles(given, biases.requester, biases.worker, self._received)
+            self.people = People(
+                all_given=self._given,
+                given=given,
+                received=self._received,
+                as_worker=np.append(network.workers.get_indexer(network.requesters), -1) % workers,
+                as_requester=np.append(network.requesters.get_indexer(network.workers), -1) % requesters,
+            )
         if len(opinions.task_types):
-            self._tally_types()
+            self._fit_type_biases()
 
-    def _tally_types(self) -> None:
-        """How each type, and each node within it, departs from the biases."""
+    def _fit_type_biases(self) -> None:
+        """How each type, then each worker within it, then each requester, departs from the plain biases."""
         opinions, types = self.opinions, len(self.opinions.task_types) + 1
-        network, cells = opinions.network, opinions.cells
-        requester, worker, heard = (
-            x[cells.pair] for x in (network.requester, network.worker, opinions.heard)
+        network, work, (requesters, workers) = opinions.network, opinions.typed_work, opinions.shape
+        requester, worker = network.requester[work.pair], network.worker[work.pair]
+        weight = work.decided / (work.decided + 1) * 2
+        reliable_weight = opinions.reliable[work.pair] * weight
+        residual = work.approved / work.decided - opinions.expected(requester, worker)
+        self._type_bias = np.bincount(work.task_type, reliable_weight * residual, types) / (
+            np.bincount(work.task_type, reliable_weight, types) + PRIOR_PAIRS
         )
-        weight = cells.decided / (cells.decided + 1) * 2
-        residual = cells.approved / cells.decided - opinions.expected(requester, worker)
-        totals = [np.bincount(cells.task_type, heard * weight * x, types) for x in (residual, 1)]
-        self._type_bias = totals[0] / (totals[1] + SHRINKAGE)
-        residual -= self._type_bias[cells.task_type]
+        residual -= self._type_bias[work.task_type]
 
-        def by_type(node: np.ndarray, nodes: int, weight: np.ndarray) -> list[sparse.csr_array]:
-            places = node, cells.task_type
-            return [sparse.csr_array((weight * x, places), shape=(nodes, types)) for x in (residual, 1)]
+        def by_type(node: np.ndarray, nodes: int, weight: np.ndarray) -> _TypeBias:
+            places, shape = (node, work.task_type), (nodes, types)
+            return _TypeBias(*(sparse.csr_array((x, places), shape) for x in (weight * residual, weight)))
 
-        self._worker_types = by_type(worker, opinions.places[1], heard * weight)
-        residual -= _shrunk(self._worker_types, worker, cells.task_type)[0]
-        self._requester_types = by_type(requester, opinions.places[0], weight)
+        self._worker_types = by_type(worker, workers, reliable_weight)
+        residual -= self._worker_types.of(worker, work.task_type)[0]
+        self._requester_types = by_type(requester, requesters, weight)
 
-    def merit(self, task_type: int) -> np.ndarray:
-        """Each worker's bias in this type, whoever asks."""
+    def worker_bias(self, task_type: int) -> np.ndarray:
+        """How much better than usual each worker does in this type, whoever asks."""
         bias = self.opinions.biases.worker[:-1]
         if task_type == UNTYPED:
             return bias
-        return bias + _shrunk(self._worker_types, np.arange(len(bias)), np.full(len(bias), task_type))[0]
+        return bias + self._worker_types.of(np.arange(len(bias)), np.full(len(bias), task_type))[0]
 
-    def like_minded(self, requester: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Those who share most with this requester and differ least, each with a weight."""
-        standing = np.zeros((self.opinions.places[0], 5), np.float32)
-        others = witnesses.compare(np.int64(requester), self.own, self.received, standing)
-        kinship = witnesses.kinship(standing, others, self.own)
-        nearest = np.argsort(-kinship, kind="stable")[:count]
-        return others[nearest], kinship[nearest]
+    def nearest_neighbours(self, requester: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The most similar requesters, and their similarity."""
+        overlap, starts = np.zeros(len(self._requesters), neighbours.OVERLAP), self._given.starts
+        others = neighbours.find_neighbours(np.int64(requester), self._given, self._received, overlap)
+        similarity = neighbours.similarity(overlap.take(others), starts[others + 1] - starts[others])
+        nearest = np.argsort(-similarity, kind="stable")[:count]
+        return others[nearest], similarity[nearest]
 
-    def rows(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> np.ndarray:
-        """Pairs of one requester should come together."""
+    def of(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> Features:
+        """It is quickest where the pairs of one requester come together."""
         opinions = self.opinions
-        requester = requester.astype(np.int64) % opinions.places[0]
-        worker = worker.astype(np.int64) % opinions.places[1]
-        asker, asked = self._requesters[requester], self._workers[worker]
-        active = np.ascontiguousarray(self._requesters[:, -1])
-        testimony = witnesses.testimony(requester, worker, self.own, self.received, active)
-        formula = opinions.expected(requester, worker)
-        columns = [testimony, formula.copy(), asker, asked, asker[:, -3:] - asked[:, -3:]]
-        formula += testimony[:, witnesses.TASTE]
+        requester = requester.astype(np.int64) % len(self._requesters)
+        worker = worker.astype(np.int64) % len(self._workers)
+        of_requester, of_worker = self._requesters.take(requester), self._workers.take(worker)
+        nearby = neighbours.neighbour_features(
+            requester, worker, self._given, self._received, self._mean_time
+        )
+        by_biases = opinions.expected(requester, worker)
+        baseline = by_biases + nearby["residual_by_correlation"]
+        columns = [nearby, by_biases, of_requester, of_worker]
+        columns += [of_requester[time] - of_worker[time] for time in _TIMES]
         if opinions.network.same_ids:
-            lists = self.own, self._given, self.received
             columns += [
-                witnesses.acquaintance(requester, worker, *lists, self._as_worker, self._as_requester),
-                self._workers[self._as_worker[requester]],
-                self._heard_requesters[self._as_requester[worker]],
+                triad_features(requester, worker, self.people),
+                self._workers.take(self.people.as_worker[requester]),
+                self._reliable_requesters.take(self.people.as_requester[worker]),
             ]
         if len(opinions.task_types):
             task_type = task_type % len(self._type_bias)
-            skill, practice = _shrunk(self._worker_types, worker, task_type)
-            leniency, habit = _shrunk(self._requester_types, requester, task_type)
-            formula += self._type_bias[task_type] + skill + leniency
+            skill, worker_weight = self._worker_types.of(worker, task_type)
+            leniency, requester_weight = self._requester_types.of(requester, task_type)
+            baseline += self._type_bias[task_type] + skill + leniency
             typed = task_type < len(opinions.task_types)
-            columns += [self._type_bias[task_type], skill, practice, leniency, habit, typed]
-        return np.column_stack([formula, *columns]).astype(np.float32)
+            columns += [self._type_bias[task_type], skill, worker_weight, leniency, requester_weight, typed]
+        plain = [structured_to_unstructured(part) if part.dtype.names else part for part in columns]
+        matrix = np.column_stack([baseline, *plain]).astype(np.float32)
+        return Features(matrix, baseline.astype(np.float32), nearby)
 
 
-def _shrunk(sums: list[sparse.csr_array], node: np.ndarray, task_type: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The mean residual in the type, and the weight behind it."""
-    total, weight = (matrix[node, task_type] if len(node) else np.zeros(0) for matrix in sums)
-    return total / (weight + TYPE_SHRINKAGE), weight
-
-
-def _moments(time: np.ndarray, heard: np.ndarray) -> np.ndarray:
-    """Times as the share of heard pairs that came earlier, which no stray date can stretch."""
-    known = np.sort(time[heard & ~np.isnan(time)])
+def _time_ranks(time: np.ndarray, reliable: np.ndarray) -> np.ndarray:
+    """Times as the share of reliable pairs that came earlier, which no stray date can stretch."""
+    known = np.sort(time[reliable & ~np.isnan(time)])
     return np.where(np.isnan(time), 0.5, np.searchsorted(known, time) / max(len(known), 1))
 
 
-def _profiles(lists: Lists, bias: np.ndarray, other_bias: np.ndarray, others: Lists) -> np.ndarray:
-    """A row for each node. The last three columns are its first, last and mean time."""
+def _profiles(
+    lists: Adjacency, bias: np.ndarray, partner_bias: np.ndarray, partners: Adjacency
+) -> np.ndarray:
+    """A row of named statistics for each node of one side. `partners` are the other side's lists."""
     count = np.diff(lists.starts)
-    some = count > 0
+    active = count > 0
 
     def over(reduce: np.ufunc, values: np.ndarray) -> np.ndarray:
         result = np.full(len(count), np.nan)
-        result[some] = reduce.reduceat(values, lists.starts[:-1][some], dtype=float)
+        result[active] = reduce.reduceat(values, lists.starts[:-1][active], dtype=float)
         return result
 
-    def mean(values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
-        if among is None:
+    def mean(values: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
+        if weight is None:
             return over(np.add, values) / np.maximum(count, 1)
-        total = over(np.add, among)
-        return over(np.add, values * among) / np.where(total > 0, total, np.nan)
+        total = over(np.add, weight)
+        return over(np.add, values * weight) / np.where(total > 0, total, np.nan)
 
-    margin, residual, time = lists.values.T
-    failed = margin < 0
-    size, standing = np.log1p(np.diff(others.starts))[lists.other], other_bias[lists.other]
-    columns = [
-        count,
-        np.where(some, bias, 0),
-        over(np.add, failed),
-        mean(failed),
-        mean(margin),
-        mean(residual**2),
-    ]
-    columns += [over(np.minimum, margin), over(np.maximum, margin), mean(margin, ~failed), mean(margin, size)]
-    columns += [mean(values, among) for values in (size, standing) for among in (failed, ~failed)]
-    columns += [over(np.minimum, time), over(np.maximum, time), mean(time)]
-    return np.column_stack(columns).astype(np.float32)
+    margin, time = lists.edges["margin"], lists.edges["time"]
+    rejected = margin < 0
+    partner_size, partner_bias = np.log1p(np.diff(partners.starts))[lists.other], partner_bias[lists.other]
+    columns = {
+        "pairs": count,
+        "bias": np.where(active, bias, 0),
+        "rejections": over(np.add, rejected),
+        "rejection_rate": mean(rejected),
+        "mean_margin": mean(margin),
+        "residual_variance": mean(lists.edges["residual"] ** 2),
+        "lowest_margin": over(np.minimum, margin),
+        "highest_margin": over(np.maximum, margin),
+        "margin_where_approved": mean(margin, ~rejected),
+        "margin_by_partner_size": mean(margin, partner_size),
+        "partner_size_where_rejected": mean(partner_size, rejected),
+        "partner_size_where_approved": mean(partner_size, ~rejected),
+        "partner_bias_where_rejected": mean(partner_bias, rejected),
+        "partner_bias_where_approved": mean(partner_bias, ~rejected),
+        "first_time": over(np.minimum, time),
+        "last_time": over(np.maximum, time),
+        "mean_time": mean(time),
+    }
+    matrix = np.column_stack(list(columns.values())).astype(np.float32)
+    return unstructured_to_structured(matrix, names=list(columns))

@@ -1,7 +1,7 @@
-"""Who may be offered work, and whose word counts when it is offered.
+"""Who may be offered work, and which transactions are reliable evidence of a worker's quality.
 
-Spam in either role is never offered. A requester who deals with a ring is never heard, so its approvals lift
-nobody and its rejections sink nobody. A grey worker is offered on the word of honest requesters alone.
+Spam in either role is never offered. Nothing from a requester who deals with a ring is reliable, so its
+approvals lift nobody and its rejections sink nobody. For a grey worker, only honest requesters are reliable.
 """
 
 from dataclasses import dataclass
@@ -16,21 +16,21 @@ UNSCREENED = "unscreened"
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class Eligibility:
     verdict: pd.Series  # by worker
     offered: np.ndarray  # for each worker
-    heard: np.ndarray  # for each transaction
+    reliable: np.ndarray  # for each transaction
 
     @classmethod
-    def of(cls, transactions: Transactions, workers: pd.Series, requesters: pd.Series) -> "Standing":
+    def of(cls, transactions: Transactions, workers: pd.Series, requesters: pd.Series) -> "Eligibility":
         """From the verdicts of both sides, by id."""
         of_worker = workers.reindex(transactions.workers, fill_value=UNSCREENED)
         of_requester = requesters.reindex(transactions.requesters, fill_value=UNSCREENED)
         barred = of_worker.isin(["spam", UNSCREENED]).to_numpy()
-        silenced = of_requester.isin(["spam", "grey", UNSCREENED]).to_numpy()
+        suspect = of_requester.isin(["spam", "grey", UNSCREENED]).to_numpy()
         if transactions.same_ids:
             barred = barred | transactions.workers.isin(requesters.index[requesters == "spam"])
-            silenced = silenced | transactions.requesters.isin(workers.index[workers == "spam"])
+            suspect = suspect | transactions.requesters.isin(workers.index[workers == "spam"])
         honest, grey = (of_requester == "honest").to_numpy(), (of_worker == "grey").to_numpy()
         requester, worker = transactions.requester, transactions.worker
-        return cls(of_worker, ~barred, ~silenced[requester] & (honest[requester] | ~grey[worker]))
+        return cls(of_worker, ~barred, ~suspect[requester] & (honest[requester] | ~grey[worker]))

@@ -2,6 +2,13 @@
 
 type:   the coordinates that two cells of the cube don't share, or how few words two names share
 reward: |log10 of the ratio|, rounded
+
+The cube of task types and the decades of reward are the thesis's (Ye 2018, chapter 3).
+
+>>> type_distances(["audio transcription", "audio", "survey"], "Audio transcription").tolist()
+[0, 1, 3]
+>>> reward_distances(np.array([2, 0.2, 0.01]), 2).tolist()
+[0, 1, 2]
 """
 
 import re

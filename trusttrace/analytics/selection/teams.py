@@ -6,7 +6,15 @@ Both objectives are sums, so the best team for a balance b is the top n by
 
 and these teams are the corners of the front's convex hull. Between two corners, the balance at which they
 tie either finds a new corner or proves that there is none.
+
+The problem is the thesis's (Ye 2018, chapter 3), which searches with NSGA-II instead.
+
+>>> scores = np.array([[0.9, 0.1], [0.6, 0.6], [0.1, 0.9], [0.3, 0.3]])
+>>> exact_front(scores, size=2)[:, :2].tolist()
+[[0.35, 0.75], [0.75, 0.35]]
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,25 +33,33 @@ def best_team(scores: np.ndarray, size: int, balance: float) -> np.ndarray:
     return np.argsort(-blended(scores, balance), kind="stable")[:size]
 
 
+class _Pool(NamedTuple):
+    """What is left to choose within a range of balances."""
+
+    scores: np.ndarray  # of the workers who may or may not be in the team
+    places: int
+    settled: np.ndarray  # the summed scores of those who are in it throughout
+
+
 def exact_front(scores: np.ndarray, size: int) -> np.ndarray:
     """A row for each corner, by rising TaTrust: both means, and a balance whose best team it is."""
     corners = [_best_sum(scores, size, 0.0)]
-    stretches = [(0.0, corners[0], 1.0, _best_sum(scores, size, 1.0), scores, size, np.zeros(2))]
-    while stretches:
-        low, left, high, right, pool, places, settled = stretches.pop()
-        gain, loss = right[0] - left[0], left[1] - right[1]
+    # Each range runs between two balances, whose best teams have the summed scores `left` and `right`.
+    ranges = [(0.0, corners[0], 1.0, _best_sum(scores, size, 1.0), _Pool(scores, size, np.zeros(2)))]
+    while ranges:
+        low, left, high, right, pool = ranges.pop()
+        gain, loss = (right - left) * (1, -1)  # in TaTrust, and in RaTrust
         if gain <= TOLERANCE or loss <= TOLERANCE:
             continue
-        pool, places, settled = _narrowed(pool, places, settled, low, high)
+        pool = _narrowed(pool, low, high)
         tie = loss / (gain + loss)
-        middle = settled + _best_sum(pool, places, tie)
+        middle = pool.settled + _best_sum(pool.scores, pool.places, tie)
         if blended(middle - left, tie) > TOLERANCE * size:
-            rest = pool, places, settled
-            stretches += [(tie, middle, high, right, *rest), (low, left, tie, middle, *rest)]
+            ranges += [(tie, middle, high, right, pool), (low, left, tie, middle, pool)]
         else:
             corners.append(right)
     means = np.array(corners) / size
-    gain, loss = np.diff(means[:, 0]), -np.diff(means[:, 1])
+    gain, loss = (np.diff(means, axis=0) * (1, -1)).T
     bounds = np.concatenate([[0], loss / (gain + loss), [1]])
     return np.column_stack([means, (bounds[:-1] + bounds[1:]) / 2])
 
@@ -52,14 +68,13 @@ def _best_sum(scores: np.ndarray, size: int, balance: float) -> np.ndarray:
     return scores[np.argpartition(-blended(scores, balance), size - 1)[:size]].sum(axis=0)
 
 
-def _narrowed(
-    pool: np.ndarray, places: int, settled: np.ndarray, low: float, high: float
-) -> tuple[np.ndarray, int, np.ndarray]:
+def _narrowed(pool: _Pool, low: float, high: float) -> _Pool:
     """Settle those who are in the team at every balance from `low` to `high`; drop those who never are."""
-    if len(pool) < 200:  # not worth the time
-        return pool, places, settled
-    ends = blended(pool, low), blended(pool, high)
+    scores, places, settled = pool
+    if len(scores) < 200:  # not worth the time
+        return pool
+    ends = blended(scores, low), blended(scores, high)
     worst, best = np.minimum(*ends), np.maximum(*ends)
     always = worst > np.partition(best, -places)[-places]
     never = best < np.partition(worst, -places)[-places]
-    return pool[~always & ~never], places - int(always.sum()), settled + pool[always].sum(axis=0)
+    return _Pool(scores[~always & ~never], places - int(always.sum()), settled + scores[always].sum(axis=0))

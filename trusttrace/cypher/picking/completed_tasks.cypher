@@ -3,7 +3,7 @@ MATCH (r:Requester) WHERE r.id IN $requesters
 WITH r, COLLECT { MATCH (r)-[t:TRANSACTED]->(:Worker {id: $worker}) WHERE t.task IS NOT NULL RETURN t.task } AS done
 UNWIND COLLECT {
   MATCH (r)-[t:TRANSACTED]->(w:Worker)
-  WHERE t.outcome > 0.5 AND t.task IS NOT NULL AND NOT t.task IN done AND w.id <> $worker AND NOT w:Spam
+  WHERE t.outcome > $approved_above AND t.task IS NOT NULL AND NOT t.task IN done AND w.id <> $worker AND NOT w:Spam
     AND ($task_types IS NULL OR t.task_type IN $task_types)
   RETURN DISTINCT [t.task, t.task_type] AS task ORDER BY task LIMIT $most
 } AS task

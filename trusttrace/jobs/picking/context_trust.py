@@ -11,11 +11,11 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.analytics.network.recency import Timeline, weights
 from trusttrace.analytics.selection.context_trust import trust_at_distance
-from trusttrace.analytics.selection.eligibility import UNSCREENED, Standing
+from trusttrace.analytics.selection.eligibility import UNSCREENED, Eligibility
 from trusttrace.analytics.selection.record_notes import cheap_record, unrelated_record
 from trusttrace.analytics.selection.task_distance import UNRELATED, reward_distances, type_distances
 from trusttrace.errors import InputError
-from trusttrace.graph import facts
+from trusttrace.graph import facts, picking
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.screening import runs
@@ -56,7 +56,7 @@ def record_note(
     work = _records(context, [worker]).transactions
     outcome, notes = work.outcome[work.counted], []
     if "reward" in stored:
-        usual = reward or context.graph.read("picking/usual_reward")[0]["reward"]
+        usual = reward or picking.usual_reward(context.graph)
         notes.append(usual and cheap_record(outcome, work.reward[work.counted], usual, coming=bool(reward)))
     if "task_type" in stored and work.task_type is not None:
         notes.append(unrelated_record(outcome, work.task_type[work.counted], task_type))
@@ -73,7 +73,7 @@ def trust_for_task(
 ) -> TaskTrust:
     """For every worker of the market. What can't be compared falls back on the whole record, with a note."""
     work, stored, notes = market.transactions, conventions(context.graph).properties, []
-    rows = np.flatnonzero(work.counted & market.standing.heard)
+    rows = np.flatnonzero(work.counted & market.eligibility.reliable)
     by_type = by_reward = np.zeros(len(rows), np.int8)
     if task_type and ("task_type" not in stored or work.task_type is None):
         notes.append("The graph has no task types, so TaTrust is from each worker's whole record.")
@@ -107,8 +107,7 @@ def trust_for_task(
 
 def _records(context: Context, workers: Sequence[str]) -> Market:
     graph, stored = context.graph, conventions(context.graph)
-    frame = pd.DataFrame(graph.read("picking/records", workers=list(dict.fromkeys(workers)))[0])
-    frame["task_type"] = frame["task_type"].astype("str").replace("", None)
+    frame = picking.decided_work_of(graph, workers)
     work = Transactions.from_frame(frame, stored.threshold, bool(stored.same_ids))
     people = [*work.workers, *work.requesters]
     of_workers = stored_verdicts(context, "worker", list(set(people) if work.same_ids else work.workers))
@@ -119,7 +118,9 @@ def _records(context: Context, workers: Sequence[str]) -> Market:
     if (since, half_life, as_of) != (None, None, None):
         weight = weights(work, since, half_life, as_of, _timeline(graph, facts.revision(graph)))
     return Market(
-        work, np.ones(len(frame)) if weight is None else weight, Standing.of(work, of_workers, of_requesters)
+        work,
+        np.ones(len(frame)) if weight is None else weight,
+        Eligibility.of(work, of_workers, of_requesters),
     )
 
 

@@ -1,4 +1,4 @@
-"""What `select`, `recommend` and `predict` start from: the transactions, and who is heard and offered."""
+"""What `select`, `recommend` and `predict` start from: the transactions, and who is eligible."""
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.analytics.network.recency import Timeline, weights
 from trusttrace.analytics.recommend.opinions import UNTYPED
-from trusttrace.analytics.selection.eligibility import UNSCREENED, Standing
+from trusttrace.analytics.selection.eligibility import UNSCREENED, Eligibility
 from trusttrace.analytics.selection.task_distance import one_spelling, type_distances
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
@@ -26,22 +26,22 @@ from trusttrace.progress import log, step
 class Market:
     transactions: Transactions
     weight: np.ndarray  # for each transaction, by its age
-    standing: Standing
+    eligibility: Eligibility
 
 
-def pool_of(standing: Standing, available: list[str] | None) -> tuple[np.ndarray, list[str]]:
+def pool_of(eligibility: Eligibility, available: list[str] | None) -> tuple[np.ndarray, list[str]]:
     """Which workers may be offered, and notes on those of the available who may not."""
     if available is None:
-        return standing.offered.copy(), []
-    number = standing.verdict.index.get_indexer(ids := pd.Index(available, dtype="str"))
-    listed = np.zeros(len(standing.offered), bool)
+        return eligibility.offered.copy(), []
+    number = eligibility.verdict.index.get_indexer(ids := pd.Index(available, dtype="str"))
+    listed = np.zeros(len(eligibility.offered), bool)
     listed[number[number >= 0]] = True
     left_out = {
         "not in the graph": number < 0,
-        "spam, labelled distrusted or not yet screened": ~np.append(standing.offered, True)[number],
+        "spam, labelled distrusted or not yet screened": ~np.append(eligibility.offered, True)[number],
     }
     notes = [f"Left out as {why}: {some(list(ids[who]))}." for why, who in left_out.items() if who.any()]
-    return standing.offered & listed, notes
+    return eligibility.offered & listed, notes
 
 
 def type_number(names: pd.Index, task_type: str | None, notes: list[str]) -> int:
@@ -98,15 +98,15 @@ def read_market(context: Context) -> Market:
         workers, requesters = stored_verdicts(context, "worker"), stored_verdicts(context, "requester")
         if waiting := (workers == UNSCREENED).sum() + (requesters == UNSCREENED).sum():
             log.warning(
-                "%s workers or requesters arrived after the last screen, and are neither offered nor heard "
+                "%s workers or requesters arrived after the last screen, and are left out "
                 "until `trusttrace screen` has run.",
                 f"{waiting:,}",
             )
-    standing = Standing.of(transactions, workers, requesters)
+    eligibility = Eligibility.of(transactions, workers, requesters)
     labels = facts.labels(graph)
     # The model's `distrusted` is only the record, which speaks for itself. A person may know more.
     refused = transactions.workers.isin(labels.index[labels == "distrusted"])
-    return Market(transactions, weight, replace(standing, offered=standing.offered & ~refused))
+    return Market(transactions, weight, replace(eligibility, offered=eligibility.offered & ~refused))
 
 
 def stored_verdicts(context: Context, role: Role, ids: list[str] | None = None) -> pd.Series:

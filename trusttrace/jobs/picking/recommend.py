@@ -12,7 +12,7 @@ from trusttrace.analytics.recommend.opinions import Opinions
 from trusttrace.analytics.selection.eligibility import UNSCREENED
 from trusttrace.analytics.selection.task_distance import one_spelling
 from trusttrace.errors import InputError, NotFoundError
-from trusttrace.graph import facts
+from trusttrace.graph import facts, picking
 from trusttrace.graph.screening import verdicts
 from trusttrace.ids import MOST_IDS, as_ids, some
 from trusttrace.ingest.lists import listed_ids
@@ -27,8 +27,9 @@ from trusttrace.jobs.picking.market import (
     verdicts_of,
 )
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.recommender.ranker import Ranker, check_method
+from trusttrace.models.recommender.ranker import Ranker
 from trusttrace.options import Ids
+from trusttrace.options.picking import Predictor
 from trusttrace.progress import step
 
 BORROWER = ""
@@ -38,12 +39,12 @@ BORROWER = ""
 def recommend(
     context: Context,
     requester: str,
-    count: int = 10,
-    task_type: str | None = None,
-    available: Ids | None = None,
-    new_only: bool = False,
-    like: str | Iterable[str] | None = None,
-    method: str = "blend",
+    count: int,
+    task_type: str | None,
+    available: Ids | None,
+    new_only: bool,
+    like: str | Iterable[str] | None,
+    method: Predictor,
 ) -> pd.DataFrame:
     """The workers that this requester is likeliest to approve: `predicted`, `verdict` and `reason`.
 
@@ -52,33 +53,34 @@ def recommend(
     _check_count(count)
     listed, named = listed_ids(available, "worker"), None if like is None else as_ids(like)
     recommender = Recommender(context, method, named)
-    return recommender.recommend(BORROWER if named else str(requester), count, task_type, listed, new_only)
+    return recommender.recommend(BORROWER if named else requester, count, task_type, listed, new_only)
 
 
 class Recommender:
     """Built once from the graph, and then quick to ask, from any thread.
 
-    It is out of date once `graph.exports.revision` differs from its `revision`. Even then it offers no spam,
+    It is out of date once `graph.facts.revision` differs from its `revision`. Even then it offers no spam,
     because the verdict of each worker that it offers is read afresh.
     """
 
-    def __init__(self, context: Context, method: str = "blend", like: list[str] | None = None) -> None:
-        check_method(method)
+    def __init__(self, context: Context, method: Predictor = "blend", like: list[str] | None = None) -> None:
         self._context = context
         self.revision = facts.revision(context.graph)
         market = read_market(context)
-        self._standing = market.standing
+        self._eligibility = market.eligibility
         market = _with_borrower(context, market, like) if like else market
         with step("Learning what requesters approve"):
             self._ranker = Ranker(
-                Opinions.of(market.transactions, market.standing.heard, market.weight), method
+                Opinions.of(market.transactions, market.eligibility.reliable, market.weight), method
             )
-            self._ranker.rank(-1, -1, market.standing.offered, 1, "")  # compiles, so the first caller needn't
+            self._ranker.rank(
+                -1, -1, market.eligibility.offered, 1, ""
+            )  # compiles, so the first caller needn't
 
     def recommend(
         self,
         requester: str,
-        count: int = 10,
+        count: int,
         task_type: str | None = None,
         available: list[str] | None = None,
         new_only: bool = False,
@@ -86,11 +88,11 @@ class Recommender:
         """By worker, best first. Any fallback is stated in attrs["notes"]."""
         _check_count(count)
         opinions = self._ranker.opinions
-        asker = int(opinions.network.requesters.get_indexer([requester])[0])
-        met = opinions.network.worker[opinions.pairs_of(asker)]
-        pool, notes = pool_of(self._standing, available)
+        number = int(opinions.network.requesters.get_indexer([requester])[0])
+        met = opinions.network.worker[opinions.pairs_of(number)]
+        pool, notes = pool_of(self._eligibility, available)
         if not len(met):
-            state = "has no decided work" if asker >= 0 else "is not in the graph"
+            state = "has no decided work" if number >= 0 else "is not in the graph"
             notes.append(
                 f"The requester {requester!r} {state}, so these are the best workers for any requester. "
                 "Name past tasks like its own with --like."
@@ -102,7 +104,7 @@ class Recommender:
         wanted = type_number(opinions.task_types, task_type, notes)
         own = "on the tasks named" if requester == BORROWER else "with this requester"
         while True:
-            table = self._ranker.rank(asker, wanted, pool, count, own)
+            table = self._ranker.rank(number, wanted, pool, count, own)
             packed = verdicts.read_packed(self._context.graph, "worker", workers := list(table.index))
             verdict = self._current_verdicts(packed, workers)
             if not (barred := verdict.isna() | (verdict == "spam")).any():
@@ -121,7 +123,7 @@ class Recommender:
         if self._ranker.opinions.network.same_ids:
             other_role = stored_verdicts(self._context, "requester", workers)
             verdict = verdict.mask(other_role.reindex(workers) == "spam", "spam")
-        return verdict.mask(verdict == UNSCREENED, self._standing.verdict[workers])
+        return verdict.mask(verdict == UNSCREENED, self._eligibility.verdict[workers])
 
 
 def _check_count(count: int) -> None:
@@ -130,15 +132,14 @@ def _check_count(count: int) -> None:
 
 
 def _with_borrower(context: Context, market: Market, names: list[str]) -> Market:
-    """The market plus a requester whose work is a copy of these tasks'. Nobody else hears it."""
-    columns = ["requester", "worker", "outcome", "task_type", "task", "batch"]
-    work = pd.DataFrame(context.graph.read("picking/named_work", names=names), columns=columns)
+    """The market plus a requester whose work is a copy of these tasks'. The copy counts for no worker."""
+    work = picking.decided_work_on(context.graph, names)
     found = {*work["task"], *work["batch"]}
     if missing := [name for name in names if name not in found]:
         raise NotFoundError(f"The graph has no task or batch {some(missing)} with decided work.")
     old = market.transactions
-    heard = old.requesters[np.unique(old.requester[market.standing.heard])]
-    work = work[work["requester"].isin(heard) & work["worker"].isin(old.workers)]
+    reliable = old.requesters[np.unique(old.requester[market.eligibility.reliable])]
+    work = work[work["requester"].isin(reliable) & work["worker"].isin(old.workers)]
     if work.empty:
         raise InputError(
             "Those tasks belong to requesters who deal with a ring, or await a screen. Name others."
@@ -161,5 +162,7 @@ def _with_borrower(context: Context, market: Market, names: list[str]) -> Market
         task_type=types,
         **longer,
     )
-    standing = replace(market.standing, heard=np.append(market.standing.heard, np.zeros(len(work), bool)))
-    return Market(transactions, np.append(market.weight, np.ones(len(work))), standing)
+    eligibility = replace(
+        market.eligibility, reliable=np.append(market.eligibility.reliable, np.zeros(len(work), bool))
+    )
+    return Market(transactions, np.append(market.weight, np.ones(len(work))), eligibility)

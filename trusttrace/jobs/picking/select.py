@@ -14,10 +14,10 @@ from trusttrace.jobs.picking.context_trust import check_reward, trust_for_task
 from trusttrace.jobs.picking.market import declining, noted, pool_of, read_market
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Ids
+from trusttrace.options.picking import Search
 from trusttrace.progress import step
 from trusttrace.workspace import replacing, require_folder
 
-METHODS = ("exact", "nsga2")
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 OBJECTIVES = ["tatrust", "ratrust"]
 
@@ -25,25 +25,25 @@ OBJECTIVES = ["tatrust", "ratrust"]
 def select(
     context: Context,
     size: int,
-    task_type: str | None = None,
-    reward: float | None = None,
-    available: Ids | None = None,
-    method: str = "exact",
-    balance: float | None = None,
-    generations: int = 1000,
-    front: bool = False,
-    plot: str | Path | None = None,
+    task_type: str | None,
+    reward: float | None,
+    available: Ids | None,
+    method: Search,
+    balance: float | None,
+    generations: int,
+    front: bool,
+    plot: str | Path | None,
 ) -> pd.DataFrame:
     """The suggested team: the best by `balance` * TaTrust + (1 - `balance`) * RaTrust, best worker first.
 
     With `front`, a row for each team that no other beats in both means instead.
     """
-    _check(size, method, balance, generations, plot)
+    _check(size, balance, generations, plot)
     check_reward(reward)
     listed, market = listed_ids(available, "worker"), read_market(context)
-    pool, notes = pool_of(market.standing, listed)
+    pool, notes = pool_of(market.eligibility, listed)
     trust = trust_for_task(context, market, task_type, reward)
-    table = trust.table.assign(verdict=market.standing.verdict)[pool]
+    table = trust.table.assign(verdict=market.eligibility.verdict)[pool]
     if size > len(table):
         raise InputError(
             f"A team of {size:,} is larger than the pool: {len(table):,} can be offered, once spam is left "
@@ -69,11 +69,9 @@ def select(
     return noted(result, trust.notes + notes)
 
 
-def _check(size: int, method: str, balance: float | None, generations: int, plot: str | Path | None) -> None:
+def _check(size: int, balance: float | None, generations: int, plot: str | Path | None) -> None:
     if size < 1 or generations < 1:
         raise InputError("The size of a team and the number of generations must be 1 or more.")
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Use {' or '.join(METHODS)}.")
     if balance is not None and not 0 <= balance <= 1:
         raise InputError(f"The balance runs from 0 (RaTrust alone) to 1 (TaTrust alone), not {balance:g}.")
     if plot and Path(plot).suffix.lower() not in PLOT_FORMATS:

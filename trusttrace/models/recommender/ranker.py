@@ -5,46 +5,37 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.recommend import witnesses
 from trusttrace.analytics.recommend.crowdrec import CrowdRec
 from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
-from trusttrace.analytics.recommend.pair_features import TESTIMONY
-from trusttrace.errors import InputError
 from trusttrace.models.recommender.blend import Blend
+from trusttrace.options.picking import Predictor
 
-METHODS = ("blend", "crowdrec")
 SHORTLIST = 300
-"""In a large pool, this many are judged in full from each of: best record, best liked by the like-minded,
+"""In a large pool, this many are judged in full from each of: best record, best liked by neighbours,
 best in the requester's own experience."""
-LIKE_MINDED = 50
+NEIGHBOURS = 50
 ENOUGH_APPROVERS = 10
 THIN_SHARE = 0.2
 PAIRS_A_BATCH = 100_000
 DECIMALS = 4
 
 
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Use {' or '.join(METHODS)}.")
-
-
 class Ranker:
     """Nodes and task types go by number, with -1 for a stranger or for no type. Threads may share one."""
 
-    def __init__(self, opinions: Opinions, method: str = "blend") -> None:
-        check_method(method)
+    def __init__(self, opinions: Opinions, method: Predictor = "blend") -> None:
         self.opinions = opinions
         self._model = Blend(opinions) if method == "blend" else CrowdRec(opinions)
-        network, heard = opinions.network, opinions.heard
+        network, reliable = opinions.network, opinions.reliable
         self._requesters, self._approvers = (
             np.bincount(network.worker[pairs], minlength=len(network.workers))
-            for pairs in (heard, heard & network.trusted)
+            for pairs in (reliable, reliable & network.trusted)
         )
-        self._by_merit = lru_cache(16)(self._sorted_by_merit)
+        self._by_bias = lru_cache(16)(self._sorted_by_bias)
         self._specialists = lru_cache(16)(self._have_done)
 
     def predict(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> np.ndarray:
-        """The blend answers every pair. CrowdRec gives NaN where it reaches no witness."""
+        """The blend answers every pair. CrowdRec gives NaN where it reaches nobody who judged the worker."""
         predicted = np.full(len(worker), np.nan)
         if isinstance(self._model, Blend):
             order = np.argsort(requester, kind="stable")
@@ -53,12 +44,12 @@ class Ranker:
                 predicted[rows] = self._model.predict(requester[rows], worker[rows], task_type[rows])[0]
         else:
             groups = pd.Series(worker).groupby([requester, task_type]).indices
-            for (asker, asked_type), rows in sorted(groups.items()):
-                predicted[rows] = self._model.predict(asker, asked_type)[0][worker[rows]]
+            for (number, asked_type), rows in sorted(groups.items()):
+                predicted[rows] = self._model.predict(number, asked_type)[0][worker[rows]]
         return predicted.round(DECIMALS)
 
     def rank(self, requester: int, task_type: int, pool: np.ndarray, count: int, own: str) -> pd.DataFrame:
-        """The best of the pool (a mask) that someone heard has approved: `predicted`, `reason`, by worker.
+        """The best of the pool (a mask) with a reliable approval: `predicted`, `reason`, by worker.
 
         In a reason, `own` follows the worker's rate with the requester itself.
         """
@@ -67,17 +58,17 @@ class Ranker:
             pool = self._proven(requester, task_type, pool, count)
             workers = self._shortlist(self._model, requester, task_type, pool, max(SHORTLIST, 2 * count))
             same = np.ones(len(workers), int)
-            predicted, rows = self._model.predict(requester * same, workers, task_type * same)
-            columns = TESTIMONY + np.array([witnesses.LIKE_MINDED_APPROVING, witnesses.LIKE_MINDED])
+            predicted, features = self._model.predict(requester * same, workers, task_type * same)
+            like_minded = features.neighbours[["like_minded_approving", "like_minded"]].tolist()
             peers = [
-                f", and by {a:,.0f} of {b:,.0f} who judge as this one does" * (b > 0)
-                for a, b in rows[:, columns].tolist()
+                f", and by {approving:,.0f} of {count:,.0f} who judge as this one does" if count else ""
+                for approving, count in like_minded
             ]
         else:
-            predicted, heard_from = self._model.predict(requester, task_type)
+            predicted, neighbours = self._model.predict(requester, task_type)
             workers = np.flatnonzero(pool & ~np.isnan(predicted[:-1]))
             predicted = predicted[workers]
-            peers = [f", and predicted from {n:,} similar to this one" for n in heard_from[workers]]
+            peers = [f", and predicted from {n:,} similar to this one" for n in neighbours[workers]]
         best = np.lexsort((workers, -self._approvers[workers], -predicted))[:count]
         chosen, same = workers[best], np.ones(len(best), int)
         approved, decided = self.opinions.record(requester * same, chosen)
@@ -111,7 +102,7 @@ class Ranker:
         return pool & proven
 
     def _have_done(self, task_type: int) -> np.ndarray:
-        return self.opinions.by_worker_and_type[0][:-1, [task_type]].toarray().ravel() > 0
+        return self.opinions.by_worker_and_type.approved[:-1, [task_type]].toarray().ravel() > 0
 
     def _in_type(self, worker: int, task_type: int) -> str:
         if task_type == UNTYPED:
@@ -121,9 +112,9 @@ class Ranker:
             return "; no record in this task type"
         return f"; {approved / decided:.0%} over {_counted(max(round(decided), 1), 'task')} of this type"
 
-    def _sorted_by_merit(self, task_type: int) -> np.ndarray:
+    def _sorted_by_bias(self, task_type: int) -> np.ndarray:
         assert isinstance(self._model, Blend)
-        return np.argsort(-self._model.features.merit(task_type), kind="stable").astype(np.int32)
+        return np.argsort(-self._model.features.worker_bias(task_type), kind="stable").astype(np.int32)
 
     def _shortlist(
         self, model: Blend, requester: int, task_type: int, pool: np.ndarray, size: int
@@ -131,17 +122,17 @@ class Ranker:
         if np.count_nonzero(pool) <= 3 * size:
             return np.flatnonzero(pool)
         opinions, network = self.opinions, self.opinions.network
-        by_merit = self._by_merit(task_type)
-        lists = [by_merit[pool[by_merit]][:size]]
+        by_bias = self._by_bias(task_type)
+        lists = [by_bias[pool[by_bias]][:size]]
         if requester >= 0:
             own = np.array([requester]), np.ones(1)
-            for judges, weights in (own, model.features.like_minded(requester, LIKE_MINDED)):
-                pairs = [opinions.pairs_of(judge) for judge in judges]
+            for raters, weights in (own, model.features.nearest_neighbours(requester, NEIGHBOURS)):
+                pairs = [opinions.pairs_of(rater) for rater in raters]
                 pair = np.concatenate([np.arange(0), *pairs])
                 votes = np.repeat(weights, list(map(len, pairs))) * (
                     network.direct_trust[pair] - network.threshold
                 )
-                counts = opinions.heard[pair] | (network.requester[pair] == requester)
+                counts = opinions.reliable[pair] | (network.requester[pair] == requester)
                 liking = np.bincount(network.worker[pair], votes * counts, len(pool))
                 liked = np.flatnonzero(pool & (liking > 0))
                 lists.append(liked[np.lexsort((-self._approvers[liked], -liking[liked]))[:size]])
