@@ -21,16 +21,6 @@ from trusttrace.options import Source
 UPLOADERS = ("mturk", "toloka", "prolific")
 MTURK_MESSAGE_LETTERS = 1024
 
-OUR_HEADERS = (
-    b"HITId,AssignmentId,WorkerId,Approve,Reject\n",
-    b"Worker ID,UPDATE BlockStatus,BlockReason\n",
-    b"ASSIGNMENT:assignment_id\tACCEPT:verdict\tACCEPT:comment\n",
-    b"submission_id\n",
-    b"requester,worker,transaction,task,decision,reason\n",
-    b"worker,reason\n",
-)
-"""How the files written here start, so that loading their folder passes them over."""
-
 
 def upload(decisions: pd.DataFrame, layout: str) -> pd.DataFrame:
     approved = decisions["decision"] == "approve"

@@ -1,8 +1,4 @@
-"""CSV that a spreadsheet won't run, and that reads back to the original text.
-
-Text that would start a formula gets an apostrophe in front. So does text that already looks escaped,
-which is what lets the reader take exactly one off again.
-"""
+"""CSV that a spreadsheet won't run, and that reads back to the original text."""
 
 from pathlib import Path
 from typing import TextIO
@@ -11,25 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.ingest.text import arrow, as_text, buffers, series
+from trusttrace.ingest.text import arrow, as_text, series
+from trusttrace.ingest.values.escaping import escaped
 
-_FORMULA = r"['\s]*[=+\-@\t\r]"
-_HARMLESS = r"-\d+(?:\.\d+)?|[+-]"  # a negative number, or a sign alone as in Toloka's verdicts
 _ROWS_AT_ONCE = 200_000
-
-
-def escaped(text: pd.Series) -> pd.Series:
-    risky = text.str.match(_FORMULA)
-    if not risky.any():
-        return text
-    return text.mask(risky & ~text.str.fullmatch(_HARMLESS), "'" + text)
-
-
-def unescaped(text: pd.Series) -> pd.Series:
-    data = buffers(arrow(text))[1]
-    if data.min(initial=255) > ord("'") or not (data == ord("'")).any():
-        return text
-    return text.mask(text.str.match("'" + _FORMULA), text.str.slice(1))
 
 
 def iso_times(times: pd.Series) -> pd.Series:

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.export import uploads
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.formats.containers import read_grid
 from trusttrace.ingest.formats.files import first_bytes
-from trusttrace.ingest.formats.grid import Expected, Grid
+from trusttrace.ingest.formats.grid import Expected, Grid, Nested
 from trusttrace.ingest.platforms.downloads import read_download
+from trusttrace.ingest.platforms.label_studio import annotation_rows, is_task
 from trusttrace.ingest.platforms.layouts import HEADER_NAMES, layout_of
 from trusttrace.ingest.tables.archive import is_archive, read_archive
 from trusttrace.ingest.tables.plain import is_edge, read_plain
@@ -31,8 +31,14 @@ _OUR_HEADERS = (
     b"requester,verdict,",
     b"row,problem,",
     b"change,role,id,",
-    *uploads.OUR_HEADERS,
+    b"HITId,AssignmentId,WorkerId,Approve,Reject\n",
+    b"Worker ID,UPDATE BlockStatus,BlockReason\n",
+    b"ASSIGNMENT:assignment_id\tACCEPT:verdict\tACCEPT:comment\n",
+    b"submission_id\n",
+    b"requester,worker,transaction,task,decision,reason\n",
+    b"worker,reason\n",
 )
+"""How the files that we write start, so that loading their folder passes them over."""
 
 
 def _is_table(path: Path) -> bool:
@@ -86,7 +92,8 @@ def require_rows(grid: Grid) -> Grid:
 def read_batch(source: Source, options: ReadOptions | None = None) -> Batch:
     """Read and check one file or DataFrame, whatever its format."""
     options = options or ReadOptions()
-    expected = Expected(names.vocabulary(names.SYNONYMS, options.columns.values()) | HEADER_NAMES, is_edge)
+    known_names = names.vocabulary(names.SYNONYMS, options.columns.values()) | HEADER_NAMES
+    expected = Expected(known_names, is_edge, nested=Nested(is_task, annotation_rows))
     grid = require_rows(read_grid(source, expected, options))
     if is_archive(grid.columns):
         return read_archive(grid, options)

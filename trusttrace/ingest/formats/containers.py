@@ -21,7 +21,6 @@ from trusttrace.ingest.formats.delimited import read_delimited
 from trusttrace.ingest.formats.grid import Expected, Grid, grid_of_rows, with_header
 from trusttrace.ingest.formats.workbooks import read_workbook
 from trusttrace.ingest.names import folded
-from trusttrace.ingest.platforms import label_studio
 from trusttrace.ingest.text import arrow, as_text, tidy
 from trusttrace.ingest.values.numbers import parse_numbers
 from trusttrace.options import Source
@@ -61,15 +60,15 @@ def _from_parquet(path: Path, name: str) -> Grid:
 
 
 def _from_json(path: Path, name: str, expected: Expected) -> Grid:
-    records = json_files.read_records(path, name)
+    records = json_files.read_records(path, name, expected.nested)
     if not (first := next(records, None)):
         return Grid(name, "JSON", pd.DataFrame())
     records = chain([first], records)
     if not isinstance(first[1], dict):
         rows = [row if isinstance(row, list) else [row] for _, row in records]
         return grid_of_rows(name, "JSON", rows, expected)
-    if label_studio.is_task(first[1]):
-        records = label_studio.annotation_rows(records, name)
+    if expected.nested and expected.nested.fits(first[1]):
+        records = expected.nested.rows(records, name)
     table = json_files.table_of(records, name)
     return with_header(Grid(name, "JSON", table), list(table.columns))
 

@@ -1,6 +1,6 @@
 """A table as its file has it, and where in the file it starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,18 @@ TOP_ROWS = 60
 Row = Sequence[str]
 
 
+Numbered = Iterator[tuple[int, Any]]
+"""A JSON file's records, each with its number."""
+
+
+@dataclass(frozen=True)
+class Nested:
+    """A kind of JSON record that holds several rows."""
+
+    fits: Callable[[dict[str, Any]], bool]
+    rows: Callable[[Numbered, str], Numbered]  # takes the file's name too, for its errors
+
+
 @dataclass(frozen=True)
 class Expected:
     """What a reader is looking for."""
@@ -23,6 +35,7 @@ class Expected:
     names: frozenset[str]  # folded column names
     is_data: Callable[[Row], bool] = lambda row: False  # could a table with no header start with this row?
     one_column: bool = False  # is a single column a table?
+    nested: Nested | None = None
 
 
 @dataclass(frozen=True)

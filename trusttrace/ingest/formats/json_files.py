@@ -1,48 +1,19 @@
 """JSON and JSON Lines as records, and records as a table of text."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
-from trusttrace.ingest import limits
+from trusttrace.ingest.formats.grid import Nested, Numbered
+from trusttrace.ingest.formats.json_limits import check_json
 from trusttrace.ingest.text import cell_text
 
-_CHUNK = 2**20
 _ROWS_AT_ONCE = 50_000
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_STEPS = np.zeros(256, np.int8)
-_STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
-_LONGEST_ESCAPE = len("\\u0000")
-
-Numbered = Iterator[tuple[int, Any]]
-
-
-def _check_limits(path: Path, name: str) -> None:
-    """Refuse deep nesting and endless strings before the parser spends stack and memory on them."""
-    depth, in_string, unbroken, carried = 0, False, 0, b""
-    with path.open("rb") as file:
-        while chunk := file.read(_CHUNK):
-            plain = (carried + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
-            carried = b"\\" if plain.endswith(b"\\") else b""
-            unbroken = (
-                0 if b'"' in plain else unbroken + len(plain) - (_LONGEST_ESCAPE - 1) * plain.count(b"\\")
-            )
-            if in_string and unbroken > limits.CELL_BYTES:
-                raise limits.cell_too_large(name)
-            if len(marks := np.frombuffer(plain.translate(None, _NOT_STRUCTURE), np.uint8)):
-                inside = np.logical_xor.accumulate(marks == ord('"')) ^ in_string
-                depths = depth + np.cumsum(_STEPS[marks] * ~inside)
-                if depths.max() > limits.JSON_DEPTH:
-                    raise InputError(
-                        f"{name} is JSON nested over {limits.JSON_DEPTH} deep, which is the limit."
-                    )
-                depth, in_string = depths[-1], inside[-1]
 
 
 _DECODER = json.JSONDecoder(parse_int=str)  # a long id keeps all its digits
@@ -68,11 +39,11 @@ def _is_json_lines(path: Path) -> bool:
     )
 
 
-def _records_within(document: Any) -> list[Any]:
+def _records_within(document: Any, nested: Nested | None) -> list[Any]:
     """The records of a document, however warehouses and pandas wrap them."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    if "annotations" in document and "data" in document:  # a single Label Studio task
+    if nested and nested.fits(document):
         return [document]
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return [document["columns"], *document["data"]]
@@ -89,16 +60,18 @@ def _records_within(document: Any) -> list[Any]:
     return [document]
 
 
-def read_records(path: Path, name: str) -> Numbered:
+def read_records(path: Path, name: str, nested: Nested | None) -> Numbered:
     """Each record with its number: its line in JSON Lines, and else its place in the list."""
-    _check_limits(path, name)
+    with path.open("rb") as content:
+        check_json(content, name)
     with path.open(encoding="utf-8-sig") as file:
         if _is_json_lines(path):
             for number, line in enumerate(file, 1):
                 if line.strip():
                     yield number, _parsed(line.rstrip(), name, number)
         else:
-            yield from enumerate(_records_within(_parsed(file.read().strip() or "[]", name)), 1)
+            document = _parsed(file.read().strip() or "[]", name)
+            yield from enumerate(_records_within(document, nested), 1)
 
 
 def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:

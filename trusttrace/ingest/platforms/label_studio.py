@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from trusttrace.errors import InputError
-from trusttrace.ingest.formats.json_files import Numbered
+from trusttrace.ingest.formats.grid import Numbered
 from trusttrace.ingest.text import cell_text
 
 ANSWER_PREFIX, KNOWN_PREFIX = "result.", "ground_truth."

@@ -1,13 +1,13 @@
 """Which of a download's columns are questions worth comparing between workers."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from trusttrace.errors import InputError
 from trusttrace.ingest.names import find, folded
 from trusttrace.ingest.platforms.layouts import Layout
+from trusttrace.ingest.tables.answers import asked_for
 from trusttrace.ingest.tables.cells import Cells
 from trusttrace.ingest.text import listed
 
@@ -24,24 +24,6 @@ def by_pattern(columns: Sequence[str], pattern: str | None) -> dict[str, str]:
     """Question -> column, for the columns whose names have this pattern."""
     found = (re.fullmatch(pattern or "$^", column, re.IGNORECASE | re.DOTALL) for column in columns)
     return {(name[1] or name[0]).strip(): name[0] for name in found if name}
-
-
-def asked_for(cells: Cells, named: Mapping[str, str]) -> dict[str, str]:
-    """Question -> column for `--answers`, which takes a question with or without its column's prefix."""
-    grid, question_in = cells.grid, {column: question for question, column in named.items()}
-    columns = {
-        name: named.get(find(list(named), name) or "") or find(grid.columns, name)
-        for name in cells.options.answers
-    }
-    missing = [name for name, column in columns.items() if not column]
-    if len(missing) == len(columns):
-        raise InputError(
-            f"--answers: {grid.name} has no column {listed(missing)}. "
-            f"It has {listed(named or grid.columns, 40)}."
-        )
-    if missing:
-        grid.notes.append(f"--answers: this file has no column {listed(missing)}.")
-    return {question_in.get(column, column): column for column in columns.values() if column}
 
 
 def _is_free_text(answers: pd.Series) -> bool:

@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from trusttrace.errors import InputError
-from trusttrace.export.writing import unescaped
 from trusttrace.ingest import limits
 from trusttrace.ingest.batch import TIME, ReadOptions
 from trusttrace.ingest.formats.grid import Grid
 from trusttrace.ingest.text import arrow, as_text, each_distinct, missing_text, quoted, tidy
 from trusttrace.ingest.values.dates import DateReader
+from trusttrace.ingest.values.escaping import unescaped
 from trusttrace.ingest.values.numbers import parse_numbers, with_decimal_points
 from trusttrace.ingest.values.statuses import check_own_words, status_of
 

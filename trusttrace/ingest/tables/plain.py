@@ -7,9 +7,8 @@ from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
 from trusttrace.ingest.formats.grid import Grid, Row, filled
-from trusttrace.ingest.platforms.questions import asked_for
 from trusttrace.ingest.tables import keys
-from trusttrace.ingest.tables.answers import answer_table
+from trusttrace.ingest.tables.answers import answer_table, asked_for
 from trusttrace.ingest.tables.cells import Cells, given_requester
 from trusttrace.ingest.tables.own_columns import add_own_columns
 from trusttrace.ingest.tables.scale import off_scale

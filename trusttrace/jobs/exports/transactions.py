@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from trusttrace.export.archive import archive_table
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.statements import table_of
-from trusttrace.ingest.tables.archive import archive_table
 from trusttrace.jobs.session.context import Context
 from trusttrace.progress import step
 
