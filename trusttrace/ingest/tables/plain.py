@@ -13,7 +13,7 @@ from trusttrace.ingest.tables.cells import Cells, given_requester
 from trusttrace.ingest.tables.own_columns import add_own_columns
 from trusttrace.ingest.tables.scale import off_scale
 from trusttrace.ingest.text import NOTHING, as_text, listed, tidy
-from trusttrace.ingest.values.numbers import is_number
+from trusttrace.ingest.values.numbers import are_numbers
 from trusttrace.ingest.values.statuses import outcomes_of, status_of
 
 _ONLY_FOR_ANSWERS = ("answer", "question", "project", "known", "domain", "text")
@@ -31,7 +31,7 @@ _ANSWERS_ALONE = {
 
 def is_edge(row: Row) -> bool:
     cells = filled(row)
-    return len(cells) in (3, 4) and (is_number(cells[2]) or status_of(cells[2]) is not None)
+    return len(cells) in (3, 4) and (status_of(cells[2]) is not None or are_numbers(cells[2:3]).all())
 
 
 def _drop_comments(grid: Grid) -> None:
@@ -50,7 +50,7 @@ def _name_edge_columns(grid: Grid) -> None:
             "requester, worker, rating and time."
         )
     third = tidy(grid.rows.iloc[:20, 2]).dropna()
-    judgement = "rating" if third.empty or any(map(is_number, third)) else "status"
+    judgement = "rating" if third.empty or are_numbers(third).any() else "status"
     grid.rows.columns = ["requester", "worker", judgement, "time"][: grid.rows.shape[1]]
 
 
@@ -98,7 +98,7 @@ def _numeric_status_is_rating(grid: Grid, columns: dict[str, str], options: Read
     )
     if vague and "rating" not in columns:
         values = tidy(grid.rows[columns["status"]]).dropna().unique()[:100]
-        if all(map(is_number, values)) and not all(map(status_of, values)):
+        if are_numbers(values).all() and not all(map(status_of, values)):
             columns["rating"] = columns.pop("status")
 
 

@@ -1,12 +1,15 @@
 """Times as people and programs write them. A time with no zone is UTC.
 
 A column holds few spellings, however many times. So each value is reduced to its shape (`7/9/2014` to
-`0/0/0000`), each shape is worked out once, and the digits of all its values are then read together.
+`0/0/0000`), dateutil finds where each shape has its year, month and day, and the digits of all its values
+are then read together. The clock is matched here, since dateutil turns the sign of `GMT+0100` round.
 """
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 
+import dateutil.parser
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,11 +25,8 @@ _SECOND, _DAY = 10**6, 86_400 * 10**6
 _FIRST, _LAST = np.array(["1678-01-01", "2262-01-01"], "datetime64[us]").astype(np.int64)
 _SPREADSHEET_DAY_OF_1970 = 25_569
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_FILLER = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of|t")
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_NOT_GIVEN = datetime(1999, 12, 28)
 _ZONE_HOURS = {
     **{"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9},
     **{"pst": -8, "pdt": -7, "mst": -7, "mdt": -6, "cst": -6, "cdt": -5, "est": -5, "edt": -4},
@@ -64,22 +64,32 @@ def _spelling(shape: str) -> _Spelling | None:
         found.half, found.sign = clock["half"], -1 if clock["sign"] == "-" else 1
         found.zone_hours = 0 if clock["sign"] else _ZONE_HOURS.get(clock["zone"], 0)
         shape = shape[: clock.start()] + " " * len(clock[0]) + shape[clock.end() :]
-    for word in re.findall(r"[^0 ,./-]+", shape):
-        if len(word) > 2 and (named := [at for at, name in enumerate(_MONTHS, 1) if name.startswith(word)]):
-            found.month = named[0]
-        elif not _FILLER.fullmatch(word):
-            return None
-    numbers = [number.span() for number in re.finditer("0+", shape)]
-    lengths = "".join(str(min(end - start, 9)) for start, end in numbers)
-    orders = {"4[12]": "year day", "[12][24]": "day year"}
-    if not found.month:
-        orders = {"4[12][12]": "year month day", "[12][12][24]": "month day year"}
-    order = next((order for pattern, order in orders.items() if re.fullmatch(pattern, lengths)), None)
-    if order is None:
-        return None
-    found.open_order = order == "month day year"
-    found.spans |= dict(zip(order.split(), numbers, strict=True))
-    return found
+    return found if _place_date(_WEEKDAY.sub(lambda day: " " * len(day[0]), shape), found) else None
+
+
+def _place_date(shape: str, found: _Spelling) -> bool:
+    """Number the shape's runs of digits (`0/0/0000` becomes `1/2/2003`), and see what dateutil makes of each."""
+    spans = dict(enumerate((digits.span() for digits in re.finditer("0+", shape)), 1))
+    sample = shape
+    for number, (start, end) in spans.items():
+        sample = sample[:start] + f"200{number}"[start - end :] + sample[end:]
+    if len(spans) not in (2, 3) or any(end - start not in (1, 2, 4) for start, end in spans.values()):
+        return False
+    try:
+        date = dateutil.parser.parse(sample, default=_NOT_GIVEN, ignoretz=True)
+    except ValueError:
+        return False
+    places = {"year": date.year - 2000, "day": date.day}
+    if len(spans) == 3:
+        places["month"] = date.month
+    elif date.month != _NOT_GIVEN.month or "dec" in shape:
+        found.month = date.month
+    if sorted(places.values()) != list(spans):
+        return False
+    found.spans |= {name: spans[number] for name, number in places.items()}
+    found.open_order = places.get("month") == 1
+    start, end = found.spans["year"]
+    return end - start > 1
 
 
 def _read_fields(spelling: _Spelling, data: np.ndarray, starts: np.ndarray) -> dict[str, np.ndarray]:
@@ -104,14 +114,11 @@ def _read_fields(spelling: _Spelling, data: np.ndarray, starts: np.ndarray) -> d
 
 
 def _from_fields(year: np.ndarray, month: np.ndarray, day: np.ndarray, clock: np.ndarray | int) -> np.ndarray:
-    first_days = (
-        np.arange("1678-01", "2262-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
-    )
-    months = (year - 1678) * 12 + month - 1
-    valid = (month >= 1) & (month <= 12) & (months >= 0) & (months < len(first_days) - 1)
-    months = months * valid
-    days = first_days[months] + day - 1
-    return np.where(valid & (day >= 1) & (days < first_days[months + 1]), days * _DAY + clock, _NO_TIME)
+    """Microseconds since 1970. pandas checks and converts each distinct day."""
+    valid = (month < 100) & (day < 100) & (year > 1000)
+    codes, days = pd.factorize(np.where(valid, year * 10_000 + month * 100 + day, 0))
+    midnights = pd.to_datetime(days.astype(str), format="%Y%m%d", errors="coerce").as_unit("us").asi8[codes]
+    return np.where((midnights >= _FIRST) & (midnights < _LAST), midnights + clock, _NO_TIME)
 
 
 def _from_numbers(numbers: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
-"""Numbers as people write them: decimal commas, grouped thousands, currency signs."""
+"""A column of numbers: which mark is its decimal one, and which cells hold something else."""
 
-import re
-import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,35 +8,16 @@ import pyarrow as pa
 
 from trusttrace.errors import InputError
 from trusttrace.ingest.text import NOTHING, cast_or_none, quoted
+from trusttrace.numerals import AMBIGUOUS, DecimalMark, read_numbers, undecorated
 
-_CURRENCY = re.compile(r"(?:US|[ACR])?\$|[€£¥₽₹]|USD|EUR|GBP|CHF|[\s'\u2019]")
-_EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _DECIMAL_COMMA = r"-?\d+,\d+"
 _GROUPED_BEFORE_COMMA = "-?[1-9]\\d{0,2}(?:[. \u202f]\\d{3})+(?:,\\d+)?"
-_SPELLINGS = {
-    point: re.compile(
-        rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{point}]\d*)?(?<![+-])(?:[eE][+-]?\d+)?",
-        re.ASCII,
-    )
-    for point, group in (".,", ",.")
-}
 
 
-def _read(text: str, point: str) -> float:
-    if not _SPELLINGS[point].fullmatch(text):
-        return np.nan
-    try:
-        return float(text.replace("," if point == "." else ".", "").replace(",", "."))
-    except ValueError:
-        return np.nan
-
-
-def _bare(text: str) -> str:
-    return _CURRENCY.sub("", unicodedata.normalize("NFKC", text[:100])).replace("\u2212", "-")
-
-
-def is_number(text: str) -> bool:
-    return any(np.isfinite(_read(_bare(text), point)) for point in ".,")
+def are_numbers(texts: Iterable[str]) -> np.ndarray:
+    """Whether each text is a number, with either decimal mark."""
+    bare = undecorated(pd.Series(list(texts), dtype="str"))
+    return np.isfinite(read_numbers(bare, ".")) | np.isfinite(read_numbers(bare, ","))
 
 
 def plain_numbers(text: pd.Series) -> np.ndarray | None:
@@ -46,38 +26,41 @@ def plain_numbers(text: pd.Series) -> np.ndarray | None:
     return None if numbers is None else numbers.to_numpy(zero_copy_only=False)
 
 
-def _decimal_mark(texts: list[str], unclear: str, where: str, semicolons: bool) -> str:
+def _decimal_mark(texts: pd.Series, where: str, semicolons: bool) -> DecimalMark:
     """The mark that the column's other numbers use, since `1,234` could be either."""
-    clear = (text for text in texts if not re.fullmatch(_EITHER, text))
-    readings = {tuple(point for point in ".," if np.isfinite(_read(text, point))) for text in clear}
-    if len(marks := {reading[0] for reading in readings if len(reading) == 1}) == 1:
-        return marks.pop()
-    if not marks and ("," in unclear) == semicolons:
+    ambiguous = texts.str.fullmatch(AMBIGUOUS)
+    if not ambiguous.any():
+        return "."
+    by_point, by_comma = (np.isfinite(read_numbers(texts[~ambiguous], mark)) for mark in (".", ","))
+    points, commas = (by_point & ~by_comma).any(), (by_comma & ~by_point).any()
+    if points != commas:
+        return "." if points else ","
+    example = texts[ambiguous].iloc[0]
+    if not points and ("," in example) == semicolons:
         return "," if semicolons else "."
     raise InputError(
-        f"{where}: {quoted(unclear)} could hold a decimal mark or a thousands mark. "
+        f"{where}: {quoted(example)} could hold a decimal mark or a thousands mark. "
         "Say which mark is decimal with --decimal . or --decimal ,"
     )
 
 
 def parse_numbers(
-    text: pd.Series, where: str, decimal: str | None, semicolons: bool
+    text: pd.Series, where: str, decimal: DecimalMark | None, semicolons: bool
 ) -> tuple[pd.Series, pd.Series]:
     """The numbers, and which cells hold something else. Semicolons come from lands of decimal commas."""
     plain = None if decimal == "," else plain_numbers(text)
-    if plain is not None and (decimal or not semicolons or not text.str.fullmatch(_EITHER).any()):
+    if plain is not None and (decimal or not semicolons or not text.str.fullmatch(AMBIGUOUS).any()):
         endless = np.isinf(plain)
         return pd.Series(np.where(endless, np.nan, plain), text.index), pd.Series(endless, text.index)
     codes, distinct = pd.factorize(text)
-    texts = [_bare(value) for value in distinct]
-    unclear = next((value for value in texts if re.fullmatch(_EITHER, value)), None)
-    point = decimal or (_decimal_mark(texts, unclear, where, semicolons) if unclear else ".")
-    values = np.array([*(_read(value, point) for value in texts), np.nan])
-    if decimal is None:
-        for position in np.flatnonzero(np.isnan(values[:-1])):
-            values[position] = _read(texts[position], "," if point == "." else ".")
-    wrong = ~np.isfinite(values) & np.array([*(value.casefold() not in NOTHING for value in distinct), False])
-    values[wrong] = np.nan
+    texts = undecorated(pd.Series(distinct))
+    mark = decimal or _decimal_mark(texts, where, semicolons)
+    values = read_numbers(texts, mark)
+    if decimal is None:  # a number that can be read in only one way may use the other mark
+        values[np.isnan(values)] = read_numbers(texts[np.isnan(values)], "," if mark == "." else ".")
+    wrong = np.isnan(values) & ~distinct.str.lower().isin(NOTHING)
+    # An empty cell has the code -1, and so takes what is appended.
+    values, wrong = np.append(values, np.nan), np.append(wrong, False)
     return pd.Series(values[codes], text.index), pd.Series(wrong[codes], text.index)
 
 
