@@ -11,6 +11,7 @@ from trusttrace.ingest.batch import ANSWER_COLUMNS, TRANSACTION_COLUMNS
 from trusttrace.ingest.tables.archive import ALWAYS, CONVENTIONS, ROLES
 from trusttrace.ingest.tables.scale import scale_text
 from trusttrace.ingest.text import as_text
+from trusttrace.options import Role
 
 _ANSWER_FIELDS = [name for name in ANSWER_COLUMNS if name != "worker"]
 _TYPES = {
@@ -64,7 +65,7 @@ def _add_accounts(
 def archive_table(
     transactions: pd.DataFrame,
     answers: pd.DataFrame,
-    accounts: Mapping[str, pd.DataFrame],
+    accounts: Mapping[Role, pd.DataFrame],
     identifiers: pd.DataFrame,
     conventions: Mapping[str, Any],
 ) -> pd.DataFrame:

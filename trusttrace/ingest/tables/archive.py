@@ -27,8 +27,9 @@ from trusttrace.ingest.tables.own_columns import property_name
 from trusttrace.ingest.tables.scale import off_scale, parse_scale
 from trusttrace.ingest.text import as_text
 from trusttrace.ingest.values.statuses import outcomes_of
+from trusttrace.options import Role
 
-ROLES = ("requester", "worker")
+ROLES: tuple[Role, Role] = ("requester", "worker")
 ALWAYS = ("key", "requester", "worker", "same_ids")
 CONVENTIONS = ("scale", "same_ids", "trust_threshold", "salt_check")
 _JSON_COLUMNS = ("answers", "requester.identifiers", "worker.identifiers")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.export import uploads
+from trusttrace.graph import exports
 from trusttrace.ingest.names import find, folded
 from trusttrace.ingest.platforms.layouts import LAYOUTS
 from trusttrace.ingest.text import listed, quoted
@@ -19,7 +20,6 @@ from trusttrace.options.exports import MESSAGE
 from trusttrace.progress import log
 
 _PLATFORMS = sorted({layout.platform for layout in LAYOUTS} | {"plain"})
-_PENDING = ["platform", "requester", "worker", "transaction", "task", "verdict", "label", "reason"]
 
 
 @dataclass(frozen=True)
@@ -88,13 +88,8 @@ def export_decisions(
     if not 0 < len(message.strip()) <= uploads.MTURK_MESSAGE_LETTERS:
         raise InputError(f"--message takes 1 to {uploads.MTURK_MESSAGE_LETTERS:,} characters.")
 
-    def read(name: str, columns: list[str]) -> pd.DataFrame:
-        return pd.DataFrame(
-            context.graph.read(name, requester=requester, batch=batch), columns=columns, dtype="str"
-        )
-
-    pending = read("exports/pending", _PENDING)
-    spam = read("exports/spam_workers", ["platform", "worker", "label", "reason"])
+    pending = exports.pending(context.graph, requester, batch)
+    spam = exports.spam_workers(context.graph, requester, batch)
     platform = _one_platform(platform or ("mturk" if download is not None else None), pending, spam)
     layout = platform if platform in uploads.UPLOADERS and not plain else "plain"
     if download is not None and layout != "mturk":
