@@ -1,5 +1,6 @@
 """Users' ids: taking one or many, and naming them in a message."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 
 from trusttrace.errors import NotFoundError
@@ -24,3 +25,8 @@ def some(ids: Sequence[str], shown: int = 10) -> str:
 def not_in_graph(role: str, ids: object, advice: str = "") -> NotFoundError:
     """The error to raise for one or more unknown workers or requesters."""
     return NotFoundError(f"The graph has no {role} {some(as_ids(ids))}. {advice}".strip())
+
+
+def mail_id(address: str) -> str:
+    """What a worker who is named by an e-mail address is read as. A load salts it before it is stored."""
+    return f"mail-{hashlib.sha256(address.lower().encode()).hexdigest()[:24]}"

@@ -15,7 +15,10 @@ class Reading(TypedDict, total=False):
 
     Args:
         columns (worker=COL,...): Name the columns that aren't recognised.
-        answers (COL,...): The columns that hold answers.
+        answers (COL,...): The columns that hold answers. * and ? are wildcards.
+        annotators (COL,...): In a table with a column for each worker, those columns.
+        checks (COL=ANSWER,...): Attention checks, each with its right answer.
+        missing (MARK,...): What stands for no answer. Default: NA, NaN, #N/A and their like.
         encoding (NAME): The text's encoding, such as cp1252. Default: UTF-8.
         date_order: How to read 01/02/2026.
         decimal: The decimal mark, where 1,234 is ambiguous.
@@ -25,6 +28,9 @@ class Reading(TypedDict, total=False):
 
     columns: str | Mapping[str, str] | None
     answers: str | Sequence[str] | None
+    annotators: str | Sequence[str] | None
+    checks: str | Mapping[str, str] | None
+    missing: str | Sequence[str] | None
     encoding: str | None
     date_order: DateOrder | None
     decimal: Literal[".", ","] | None
@@ -37,6 +43,7 @@ class Loading(Reading, total=False):
 
     Args:
         requester (NAME): Whose work it is, where the file doesn't say. Default: me.
+        installation (NAME): Which Label Studio or Turkle server the files are from, if you have several.
         statuses (WORD=approved,...): Say what other status words mean.
         keep (COL,...): Store these columns of your own as properties.
         link (COL,...): Store these columns (device, ip, payout) as salted hashes.
@@ -49,6 +56,7 @@ class Loading(Reading, total=False):
     """
 
     requester: str | None
+    installation: str | None
     statuses: str | Mapping[str, str] | None
     keep: str | Sequence[str] | None
     link: str | Sequence[str] | None
