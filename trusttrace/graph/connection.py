@@ -17,20 +17,18 @@ from trusttrace.progress import advance
 
 Result = TypeVar("Result")
 Record = dict[str, Any]
+Run = Callable[..., list[Record]]
+"""Runs a named statement: `run(name, role=None, **parameters)`."""
 
 RETRY_DELAYS = (0.2, 1.0, 3.0)
 
-# Running out of memory is a TransientError too, so the class alone doesn't tell what is worth retrying.
-_TEMPORARY = (
-    "DeadlockDetected",
-    "EquivalentSchemaRule",
-    "IndexWithNameAlreadyExists",
-    "IndexAlreadyExists",
-    "NotALeader",
-    "LeaderSwitch",
-    "Outdated",
-    "DatabaseUnavailable",
-)
+IDLE_SECONDS = 30.0
+"""Load balancers drop a connection that has been silent for a minute or more."""
+
+# The driver calls these retryable, but the same statement would only run out of memory again.
+_OUT_OF_MEMORY = ("OutOfMemory", "MemoryLimit", "StackOverFlow")
+# Two first jobs can race to create one constraint. The loser's next try finds it made.
+_SCHEMA_RACES = ("EquivalentSchemaRule", "IndexWithNameAlreadyExists", "IndexAlreadyExists")
 _GAVE_UP_WAITING = ("LockClientStopped", "LockAcquisitionTimeout", "TransactionTimedOut", "Terminated")
 
 
@@ -46,8 +44,40 @@ def has_code(error: BaseException | None, codes: Sequence[str]) -> bool:
     return isinstance(error, Neo4jError) and any(code in (error.code or "") for code in codes)
 
 
+def is_temporary(error: Neo4jError | DriverError) -> bool:
+    return (error.is_retryable() and not has_code(error, _OUT_OF_MEMORY)) or has_code(error, _SCHEMA_RACES)
+
+
+class _HeldLock:
+    """The open transaction that holds the writer's lock. A thread keeps its connection from idling."""
+
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self._transaction = transaction
+        self._in_use = threading.Lock()
+        self._released = threading.Event()
+        self._lost = False
+        threading.Thread(target=self._keep_alive, daemon=True).start()
+
+    def is_held(self) -> bool:
+        with self._in_use:
+            try:
+                if not (self._lost or self._released.is_set()):
+                    self._transaction.run("RETURN 1").consume()
+            except (Neo4jError, DriverError):
+                self._lost = True
+            return not self._lost
+
+    def release(self) -> None:
+        with self._in_use:
+            self._released.set()
+
+    def _keep_alive(self) -> None:
+        while not self._released.wait(IDLE_SECONDS) and self.is_held():
+            pass
+
+
 class _Writer(threading.local):
-    lock: neo4j.Transaction | None = None
+    lock: _HeldLock | None = None
 
 
 class Graph:
@@ -64,6 +94,7 @@ class Graph:
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
                 connection_timeout=10,
+                liveness_check_timeout=IDLE_SECONDS,
             )
         except (ConfigurationError, ValueError) as error:
             raise InputError(
@@ -74,8 +105,9 @@ class Graph:
     def close(self) -> None:
         self.driver.close()
 
-    def session(self, write: bool = False) -> neo4j.Session:
+    def session(self, write: bool = False, warnings: bool = False) -> neo4j.Session:
         return self.driver.session(
+            notifications_min_severity="WARNING" if warnings else None,
             database=self.address.database,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             bookmark_manager=self.driver.execute_query_bookmark_manager,
@@ -106,6 +138,19 @@ class Graph:
 
         self._retrying(work, write=True)
 
+    def transact(self, work: Callable[[Run], Result]) -> Result:
+        """Call `work` with a function that runs named statements, all in one transaction."""
+
+        def attempt(session: neo4j.Session) -> Result:
+            with session.begin_transaction() as transaction:
+
+                def run(name: str, /, role: str | None = None, **parameters: Any) -> list[Record]:
+                    return transaction.run(statement(name, role), parameters).data()
+
+                return work(run)
+
+        return self._retrying(attempt, write=True)
+
     def run(self, text: str, parameters: Record | None = None, write: bool = False) -> list[Record]:
         def work(session: neo4j.Session) -> list[Record]:
             result = session.run(text, parameters)
@@ -125,14 +170,17 @@ class Graph:
                 with session.begin_transaction(timeout=max(wait_seconds, 0.5)) as trial:
                     trial.run(statement("schema/lock")).consume()
                     trial.rollback()
-                self._writer.lock = session.begin_transaction(timeout=0)
-                self._writer.lock.run(statement("schema/lock")).consume()
+                holder = session.begin_transaction(timeout=0)
+                holder.run(statement("schema/lock")).consume()
+                self._writer.lock = _HeldLock(holder)
             except (Neo4jError, DriverError) as error:
                 if has_code(error, _GAVE_UP_WAITING):
                     raise busy(wait_seconds) from error
                 raise self.explained(error) from error
             yield
         finally:
+            if self._writer.lock:
+                self._writer.lock.release()
             self._writer.lock = None
             with suppress(Neo4jError, DriverError):
                 session.close()
@@ -162,19 +210,15 @@ class Graph:
                 with self.session(write) as session:
                     return work(session)
             except (Neo4jError, DriverError) as error:
-                lost = isinstance(error, DriverError) and error.is_retryable()
-                delay = next(delays, None) if lost or has_code(error, _TEMPORARY) else None
+                delay = next(delays, None) if is_temporary(error) else None
                 if delay is None:
                     raise self.explained(error) from error
                 time.sleep(delay)
 
     def _confirm_lock(self) -> None:
         """A writer whose lock went with its connection must stop: another may have taken over."""
-        if self._writer.lock is not None:
-            try:
-                self._writer.lock.run("RETURN 1").consume()
-            except (Neo4jError, DriverError) as error:
-                raise self.explained(DriverError("the connection dropped while writing.")) from error
+        if self._writer.lock and not self._writer.lock.is_held():
+            raise self.explained(DriverError("the connection dropped while writing."))
 
 
 def needs_restart(error: DatabaseError) -> bool:
