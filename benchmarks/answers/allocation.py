@@ -15,8 +15,8 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.answers.crowds import table
 from benchmarks.answers.sets import report
 from trusttrace.analytics.answers.allocation import accuracy, allocate
+from trusttrace.analytics.answers.encoding.encoded import encode
 from trusttrace.analytics.answers.inference import infer
-from trusttrace.analytics.answers.sheet import sheet_of
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 from trusttrace.models.text_vectors import DEFAULT_MODEL, TFIDF
 
@@ -40,8 +40,8 @@ def five_days(
 
     def inferred(by):
         value = truth[task] + sigma[task] / skill[domain[task], worker] * noise[task, worker]
-        sheet = sheet_of(table(task, worker, value, domain=domain[task] * (by == "expertise")), "numeric")
-        return infer(sheet, batch=task // daily, method=method)
+        encoded = encode(table(task, worker, value, domain=domain[task] * (by == "expertise")), "numeric")
+        return infer(encoded, batch=task // daily, method=method)
 
     for day, today in enumerate(np.arange(tasks).reshape(DAYS, -1)):
         given, to = allocate(believed, domain[today], duration[today], capacity, seed=seed + day)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from trusttrace.analytics.answers.encoding.encoded import encode, with_domains
 from trusttrace.analytics.answers.inference import KIND_OF, infer
-from trusttrace.analytics.answers.sheet import sheet_of, with_domains
 from trusttrace.analytics.answers.spam.findings import findings
 from trusttrace.ingest.sources import read_batch
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
@@ -22,10 +22,10 @@ def answer_set(data, name):
 
 def ours(answers, method="default"):
     """What `trusttrace truth` does once the file is read, spam check included."""
-    sheet = sheet_of(answers, KIND_OF[method])
-    found = findings(answers, sheet) if method == "default" else None
-    domains = domains_of(sheet.tasks, pd.Series(dtype="str"), Grouping("tfidf"))
-    return infer(with_domains(sheet, domains), found, method=method).tasks
+    encoded = encode(answers, KIND_OF[method])
+    found = findings(answers, encoded) if method == "default" else None
+    domains = domains_of(encoded.tasks, pd.Series(dtype="str"), Grouping("tfidf"))
+    return infer(with_domains(encoded, domains), found, method=method).tasks
 
 
 def crowd_kit(answers):

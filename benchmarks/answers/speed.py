@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.answers.crowds import table
 from benchmarks.answers.sets import answer_set, crowd_kit, ours, report
+from trusttrace.analytics.answers.encoding.encoded import encode
 from trusttrace.analytics.answers.inference import infer
-from trusttrace.analytics.answers.sheet import sheet_of
 
 
 def timed(run, repeats=1):
@@ -37,7 +37,7 @@ def main(data, most=10_000_000):
     runs = {
         "crowd-kit": lambda: crowd_kit(answers),
         "ours, with the spam check": lambda: ours(answers),
-        "ours, without": lambda: infer(sheet_of(answers)),
+        "ours, without": lambda: infer(encode(answers)),
     }
     report("relevance, best of 3", {name: timed(run, 3) for name, run in runs.items()})
     rows = {}

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from benchmarks.answers.crowds import copying_ring, labelling_crowd, measuring_crowd, table
 from benchmarks.answers.sets import accuracy, ours
-from trusttrace.analytics.answers.grouped import quantiles
+from trusttrace.analytics.answers.encoding.encoded import encode, with_domains
+from trusttrace.analytics.answers.encoding.grouped import quantiles
 from trusttrace.analytics.answers.inference import infer
-from trusttrace.analytics.answers.sheet import sheet_of, with_domains
 
 
 def error(answers, truth, method="default"):
@@ -116,9 +116,9 @@ def levels(noise, domain=0, batch=None, decay=0.8):
     """The expertise of six workers, the first of whom has this noise by task and the others 1."""
     rng, (task, worker) = np.random.default_rng(0), np.divmod(np.arange(6 * len(noise)), 6)
     value = 50 + task + rng.normal(size=len(task)) * np.where(worker == 0, noise[task], 1)
-    sheet = sheet_of(table(task, worker, value, domain=np.broadcast_to(domain, len(noise))[task]))
-    sheet = with_domains(sheet, sheet.tasks["domain"])
-    found = infer(sheet, batch=None if batch is None else batch[task], decay=decay).expertise
+    encoded = encode(table(task, worker, value, domain=np.broadcast_to(domain, len(noise))[task]))
+    encoded = with_domains(encoded, encoded.tasks["domain"])
+    found = infer(encoded, batch=None if batch is None else batch[task], decay=decay).expertise
     return found.set_index(["worker", "domain"])["expertise"]
 
 

@@ -1,10 +1,18 @@
-"""Who should answer which task (ETA², algorithm 1).
+"""Who should answer which task (Zhang et al.'s ETA², algorithm 1).
 
 A worker of expertise u is accurate with probability p = Φ(0.1·u) - Φ(-0.1·u), and a task is served if any
 of its workers is. Pairs are given out greedily by p · (1 - p_task) / duration, within each worker's capacity.
+
+Each of two workers is the expert in one domain, and has time for one task:
+
+>>> expertise, ones = np.array([[1.0, 3.0], [3.0, 1.0]]), np.ones(2)
+>>> task, worker = allocate(expertise, domain=np.array([0, 1]), duration=ones, capacity=ones)
+>>> task.tolist(), worker.tolist()
+([0, 1], [1, 0])
 """
 
 import heapq
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import erf
@@ -14,6 +22,23 @@ from trusttrace.analytics.kernels.compiled import compiled
 TOLERANCE = 0.1
 # Workers within about this ratio of each other count as equals, and share the work at random.
 EQUAL_WITHIN = 0.02
+
+
+class _Ranking(NamedTuple):
+    """By domain and place, best worker first. Neighbours of about equal expertise form a tier."""
+
+    worker: np.ndarray
+    accuracy: np.ndarray
+    tier_start: np.ndarray
+    tier_size: np.ndarray
+
+
+class _Tasks(NamedTuple):
+    domain: np.ndarray
+    duration: np.ndarray
+    wanted: np.ndarray
+    tie_break: np.ndarray  # random: which of two equally worthy tasks goes first
+    offset: np.ndarray  # random: where in a tier the task starts to look
 
 
 def accuracy(expertise: np.ndarray) -> np.ndarray:
@@ -38,46 +63,39 @@ def allocate(
     level = np.round(np.log(expertise) / EQUAL_WITHIN)
     order = np.argsort(rng.random(level.shape) / 2 - level, axis=1)
     level = np.take_along_axis(level, order, axis=1)
-    # For each place in a domain's ranking: where its run of equals starts, and how long the run is.
     first, end = (
         np.array([np.searchsorted(-row, -row, side) for row in level]) for side in ("left", "right")
     )
     barred = np.sort(np.append([] if answered is None else answered, len(domain) * workers)).astype(np.int64)
-    pairs = _greedy(
-        order, first, end - first, accuracy(np.exp(level * EQUAL_WITHIN)), domain, duration.astype(float),
-        capacity * (1 + 1e-9), np.full(len(domain), workers) if wanted is None else wanted,
-        wanted is not None, barred, rng.permutation(len(domain)), rng.integers(2**31, size=len(domain)),
-    )  # fmt: skip
+    ranking = _Ranking(order, accuracy(np.exp(level * EQUAL_WITHIN)), first, end - first)
+    tasks = _Tasks(
+        domain=domain,
+        duration=duration.astype(float),
+        wanted=np.full(len(domain), workers) if wanted is None else wanted,
+        tie_break=rng.permutation(len(domain)),
+        offset=rng.integers(2**31, size=len(domain)),
+    )
+    pairs = _greedy(ranking, tasks, capacity * (1 + 1e-9), barred, cover_first=wanted is not None)
     return np.divmod(np.sort(np.array(pairs[1:], np.int64)), max(workers, 1))
 
 
 @compiled
 def _greedy(
-    order: np.ndarray,
-    first: np.ndarray,
-    equals: np.ndarray,
-    accurate: np.ndarray,
-    domain: np.ndarray,
-    duration: np.ndarray,
-    left: np.ndarray,
-    wanted: np.ndarray,
-    cover_first: bool,
-    barred: np.ndarray,
-    lot: np.ndarray,
-    offset: np.ndarray,
+    ranking: _Ranking, tasks: _Tasks, left: np.ndarray, barred: np.ndarray, cover_first: bool
 ) -> list[int]:
     """A task's worth only falls, so the heap may hold old values: each is checked when it reaches the top."""
-    tasks, workers = len(domain), len(left)
-    place, given, unserved = np.zeros(tasks, np.int64), np.zeros(tasks, np.int64), np.ones(tasks)
-    heap = [(0, -np.inf, lot[task], task) for task in range(tasks)]
+    count, workers, duration = len(tasks.domain), len(left), tasks.duration
+    place, given, unserved = np.zeros(count, np.int64), np.zeros(count, np.int64), np.ones(count)
+    heap = [(0, -np.inf, tasks.tie_break[task], task) for task in range(count)]
     heapq.heapify(heap)
-    pairs = [-1]
+    pairs = [-1]  # a placeholder, from which numba learns the list's type
     while heap:
         turn, claimed, _, task = heapq.heappop(heap)
-        row, worker = domain[task], -1
-        while place[task] < workers and given[task] < wanted[task]:
-            start = first[row, place[task]]
-            candidate = order[row, start + (place[task] + offset[task]) % equals[row, start]]
+        domain, worker = tasks.domain[task], -1
+        while place[task] < workers and given[task] < tasks.wanted[task]:
+            start = ranking.tier_start[domain, place[task]]
+            in_tier = (place[task] + tasks.offset[task]) % ranking.tier_size[domain, start]
+            candidate = ranking.worker[domain, start + in_tier]
             pair = task * workers + candidate
             if left[candidate] >= duration[task] and barred[np.searchsorted(barred, pair)] != pair:
                 worker = candidate
@@ -85,7 +103,7 @@ def _greedy(
             place[task] += 1
         if worker < 0:
             continue
-        chance = accurate[row, place[task]]
+        chance = ranking.accuracy[domain, place[task]]
         worth = chance * unserved[task] / duration[task]
         if worth >= -claimed:
             pairs.append(task * workers + worker)
@@ -94,5 +112,5 @@ def _greedy(
             given[task] += 1
             unserved[task] *= 1 - chance
             turn, worth = int(cover_first), chance * unserved[task] / duration[task]
-        heapq.heappush(heap, (turn, -worth, lot[task], task))
+        heapq.heappush(heap, (turn, -worth, tasks.tie_break[task], task))
     return pairs

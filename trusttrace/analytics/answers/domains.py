@@ -1,7 +1,11 @@
-"""Domains from task text (ETA², section III): average linkage on cosine distances.
+"""Domains from task text (Zhang et al.'s ETA², section III): average linkage on cosine distances.
 
 Merging stops at gamma times the largest distance. With none it stops where the mean silhouette is highest.
 Domains found earlier start as clusters, so a new task joins one, founds one, or draws two together.
+
+>>> vectors = np.array([[1, 0], [0.96, 0.28], [0, 1], [0.28, 0.96]])
+>>> cluster(vectors, earlier=np.full(4, -1), gamma=0.5).tolist()
+[0, 0, 1, 1]
 """
 
 from typing import Any

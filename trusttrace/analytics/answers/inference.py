@@ -1,4 +1,4 @@
-"""From a sheet of answers to the truths and the workers' expertise, by any of the methods."""
+"""From encoded answers to the truths and the workers' expertise, by any of the methods."""
 
 from dataclasses import dataclass, replace
 
@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from trusttrace.analytics.answers.encoding.encoded import Encoded
+from trusttrace.analytics.answers.encoding.grouped import total
+from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.analytics.answers.estimators import baselines
 from trusttrace.analytics.answers.estimators.categorical import estimate_labels
 from trusttrace.analytics.answers.estimators.eta2 import eta2
 from trusttrace.analytics.answers.estimators.numeric import estimate_quantities
 from trusttrace.analytics.answers.expertise import expertise
-from trusttrace.analytics.answers.grouped import total
-from trusttrace.analytics.answers.sheet import Sheet
-from trusttrace.analytics.answers.spam.blocs import voices_of
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.spam.groups import representatives
 from trusttrace.options.answers import DECAY, Estimator, Kind
 
 KIND_OF: dict[Estimator, Kind | None] = {
@@ -25,7 +25,7 @@ KIND_OF: dict[Estimator, Kind | None] = {
     "majority": "categorical",
     "dawid-skene": "categorical",
 }
-# Spam is heard only on a task that nobody else answered, and then faintly.
+# Spam counts only on a task that nobody else answered, and then for this little.
 SPAM_WEIGHT = 0.05
 ERROR_CORRELATION = 0.08
 
@@ -38,68 +38,68 @@ class Inference:
 
 
 def infer(
-    sheet: Sheet,
+    encoded: Encoded,
     findings: pd.DataFrame | None = None,
     batch: np.ndarray | None = None,
     method: Estimator = "default",
     decay: float = DECAY,
 ) -> Inference:
-    """`findings` has each worker's `spam` and `voice`. `batch` numbers each row's batch in time order."""
-    spam, ring = np.zeros(len(sheet.workers), bool), np.full(len(sheet.workers), -1)
+    """`findings` has each worker's `spam` and `group`. `batch` numbers each row's batch in time order."""
+    spam, ring = np.zeros(len(encoded.workers), bool), np.full(len(encoded.workers), -1)
     if findings is not None:
-        spam, number = findings["spam"].to_numpy(bool), findings["voice"].to_numpy()
+        spam, number = findings["spam"].to_numpy(bool), findings["group"].to_numpy()
         _, first, member_of = np.unique(number, return_index=True, return_inverse=True)
         ring = np.where(number >= 0, first[member_of], -1)
-    votes, went = _heard(sheet.votes, spam & (ring < 0), ring)
-    cast_in = np.zeros(len(went), np.int64)
+    votes, moved_to = _counted(encoded.votes, spam & (ring < 0), ring)
+    batch_of_vote = np.zeros(len(moved_to), np.int64)
     if batch is not None:
-        np.maximum.at(cast_in, sheet.vote_of[sheet.vote_of >= 0], batch[sheet.vote_of >= 0])
+        np.maximum.at(batch_of_vote, encoded.vote_of[encoded.vote_of >= 0], batch[encoded.vote_of >= 0])
 
     blank = np.full(votes.tasks, np.nan)
     found = pd.DataFrame({"truth": blank, "confidence": blank, "low": blank, "high": blank, "tied": False})
-    loss, numeric = np.ones(len(votes.task)), sheet.numeric[votes.task]
+    loss, numeric = np.ones(len(votes.task)), encoded.numeric[votes.task]
     if numeric.any():
-        heard_in = np.zeros(len(numeric), np.int64)
-        heard_in[went[went >= 0]] = cast_in[went >= 0]
+        batch_of_counted = np.zeros(len(numeric), np.int64)
+        batch_of_counted[moved_to[moved_to >= 0]] = batch_of_vote[moved_to >= 0]
         part = votes.where(numeric)
-        columns, loss[numeric] = _quantities(sheet, part, method, heard_in[numeric], decay)
+        columns, loss[numeric] = _quantities(encoded, part, method, batch_of_counted[numeric], decay)
         found = found.assign(
-            **{name: np.where(sheet.numeric, each, np.nan) for name, each in columns.items()}
+            **{name: np.where(encoded.numeric, each, np.nan) for name, each in columns.items()}
         )
-    if not sheet.numeric.all():
-        found, loss[~numeric] = _labels(sheet, votes.where(~numeric), method, found)
+    if not encoded.numeric.all():
+        found, loss[~numeric] = _labels(encoded, votes.where(~numeric), method, found)
 
-    found = found.set_axis(sheet.tasks.index).assign(
-        domain=sheet.tasks["domain"],
-        kind=pd.array(["categorical", "numeric"], dtype="str").take(sheet.numeric.astype(int)),
-        answers=np.bincount(sheet.votes.task[sheet.vote_of[sheet.vote_of >= 0]], minlength=votes.tasks),
+    found = found.set_axis(encoded.tasks.index).assign(
+        domain=encoded.tasks["domain"],
+        kind=pd.array(["categorical", "numeric"], dtype="str").take(encoded.numeric.astype(int)),
+        answers=np.bincount(encoded.votes.task[encoded.vote_of[encoded.vote_of >= 0]], minlength=votes.tasks),
     )
-    levels, elsewhere = expertise(sheet.votes, np.append(loss, 1)[went], cast_in, decay)
-    domains = pd.factorize(sheet.tasks["domain"], sort=True, use_na_sentinel=False)[1]
+    levels, elsewhere = expertise(encoded.votes, np.append(loss, 1)[moved_to], batch_of_vote, decay)
+    domains = pd.factorize(encoded.tasks["domain"], sort=True, use_na_sentinel=False)[1]
     levels = levels.assign(
         expertise=levels["expertise"] * ~spam[levels["worker"]],
-        worker=sheet.workers[levels["worker"]],
+        worker=encoded.workers[levels["worker"]],
         domain=domains[levels["domain"]],
     )
     order = ["truth", "confidence", "domain", "kind", "low", "high", "answers", "tied"]
-    return Inference(found[order], levels, pd.Series(elsewhere * ~spam, sheet.workers))
+    return Inference(found[order], levels, pd.Series(elsewhere * ~spam, encoded.workers))
 
 
-def _heard(votes: Votes, spam: np.ndarray, ring: np.ndarray) -> tuple[Votes, np.ndarray]:
+def _counted(votes: Votes, spam: np.ndarray, ring: np.ndarray) -> tuple[Votes, np.ndarray]:
     """The votes that count, and where each of the given ones went (-1 for nowhere)."""
-    faint = spam[votes.worker]
-    kept = ~faint | (total(votes.task, ~faint, votes.tasks) == 0)[votes.task]
-    went = np.full(len(kept), -1)
-    heard, went[kept] = votes.where(kept).pooled(voices_of(ring))
-    return replace(heard, weight=heard.weight * np.where(spam[heard.worker], SPAM_WEIGHT, 1)), went
+    by_spam = spam[votes.worker]
+    kept = ~by_spam | (total(votes.task, ~by_spam, votes.tasks) == 0)[votes.task]
+    moved_to = np.full(len(kept), -1)
+    counted, moved_to[kept] = votes.where(kept).merged(representatives(ring))
+    return replace(counted, weight=counted.weight * np.where(spam[counted.worker], SPAM_WEIGHT, 1)), moved_to
 
 
 def _quantities(
-    sheet: Sheet, votes: Votes, method: Estimator, batch: np.ndarray, decay: float
+    encoded: Encoded, votes: Votes, method: Estimator, batch: np.ndarray, decay: float
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    value = sheet.number[votes.label]
+    value = encoded.number[votes.label]
     if method == "default":
-        known = np.where(sheet.numeric & (votes.known >= 0), sheet.number[votes.known], np.nan)
+        known = np.where(encoded.numeric & (votes.known >= 0), encoded.number[votes.known], np.nan)
         fit = estimate_quantities(votes, value, known)
         return {"truth": fit.truth, "confidence": fit.confidence, "low": fit.low, "high": fit.high}, fit.loss
     if method == "eta2":
@@ -111,7 +111,7 @@ def _quantities(
 
 
 def _labels(
-    sheet: Sheet, votes: Votes, method: Estimator, found: pd.DataFrame
+    encoded: Encoded, votes: Votes, method: Estimator, found: pd.DataFrame
 ) -> tuple[pd.DataFrame, np.ndarray]:
     estimators = {
         "default": estimate_labels,
@@ -121,13 +121,13 @@ def _labels(
     consensus = estimators[method](votes)
     given = (votes.known >= 0) & (method == "default")
     probability = (
-        _tempered(consensus.probability, votes.voices) if method == "default" else consensus.probability
+        _tempered(consensus.probability, votes.turnout) if method == "default" else consensus.probability
     )
     label = np.where(given, votes.known, consensus.label)
-    truth = pd.Series(sheet.spelling.array.take(label, allow_fill=True))
+    truth = pd.Series(encoded.spelling.array.take(label, allow_fill=True))
     found = found.assign(
-        truth=truth.astype(object).mask(sheet.numeric, found["truth"]) if sheet.numeric.any() else truth,
-        confidence=np.where(sheet.numeric, found["confidence"], np.where(given, 1, probability)),
+        truth=truth.astype(object).mask(encoded.numeric, found["truth"]) if encoded.numeric.any() else truth,
+        confidence=np.where(encoded.numeric, found["confidence"], np.where(given, 1, probability)),
         tied=consensus.tied & ~given,
     )
     # A mistake weighs by how rare mistakes are on its question.
@@ -136,7 +136,7 @@ def _labels(
     return found, (1 - consensus.right) / usual[asked]
 
 
-def _tempered(probability: np.ndarray, voices: np.ndarray) -> np.ndarray:
+def _tempered(probability: np.ndarray, turnout: np.ndarray) -> np.ndarray:
     """A hard task misleads many workers at once, so its votes are worth fewer independent ones."""
-    design_effect = 1 + ERROR_CORRELATION * np.maximum(voices - 1, 0)
+    design_effect = 1 + ERROR_CORRELATION * np.maximum(turnout - 1, 0)
     return np.minimum(probability, expit(logit(np.minimum(probability, 1 - 1e-12)) / design_effect))

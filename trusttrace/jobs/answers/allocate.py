@@ -1,28 +1,27 @@
 """`allocate`: who should answer which of the coming tasks."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.answers import allocation
-from trusttrace.analytics.answers.sheet import sheet_of
+from trusttrace.analytics.answers.encoding.encoded import encode
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
+from trusttrace.graph.answers import worker_records
 from trusttrace.graph.screening import runs
 from trusttrace.ids import some
 from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.lists import read_table
 from trusttrace.jobs.answers.analysis import analyse, check_decay
-from trusttrace.jobs.answers.history import History, from_files, from_graph, records_of
+from trusttrace.jobs.answers.history import History, from_files, from_graph
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 from trusttrace.jobs.picking.market import fresh_verdicts
 from trusttrace.jobs.session.context import Context
-from trusttrace.options import Source
-from trusttrace.options.answers import DECAY, PER_TASK
+from trusttrace.options import Source, Sources
+from trusttrace.options.answers import PER_TASK, AllocationTable
 from trusttrace.progress import log, step
 
 # A task that has its answers and is still less sure than this gets one more.
@@ -31,7 +30,9 @@ MOST_PAIRS = 20_000_000
 
 
 @dataclass(frozen=True)
-class _Prospects:
+class _Knowledge:
+    """What earlier answers say of the coming tasks and the available workers."""
+
     domain: pd.Series  # by task
     expertise: pd.DataFrame  # domain by worker; 0 for spam
     answered: pd.DataFrame  # task, worker, counts
@@ -43,20 +44,20 @@ def allocate(
     tasks: Source,
     workers: Source,
     *,
-    history: Source | Iterable[Source] | None = None,
-    per_task: int = PER_TASK,
-    show: Literal["assignments", "tasks"] = "assignments",
-    seed: int = 0,
-    decay: float = DECAY,
-    embedding: str | Path | None = None,
-    gamma: float | None = None,
+    history: Sources | None,
+    per_task: int,
+    show: AllocationTable,
+    seed: int,
+    decay: float,
+    embedding: str | Path | None,
+    gamma: float | None,
 ) -> pd.DataFrame:
     """A row for each task and worker paired. `show="tasks"` returns how many answers each task has and lacks.
 
     Expertise comes from the answers in `history`, else from the graph's. `per_task=0` uses all the capacity.
     """
-    if per_task < 0 or seed < 0 or show not in ("assignments", "tasks"):
-        raise InputError("--per-task and --seed can't be negative, and --show is assignments or tasks.")
+    if per_task < 0 or seed < 0:
+        raise InputError("--per-task and --seed can't be negative.")
     check_decay(decay)
     grouping = Grouping(embedding, gamma)
     coming, capacity = _read_tasks(tasks), _read_capacities(workers)
@@ -65,17 +66,17 @@ def allocate(
             f"That could make {most:,} pairs, and the limit is {MOST_PAIRS:,}. Lower --per-task."
         )
     past = _history(context, history)
-    prospects = _prospects(past, coming, capacity.index, grouping, decay)
-    barred = (prospects.expertise == 0).any() | capacity.index.isin(_barred(context, capacity.index))
+    knowledge = _knowledge(past, coming, capacity.index, grouping, decay)
+    barred = (knowledge.expertise == 0).any() | capacity.index.isin(_barred(context, capacity.index))
     if barred.any():
         log.warning(
             "Given no work, as spam or labelled distrusted: %s.", some(capacity.index[barred].tolist())
         )
-    capacity, expertise = capacity[~barred], prospects.expertise.loc[:, ~barred]
+    capacity, expertise = capacity[~barred], knowledge.expertise.loc[:, ~barred]
 
-    earlier, domain = prospects.answered, expertise.index.get_indexer(prospects.domain)
+    earlier, domain = knowledge.answered, expertise.index.get_indexer(knowledge.domain)
     had = earlier[earlier["counts"]].groupby("task").size().reindex(coming.index, fill_value=0)
-    confidence = prospects.confidence.reindex(coming.index)
+    confidence = knowledge.confidence.reindex(coming.index)
     wanted = (
         np.maximum((per_task or PER_TASK) - had, confidence < SETTLED).mask(confidence == 1, 0).astype(int)
     )
@@ -99,7 +100,7 @@ def allocate(
         )
     if show == "tasks":
         columns = {"answers": had, "confidence": confidence, "assigned": assigned, "needs_more": needed}
-        return pd.DataFrame({"domain": prospects.domain, **columns})
+        return pd.DataFrame({"domain": knowledge.domain, **columns})
     columns = {
         "worker": capacity.index[worker],
         "domain": expertise.index[domain[task]],
@@ -143,7 +144,7 @@ def _refuse(table: pd.DataFrame, id: str, wrong: pd.Series, rule: str) -> None:
         )
 
 
-def _history(context: Context, sources: Source | Iterable[Source] | None) -> History | None:
+def _history(context: Context, sources: Sources | None) -> History | None:
     if sources is not None:
         return from_files(sources, ReadOptions())
     if context.has_graph() and facts.counts(context.graph)["answers"]:
@@ -152,26 +153,26 @@ def _history(context: Context, sources: Source | Iterable[Source] | None) -> His
     return None
 
 
-def _prospects(
+def _knowledge(
     history: History | None, coming: pd.DataFrame, workers: pd.Index, grouping: Grouping, decay: float
-) -> _Prospects:
+) -> _Knowledge:
     if history is None:
         domain = domains_of(coming, pd.Series(dtype="str"), grouping)
         nobody = pd.DataFrame(columns=["task", "worker", "counts"]).astype({"counts": bool})
-        return _Prospects(domain, pd.DataFrame(1.0, domain.unique(), workers), nobody, pd.Series(dtype=float))
-    sheet = sheet_of(history.answers)
+        return _Knowledge(domain, pd.DataFrame(1.0, domain.unique(), workers), nobody, pd.Series(dtype=float))
+    encoded = encode(history.answers)
     # An id may be used again in another project. With another text, it is another task.
-    text = sheet.tasks["task"].map(coming["text"]).astype("str")
-    same = sheet.tasks["task"].isin(coming.index) & (
-        text.isna() | sheet.tasks["text"].isna() | (text == sheet.tasks["text"])
+    text = encoded.tasks["task"].map(coming["text"]).astype("str")
+    same = encoded.tasks["task"].isin(coming.index) & (
+        text.isna() | encoded.tasks["text"].isna() | (text == encoded.tasks["text"])
     )
-    coming = coming.fillna(sheet.tasks[same].groupby("task")[["text", "domain"]].first())
-    domains = domains_of(pd.concat([sheet.tasks, coming], ignore_index=True), history.domains, grouping)
+    coming = coming.fillna(encoded.tasks[same].groupby("task")[["text", "domain"]].first())
+    domains = domains_of(pd.concat([encoded.tasks, coming], ignore_index=True), history.domains, grouping)
     old, domain = (
-        domains[: len(sheet.tasks)].set_axis(sheet.tasks.index),
-        domains[len(sheet.tasks) :].set_axis(coming.index),
+        domains[: len(encoded.tasks)].set_axis(encoded.tasks.index),
+        domains[len(encoded.tasks) :].set_axis(coming.index),
     )
-    inference, spam = analyse(history, sheet, old, decay)
+    inference, spam = analyse(history, encoded, old, decay)
     assert spam is not None
 
     levels = inference.expertise[
@@ -185,17 +186,17 @@ def _prospects(
     answered = answered.drop_duplicates().assign(
         counts=lambda rows: ~rows["worker"].isin(spam.index[spam["spam"]])
     )
-    confidence = inference.tasks["confidence"][same].groupby(sheet.tasks["task"]).min()
-    return _Prospects(domain, expertise, answered, confidence)
+    confidence = inference.tasks["confidence"][same].groupby(encoded.tasks["task"]).min()
+    return _Knowledge(domain, expertise, answered, confidence)
 
 
 def _barred(context: Context, workers: pd.Index) -> pd.Index:
     """Those whom the graph holds to be spam. One that was never screened is screened now, in memory."""
     if not context.has_graph():
         return workers[:0]
-    records = records_of(context.graph, workers)
+    records = worker_records(context.graph, workers)
     verdict = records["verdict"]
     if runs.last_published(context.graph)[0] is None and facts.counts(context.graph)["requesters"] > 1:
-        verdict = fresh_verdicts(context)[0]
+        verdict, _ = fresh_verdicts(context)
     refused = records["label"].isin(["spam", "distrusted"])
     return records.index[refused | (records["label"].isna() & (verdict.reindex(records.index) == "spam"))]

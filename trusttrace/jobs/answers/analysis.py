@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from trusttrace.analytics.answers.expertise import standing
+from trusttrace.analytics.answers.encoding.encoded import Encoded, with_domains
+from trusttrace.analytics.answers.expertise import reputation
 from trusttrace.analytics.answers.inference import Inference, infer
-from trusttrace.analytics.answers.sheet import Sheet, with_domains
 from trusttrace.analytics.answers.spam.findings import findings
 from trusttrace.errors import InputError
 from trusttrace.ids import some
@@ -21,18 +21,18 @@ def check_decay(decay: float) -> None:
 
 
 def analyse(
-    history: History, sheet: Sheet, domains: pd.Series, decay: float, method: Estimator = "default"
+    history: History, encoded: Encoded, domains: pd.Series, decay: float, method: Estimator = "default"
 ) -> tuple[Inference, pd.DataFrame | None]:
-    """The inference, and for the default method each worker's `spam`, `voice` and `reason`."""
+    """The inference, and for the default method each worker's `spam`, `group` and `reason`."""
     found = None
     if method == "default":
-        records = history.records.reindex(sheet.workers)
+        records = history.records.reindex(encoded.workers)
         with step("Checking answers"):
-            found = _with_verdicts(findings(history.answers, sheet), records)
+            found = _with_verdicts(findings(history.answers, encoded), records)
         _say_spam(found)
-        sheet = replace(sheet, votes=replace(sheet.votes, standing=standing(records)))
+        encoded = replace(encoded, votes=replace(encoded.votes, reputation=reputation(records)))
     with step("Estimating truths"):
-        return infer(with_domains(sheet, domains), found, history.batches(), method, decay), found
+        return infer(with_domains(encoded, domains), found, history.batches(), method, decay), found
 
 
 def _with_verdicts(found: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
@@ -42,13 +42,13 @@ def _with_verdicts(found: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
     reason = found["reason"].where(found["spam"], "Its verdict in the graph is spam.")
     spam = (found["spam"] | stored) & ~cleared
     return pd.DataFrame(
-        {"spam": spam, "voice": found["voice"].mask(cleared, -1), "reason": reason.where(spam)}
+        {"spam": spam, "group": found["group"].mask(cleared, -1), "reason": reason.where(spam)}
     )
 
 
 def _say_spam(found: pd.DataFrame) -> None:
-    if (alone := found["spam"] & (found["voice"] < 0)).any():
+    if (alone := found["spam"] & (found["group"] < 0)).any():
         log.info("Left out as spam: %s.", some(found.index[alone].tolist()))
-    for _, members in found[found["voice"] >= 0].groupby("voice"):
+    for _, members in found[found["group"] >= 0].groupby("group"):
         who = "A copying ring" if members["spam"].all() else "Workers with nearly the same answers"
-        log.info("%s, counted as one voice: %s.", who, some(members.index.tolist()))
+        log.info("%s, counted as one worker: %s.", who, some(members.index.tolist()))

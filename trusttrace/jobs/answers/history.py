@@ -8,8 +8,8 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
+from trusttrace.graph.answers import RECORD_COLUMNS, found_domains, loads_of_undated, worker_records
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.statements import batches
 from trusttrace.ids import some
 from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.lists import read_table
@@ -17,12 +17,10 @@ from trusttrace.ingest.sources import list_files, read_batch
 from trusttrace.options import Source
 from trusttrace.progress import log, step
 
-_RECORD = {"worker": "str", "verdict": "str", "label": "str", "approved": "int64", "decided": "int64"}
-
 
 @dataclass(frozen=True)
 class History:
-    answers: pd.DataFrame  # as graph.exports.answers gives them, with `load`, a number that grows with each
+    answers: pd.DataFrame  # as graph.facts.answers gives them, with `load`, a number that grows with each
     records: pd.DataFrame  # by worker: verdict, label, approved, decided
     domains: pd.Series  # by text: the domain that it was put in earlier
 
@@ -52,23 +50,15 @@ def from_files(sources: Source | Iterable[Source], options: ReadOptions) -> Hist
         answers = answers.drop_duplicates("key", keep="last", ignore_index=True)
     work = work[work["status"].isin(["approved", "rejected"])].drop_duplicates("key", keep="last")
     records = (work["status"] == "approved").groupby(work["worker"]).agg(approved="sum", decided="size")
-    return History(answers, records.reindex(columns=list(_RECORD)[1:]), pd.Series(dtype="str"))
+    return History(answers, records.reindex(columns=list(RECORD_COLUMNS)), pd.Series(dtype="str"))
 
 
 def from_graph(graph: Graph) -> History:
     with step("Reading answers"):
         answers = facts.answers(graph)
-        undated = pd.DataFrame(graph.read("answers/undated"), columns=["load", "keys"]).explode("keys")
-        answers["load"] = answers["key"].map(undated.set_index("keys")["load"]).astype(float)
-        records = records_of(graph, pd.Index(answers["worker"].unique()))
-    domains = pd.DataFrame(graph.read("answers/domains"), columns=["text", "domain"], dtype="str")
-    return History(answers, records, domains.set_index("text")["domain"])
-
-
-def records_of(graph: Graph, workers: pd.Index) -> pd.DataFrame:
-    parts = batches(pd.DataFrame({"worker": workers}))
-    rows = [row for part in parts for row in graph.read("answers/records", workers=part["worker"].tolist())]
-    return pd.DataFrame(rows, columns=list(_RECORD)).astype(_RECORD).set_index("worker")
+        answers["load"] = answers["key"].map(loads_of_undated(graph)).astype(float)
+        records = worker_records(graph, pd.Index(answers["worker"].unique()))
+    return History(answers, records, found_domains(graph))
 
 
 def with_known(history: History, source: Source, options: ReadOptions) -> History:

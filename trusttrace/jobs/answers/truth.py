@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from trusttrace.analytics.answers.encoding.encoded import Encoded, encode
 from trusttrace.analytics.answers.inference import KIND_OF, Inference
-from trusttrace.analytics.answers.sheet import Sheet, sheet_of
 from trusttrace.errors import InputError
+from trusttrace.graph.answers import store_expertise, store_truths
 from trusttrace.graph.connection import Graph
 from trusttrace.ids import some
 from trusttrace.ingest.sources import list_files
@@ -48,25 +49,25 @@ def truth(
             )
         if known is not None:
             history = with_known(history, known, options)
-        sheet = sheet_of(history.answers, kind or KIND_OF[method])
-        unread = history.answers[sheet.unread].sort_values(["task_id", "worker", "value"])
-        _say_kinds(sheet, unread)
-        domains = domains_of(sheet.tasks, history.domains, grouping)
-        inference, spam = analyse(history, sheet, domains, decay, method)
+        encoded = encode(history.answers, kind or KIND_OF[method])
+        unread = history.answers[encoded.unread].sort_values(["task_id", "worker", "value"])
+        _say_kinds(encoded, unread)
+        domains = domains_of(encoded.tasks, history.domains, grouping)
+        inference, spam = analyse(history, encoded, domains, decay, method)
         if graph:
             _store(graph, inference)
     if ties := inference.tasks["tied"].sum():
         log.warning("%s tasks are tied. Each got the first of its best labels, and is marked.", f"{ties:,}")
 
-    parts = [name for name in ("project", "question") if sheet.tasks[name].nunique(dropna=False) > 1]
+    parts = [name for name in ("project", "question") if encoded.tasks[name].nunique(dropna=False) > 1]
     if show == "unread":
         return unread.set_index("task")[[*parts, "worker", "value"]].rename(columns={"value": "answer"})
     if show == "workers":
         workers = inference.expertise.set_index("worker")
         return workers if spam is None else workers.join(spam[["spam", "reason"]])
-    table = inference.tasks.join(sheet.tasks[["task", *parts]]).set_index("task")
+    table = inference.tasks.join(encoded.tasks[["task", *parts]]).set_index("task")
     table = table[[*table.columns[:3], *parts, *inference.tasks.columns[3:]]]
-    return table if sheet.numeric.any() else table.drop(columns=["low", "high"])
+    return table if encoded.numeric.any() else table.drop(columns=["low", "high"])
 
 
 def _check(kind: Kind | None, method: Estimator, known: Source | None) -> None:
@@ -76,15 +77,15 @@ def _check(kind: Kind | None, method: Estimator, known: Source | None) -> None:
         raise InputError(f"--method {method} takes no known answers. Leave out --method or --known.")
 
 
-def _say_kinds(sheet: Sheet, unread: pd.DataFrame) -> None:
-    if len(unread) and not len(sheet.votes.task):
+def _say_kinds(encoded: Encoded, unread: pd.DataFrame) -> None:
+    if len(unread) and not len(encoded.votes.task):
         words = some(unread["value"].unique().tolist(), 3)
         raise InputError(f"No answer is a number: they are such as {words}. Use --kind categorical.")
-    if not len(sheet.votes.task):
+    if not len(encoded.votes.task):
         raise InputError("Every answer is blank.")
     for kind, tasks in (
-        ("numeric", sheet.tasks[sheet.numeric]),
-        ("categorical", sheet.tasks[~sheet.numeric]),
+        ("numeric", encoded.tasks[encoded.numeric]),
+        ("categorical", encoded.tasks[~encoded.numeric]),
     ):
         if len(tasks):
             questions = sorted(tasks["question"].dropna().unique())
@@ -98,7 +99,7 @@ def _say_kinds(sheet: Sheet, unread: pd.DataFrame) -> None:
             f"{len(unread):,}",
             some([value[:40] for value in unread["value"].unique()], 5),
         )
-    if len(lost := sheet.tasks["task"][sheet.tasks["known"].notna() & (sheet.votes.known < 0)]):
+    if len(lost := encoded.tasks["task"][encoded.tasks["known"].notna() & (encoded.votes.known < 0)]):
         log.warning(
             "The known answers of these tasks are not numbers and were left out: %s.", some(lost.tolist())
         )
@@ -106,12 +107,10 @@ def _say_kinds(sheet: Sheet, unread: pd.DataFrame) -> None:
 
 def _store(graph: Graph, inference: Inference) -> None:
     with step("Storing truths"):
-        graph.write_rows("answers/store_truths", inference.tasks.drop(columns="answers").reset_index())
-        levels = inference.expertise.round(3).astype(object).groupby("worker").agg(list)
-        graph.write_rows("answers/store_expertise", levels.reset_index())
-        graph.write("answers/clear_expertise")
+        store_truths(graph, inference.tasks)
+        store_expertise(graph, inference.expertise)
     log.info(
         "Stored the truths of %s tasks and the expertise of %s workers.",
         f"{len(inference.tasks):,}",
-        f"{len(levels):,}",
+        f"{inference.expertise['worker'].nunique():,}",
     )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from trusttrace.analytics.answers.encoding.grouped import combined, largest, quantile, total
+from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 from trusttrace.analytics.answers.estimators.categorical import decide, each_question
 from trusttrace.analytics.answers.estimators.one_coin import TIE
-from trusttrace.analytics.answers.grouped import combined, largest, quantiles, total
-from trusttrace.analytics.answers.votes import Consensus, Votes
 from trusttrace.errors import InputError
 
 DAWID_SKENE_ROUNDS = 100
@@ -13,18 +13,20 @@ MOST_CELLS = 50_000_000
 
 
 def mean(votes: Votes, value: np.ndarray) -> np.ndarray:
-    return total(votes.task, votes.weight * value, votes.tasks) / np.where(votes.voices, votes.voices, np.nan)
+    return total(votes.task, votes.weight * value, votes.tasks) / np.where(
+        votes.turnout, votes.turnout, np.nan
+    )
 
 
 def median(votes: Votes, value: np.ndarray) -> np.ndarray:
-    return quantiles(votes.task, value, votes.tasks, 0.5, weight=votes.weight)[0]
+    return quantile(votes.task, value, votes.tasks, 0.5, weight=votes.weight)
 
 
 def majority(votes: Votes) -> Consensus:
     found = Consensus.blank(votes)
     option, example = combined(votes.task, votes.label)
     task = votes.task[example]
-    share = total(option, votes.weight) / votes.voices[task]
+    share = total(option, votes.weight) / votes.turnout[task]
     ahead = share >= share[largest(task, share, votes.tasks)[task]] - TIE
     best = largest(task, ahead * 1.0, votes.tasks)
     best = best[best >= 0]
@@ -49,7 +51,7 @@ def dawid_skene(votes: Votes) -> Consensus:
 def _posterior(votes: Votes, classes: int) -> np.ndarray:
     said, cells = votes.worker * classes + votes.label, votes.workers * classes
     truth = total(votes.label * votes.tasks + votes.task, votes.weight, classes * votes.tasks)
-    truth = truth.reshape(classes, -1) / votes.voices
+    truth = truth.reshape(classes, -1) / votes.turnout
     for _ in range(DAWID_SKENE_ROUNDS):
         logs = np.empty_like(truth)
         for k, belief in enumerate(truth):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.answers.encoding.grouped import combined, starts_of, total
+from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 from trusttrace.analytics.answers.estimators.confusion import ROUNDS, fit_confusion
 from trusttrace.analytics.answers.estimators.one_coin import TIE, fit_one_coin
-from trusttrace.analytics.answers.grouped import combined, starts_of, total
-from trusttrace.analytics.answers.votes import Consensus, Votes
 
 FEWEST_TASKS = 30
 TASKS_A_LABEL = 10
@@ -21,10 +21,10 @@ def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
     consensus = Consensus.blank(votes)
     asked, questions = votes.question[votes.task], votes.question.max(initial=-1) + 1
     labels, raters = (
-        np.bincount(asked[combined(asked, code)[1]], minlength=questions)
-        for code in (votes.label, votes.raters[0])
+        np.bincount(asked[combined(asked, code).example], minlength=questions)
+        for code in (votes.label, votes.raters.of_vote)
     )
-    checked = total(votes.question, votes.checked & (votes.voices > 0), questions)
+    checked = total(votes.question, votes.checked & (votes.turnout > 0), questions)
     rich = (
         (labels >= 2)
         & (labels <= MOST_LABELS)
@@ -55,7 +55,7 @@ def each_question(
         names = np.union1d(pd.unique(votes.label[rows]), known[known >= 0])
         cast = task, worker, np.searchsorted(names, votes.label[rows]), votes.weight[rows]
         known = np.where(known >= 0, np.searchsorted(names, known), -1)
-        part = Votes(*cast, votes.question[tasks], votes.domain[tasks], known, votes.standing[workers])
+        part = Votes(*cast, votes.question[tasks], votes.domain[tasks], known, votes.reputation[workers])
         yield part, rows, tasks, names
 
 

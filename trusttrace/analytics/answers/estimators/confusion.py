@@ -12,15 +12,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trusttrace.analytics.answers.estimators.shrinkage import Effects
-from trusttrace.analytics.answers.grouped import starts_of, total
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.encoding.grouped import starts_of, total
+from trusttrace.analytics.answers.encoding.votes import Votes
+from trusttrace.analytics.answers.estimators.random_effects import RandomEffects
 from trusttrace.analytics.kernels.compiled import compiled
 
 ROUNDS = 20
 SETTLED = 1e-4
 PRIOR_ACCURACY = 0.75
-SKILL_PER_STANDING = 0.2
+SKILL_PER_REPUTATION = 0.2
 STRENGTHS = 2.0 ** np.arange(1, 9)
 SAMPLED_VOTES = 10_000
 # The crowd's matrix counts a worker as this many answers at most, so that it isn't one busy worker's.
@@ -71,10 +71,10 @@ class _Habits:
     def __init__(self, votes: Votes, worker_of: np.ndarray, classes: int) -> None:
         self.worker_of, self.workers = worker_of, votes.workers
         self.cell = (worker_of[:, None] * classes + np.arange(classes)).ravel()
-        self.start = 1 + SKILL_PER_STANDING * votes.standing
-        self.skill = Effects(votes.workers, spread=0.5)
-        self.in_domain = Effects(len(worker_of), spread=0.3)
-        self.leaning = Effects(votes.workers * classes, spread=0.5)
+        self.start = 1 + SKILL_PER_REPUTATION * votes.reputation
+        self.skill = RandomEffects(votes.workers, spread=0.5)
+        self.in_domain = RandomEffects(len(worker_of), spread=0.3)
+        self.leaning = RandomEffects(votes.workers * classes, spread=0.5)
         wrong = (1 - PRIOR_ACCURACY) / (classes - 1)
         self.prior = 2 * classes * np.where(np.eye(classes), PRIOR_ACCURACY, wrong)
 
@@ -116,7 +116,7 @@ def _likeliest_strength(votes: Votes, truth: np.ndarray, counts: np.ndarray, exp
     """How many answers the expectation is worth: the figure that best predicts left-out votes."""
     rows = np.flatnonzero(votes.checked[votes.task])
     rows = rows[:: 1 + len(rows) // SAMPLED_VOTES]
-    rater, label, belief = votes.raters[0][rows], votes.label[rows], truth[votes.task[rows]]
+    rater, label, belief = votes.raters.of_vote[rows], votes.label[rows], truth[votes.task[rows]]
     own = votes.weight[rows, None] * belief
     same, seen = np.maximum(counts[rater, :, label] - own, 0), np.maximum(counts.sum(2)[rater] - own, 0)
     usual = expected[rater, :, label]

@@ -1,26 +1,32 @@
-"""The default estimator for quantities: ETA²'s model, made safe for real crowds.
+"""The default estimator for quantities: the model of ETA² (Zhang et al.), made safe for real crowds.
 
     answer = truth + bias + noise,    noise ~ Student t,    log precision = task + worker + worker in domain
 
-Biases and the parts of the precision are shrunk toward zero. An answer counts toward a worker's precision
-only as far as it did not itself set the truth, which keeps the estimate from collapsing onto one worker.
+It is fitted by EM. The E step takes each truth as a weighted mean, and the M step refits the biases and the
+parts of the precision, which are random effects. An answer counts toward a worker's precision only as far
+as it did not itself set the truth (1 - its leverage). Without that the estimate collapses onto one worker.
+
+>>> votes = Votes.of(task=np.zeros(4, int), worker=np.arange(4), label=np.arange(4))
+>>> estimate_quantities(votes, np.array([9.0, 10, 11, 500]), known=np.array([np.nan])).truth.round().tolist()
+[10.0]
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln, stdtr, stdtrit
 
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, quantiles, total
+from trusttrace.analytics.answers.encoding.votes import Votes
+from trusttrace.analytics.answers.estimators.random_effects import RandomEffects
 from trusttrace.analytics.answers.estimators.scales import Scales, scales_of
-from trusttrace.analytics.answers.estimators.shrinkage import Effects
-from trusttrace.analytics.answers.grouped import combined, peers, quantiles, total
-from trusttrace.analytics.answers.votes import Votes
 
 ROUNDS = 40
 COVERAGE = 0.9
 TAILS = (3.0, 5.0, 10.0, 30.0)  # degrees of freedom to choose from
 NO_TAILS = 1e3
-LOG_PRECISION_PER_STANDING = 0.4
+LOG_PRECISION_PER_REPUTATION = 0.4
 SAMPLED_VOTES = 20_000
 WORST_LOSS = 25.0
 ROUNDING, CUT_OFF = 0.2, 0.7  # in units
@@ -38,14 +44,14 @@ class Quantities:
 def estimate_quantities(votes: Votes, value: np.ndarray, known: np.ndarray) -> Quantities:
     """`value` is by vote, and `known` by task (NaN where there is none)."""
     scales = scales_of(votes, value, known)
-    tame = ~scales.wild
-    fit = _Fit(votes.where(tame), scales.score[tame], scales)
+    inlier = ~scales.outlier
+    fit = _Fit(votes.where(inlier), scales.score[inlier], scales)
     for round_ in range(ROUNDS):
-        fit.locate()
+        fit.e_step()
         if round_ % 10 == 9:
             fit.choose_tails()
-        fit.reweigh()
-    fit.locate()
+        fit.m_step()
+    fit.e_step()
 
     lowest, highest = (
         end[scales.pool] for end in quantiles(scales.pool[votes.task], value, scales.pool.max() + 1, 0, 1)
@@ -56,7 +62,7 @@ def estimate_quantities(votes: Votes, value: np.ndarray, known: np.ndarray) -> Q
     low, high = np.minimum(scales.value(score - reach), truth), np.maximum(scales.value(score + reach), truth)
     confidence = 2 * stdtr(freedom, 0.5 / error) - 1
     loss = np.full(len(value), WORST_LOSS)
-    loss[tame] = np.minimum(fit.loss(), WORST_LOSS)
+    loss[inlier] = np.minimum(fit.loss(), WORST_LOSS)
     given = ~np.isnan(known)
     truth, low, high = (np.where(given, known, each) for each in (truth, low, high))
     return Quantities(
@@ -64,65 +70,78 @@ def estimate_quantities(votes: Votes, value: np.ndarray, known: np.ndarray) -> Q
     )
 
 
+class _Term(NamedTuple):
+    """One part of a sum of random effects."""
+
+    group: np.ndarray  # by vote
+    effects: RandomEffects  # by group
+
+
 class _Fit:
     """Works on scores, where a known answer is 0."""
 
     def __init__(self, votes: Votes, score: np.ndarray, scales: Scales) -> None:
         self.votes, self.score, task = votes, score, votes.task
-        self.free = votes.known < 0
-        self.piled = scales.piled[task]
-        rater, in_pool = votes.raters[0], combined(votes.worker, scales.pool[task])[0]
+        self.unknown = votes.known < 0
+        self.censored = scales.censored[task]
+        rater, in_pool = votes.raters.of_vote, combined(votes.worker, scales.pool[task]).number
 
-        def effects(by: np.ndarray, spread: float) -> tuple[np.ndarray, Effects]:
-            return by, Effects(by.max(initial=0) + 1, spread)
+        def effects(by: np.ndarray, spread: float) -> _Term:
+            return _Term(by, RandomEffects(by.max(initial=0) + 1, spread))
 
-        self.sharpness = [effects(scales.pool[task], 0.5), (task, Effects(votes.tasks, 0.7))]
-        self.expertise, self.biases = [effects(votes.worker, 0.7)], [effects(votes.worker, 0.2)]
+        self.ease = [effects(scales.pool[task], 0.5), _Term(task, RandomEffects(votes.tasks, 0.7))]
+        self.worker_bias = effects(votes.worker, 0.2)
+        self.expertise, self.biases = [effects(votes.worker, 0.7)], [self.worker_bias]
         if rater.max(initial=0) >= len(np.unique(votes.worker)):
             self.expertise.append(effects(rater, 0.5))
         if in_pool.max(initial=0) >= len(np.unique(votes.worker)):
             self.biases.append(effects(in_pool, 0.1))
-        self.standing = LOG_PRECISION_PER_STANDING * votes.standing[votes.worker]
+        self.reputation = LOG_PRECISION_PER_REPUTATION * votes.reputation[votes.worker]
         # At an end of the scale workers agree by default, which is neither skill nor a sign of heavy tails.
-        self.trust_in_expertise = np.where(self.piled, 0.5, 1)
-        self.tails = np.where(self.piled, NO_TAILS, TAILS[1])
-        self.typical = (self.tails + 1) / (self.tails + score**2)
+        self.expertise_share = np.where(self.censored, 0.5, 1)
+        self.tails = np.where(self.censored, NO_TAILS, TAILS[1])
+        # Student's t as a mixture of normals: an answer far out gets a small weight.
+        self.tail_weight = (self.tails + 1) / (self.tails + score**2)
         # Equal answers were rounded, or cut off at an end. Taken as exact, they would earn endless precision.
-        self.blur = (peers(task, votes.label) > 1) * np.where(self.piled, CUT_OFF, ROUNDING) ** 2
+        self.rounding_variance = (group_size(task, votes.label) > 1) * np.where(
+            self.censored, CUT_OFF, ROUNDING
+        ) ** 2
 
-    def locate(self) -> None:
+    def e_step(self) -> None:
         """The truths, given the weights."""
         task, size = self.votes.task, self.votes.tasks
-        skill = self.trust_in_expertise * (self.standing + _summed(self.expertise))
-        self.precision = np.exp(_summed(self.sharpness) + skill)
-        self.pull = self.votes.weight * self.precision * self.typical
+        skill = self.expertise_share * (self.reputation + _summed(self.expertise))
+        self.precision = np.exp(_summed(self.ease) + skill)
+        self.weight = self.votes.weight * self.precision * self.tail_weight
         self.unbiased = self.score - _summed(self.biases)
-        mass = total(task, self.pull, size)
-        self.variance = self.free / np.where(mass > 0, mass, np.inf)
-        self.truth = total(task, self.pull * self.unbiased, size) * self.variance
+        mass = total(task, self.weight, size)
+        self.variance = self.unknown / np.where(mass > 0, mass, np.inf)
+        self.truth = total(task, self.weight * self.unbiased, size) * self.variance
         self.residual = self.unbiased - self.truth[task]
-        self.share = self.pull * self.variance[task]
-        self.bias_doubt = sum(effects.doubt[by] for by, effects in self.biases)
-        left = np.maximum(1 - self.share, 0)
-        self.freedom = left / (1 + self.pull * left * self.bias_doubt)
+        self.leverage = self.weight * self.variance[task]
+        self.bias_variance = sum(effects.uncertainty[by] for by, effects in self.biases)
+        left = np.maximum(1 - self.leverage, 0)
+        # The degrees of freedom left in each residual, once the truth and the bias have taken theirs.
+        self.freedom = left / (1 + self.weight * left * self.bias_variance)
 
-    def reweigh(self) -> None:
+    def m_step(self) -> None:
         """The weights, given the truths."""
-        surprise = self.precision * (self.residual**2 + self.blur * self.freedom)
-        self.typical = (self.tails + 1) / (self.tails + surprise + (1 - self.freedom) / self.typical)
-        weight = self.votes.weight
-        seen, spent = weight * self.freedom / 2, weight * self.typical * surprise / 2
-        of_task = seen * self.tails / (self.tails + 3)
+        squared_z = self.precision * (self.residual**2 + self.rounding_variance * self.freedom)
+        self.tail_weight = (self.tails + 1) / (self.tails + squared_z + (1 - self.freedom) / self.tail_weight)
+        # A precision is right when the squared residuals add up to their degrees of freedom.
+        due = self.votes.weight * self.freedom / 2
+        observed = self.votes.weight * self.tail_weight * squared_z / 2
+        of_task = due * self.tails / (self.tails + 3)
         # A gap between two answers tells of their task, but not which of the two workers is to blame.
-        for parts, told in ((self.sharpness, of_task), (self.expertise, of_task * self.freedom)):
+        for parts, information in ((self.ease, of_task), (self.expertise, of_task * self.freedom)):
             for by, effects in parts:
                 before, size = effects.value.copy(), len(effects.value)
-                effects.step(total(by, seen - spent, size), total(by, told, size), 0.5)
-                spent = spent * np.exp(effects.value - before)[by]
+                effects.step(total(by, due - observed, size), total(by, information, size), 0.5)
+                observed = observed * np.exp(effects.value - before)[by]
         for by, effects in self.biases:
             size = len(effects.value)
-            curve = total(by, self.pull * np.maximum(1 - self.share, 0), size)
-            effects.step(total(by, self.pull * self.residual, size), curve, 0.4)
+            curve = total(by, self.weight * np.maximum(1 - self.leverage, 0), size)
+            effects.step(total(by, self.weight * self.residual, size), curve, 0.4)
         self._level_biases()
 
     def _level_biases(self) -> None:
@@ -130,14 +149,14 @@ class _Fit:
 
         One by one they would take hundreds of rounds to get there, as each is held by the others.
         """
-        by, effects = self.biases[0]
+        by, effects = self.worker_bias
         seen = total(by, self.freedom, len(effects.value)) > 1e-9
-        pull = self.pull * ~self.free[self.votes.task]
-        slope = pull @ (self.score - _summed(self.biases)) - effects.value[seen].sum() / effects.variance
-        effects.value[seen] += slope / (pull.sum() + max(seen.sum(), 1) / effects.variance)
+        on_known = self.weight * ~self.unknown[self.votes.task]
+        slope = on_known @ (self.score - _summed(self.biases)) - effects.value[seen].sum() / effects.variance
+        effects.value[seen] += slope / (on_known.sum() + max(seen.sum(), 1) / effects.variance)
 
     def choose_tails(self) -> None:
-        rows = np.flatnonzero(~self.piled & (self.freedom > 0.2))
+        rows = np.flatnonzero(~self.censored & (self.freedom > 0.2))
         rows = rows[:: 1 + len(rows) // SAMPLED_VOTES]
         if len(rows) < 100:  # too few to tell
             return
@@ -148,7 +167,7 @@ class _Fit:
             logs = -(tails + 1) / 2 * np.log1p(squares / (scale * tails)) - np.log(scale * tails) / 2
             return logs.mean(1).max() + gammaln((tails + 1) / 2) - gammaln(tails / 2)
 
-        self.tails = np.where(self.piled, NO_TAILS, max(TAILS, key=fit))
+        self.tails = np.where(self.censored, NO_TAILS, max(TAILS, key=fit))
 
     def near_the_median(self) -> np.ndarray:
         """The truths, kept within two standard errors of the weighted median.
@@ -164,23 +183,27 @@ class _Fit:
         gap, step = np.diff(self.score[order]), np.full(size, np.inf)
         apart = (gap > 0) & (np.diff(task) == 0)
         np.minimum.at(step, task[1:][apart], gap[apart])
-        held = self.free & (total(task, self.piled, size) == 0) & ~np.isnan(low)
+        held = self.unknown & (total(task, self.censored, size) == 0) & ~np.isnan(low)
         return np.where(held, np.clip(self.truth, low - step / 2, high + step / 2), self.truth)
 
     def uncertainty(self) -> tuple[np.ndarray, np.ndarray]:
         """Each truth's standard error, and its degrees of freedom."""
         task, size = self.votes.task, self.votes.tasks
-        misweighed = sum(effects.doubt[by] for by, effects in self.expertise)
-        inflation = (self.tails + 3) / (self.tails + 1) * np.exp(misweighed / 2) + self.pull * self.bias_doubt
-        variance = self.variance * total(task, self.share * inflation, size)
-        scale_doubt = total(task, self.share * sum(effects.doubt[by] for by, effects in self.sharpness), size)
-        return np.sqrt(np.where(variance > 0, variance, 1)), 2 / np.clip(scale_doubt, 1e-3, 1)
+        expertise_variance = sum(effects.uncertainty[by] for by, effects in self.expertise)
+        inflation = (self.tails + 3) / (self.tails + 1) * np.exp(
+            expertise_variance / 2
+        ) + self.weight * self.bias_variance
+        variance = self.variance * total(task, self.leverage * inflation, size)
+        scale_variance = total(
+            task, self.leverage * sum(effects.uncertainty[by] for by, effects in self.ease), size
+        )
+        return np.sqrt(np.where(variance > 0, variance, 1)), 2 / np.clip(scale_variance, 1e-3, 1)
 
     def loss(self) -> np.ndarray:
         """Bias is left out, as the estimator removes it."""
-        sharpness = np.exp(_summed(self.sharpness))
-        return sharpness * (self.residual**2 + (1 - self.freedom) / (self.precision * self.typical))
+        ease = np.exp(_summed(self.ease))
+        return ease * (self.residual**2 + (1 - self.freedom) / (self.precision * self.tail_weight))
 
 
-def _summed(parts: list[tuple[np.ndarray, Effects]]) -> np.ndarray:
+def _summed(parts: list[_Term]) -> np.ndarray:
     return sum((effects.value[by] for by, effects in parts), np.zeros(1))

@@ -7,13 +7,13 @@ scored, so this serves free text, and questions too small to learn a confusion m
 import numpy as np
 from scipy.special import expit, logit
 
+from trusttrace.analytics.answers.encoding.grouped import combined, largest, total
+from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 from trusttrace.analytics.answers.estimators.confusion import PRIOR_ACCURACY
-from trusttrace.analytics.answers.grouped import combined, largest, total
-from trusttrace.analytics.answers.votes import Consensus, Votes
 
 ROUNDS = 15
 PRIOR_ANSWERS = 6
-LOG_ODDS_PER_STANDING = 0.4
+LOG_ODDS_PER_REPUTATION = 0.4
 # Wrong answers bunch up, however many labels there are.
 MOST_RIVALS = 9
 TIE = 1e-9
@@ -64,8 +64,8 @@ def _accuracy_elsewhere(votes: Votes, right: np.ndarray) -> np.ndarray:
     weight = votes.weight * votes.checked[votes.task]
     hits = weight * right
     crowd = (hits.sum() + 2 * PRIOR_ANSWERS * PRIOR_ACCURACY) / (weight.sum() + 2 * PRIOR_ANSWERS)
-    accuracy = expit(logit(crowd) + LOG_ODDS_PER_STANDING * votes.standing)[votes.worker]
-    rater = votes.raters[0]
+    accuracy = expit(logit(crowd) + LOG_ODDS_PER_REPUTATION * votes.reputation)[votes.worker]
+    rater = votes.raters.of_vote
     hits_here, weight_here = total(rater, hits)[rater], total(rater, weight)[rater]
     hits_away = total(votes.worker, hits)[votes.worker] - hits_here
     weight_away = total(votes.worker, weight)[votes.worker] - weight_here

@@ -4,10 +4,18 @@ A worker matches what the others conclude with probability
 
     chance + skill · kappa · (1 - chance),
 
-where `chance` is how often that worker gives that label anyway, and `kappa` how far the crowd beats its own
-chance on such tasks. The crowd has skill 1, a weak worker less, a contrary one under 0, and spam exactly 0.
+where `chance` is how often that worker gives that label anyway, and `kappa` (Cohen's) how far the crowd
+beats its own chance on such tasks.
+The crowd has skill 1, a weak worker less, a contrary one under 0, and spam exactly 0.
 A miss is then tried in the same way against the labels that the crowd mixes up with the right one.
 Where kappa is 0, as with opinions and facts about oneself, all skills predict alike and nobody is accused.
+
+Five workers give the right label to 60 tasks, and a sixth always gives the first label:
+
+>>> task, worker = np.divmod(np.arange(360), 6)
+>>> votes = Votes.of(task, worker, label=np.where(worker < 5, task % 3, 0))
+>>> diligence(votes, others=task % 3, certainty=np.ones(360)).careless.round().tolist()
+[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]
 """
 
 from collections.abc import Iterator
@@ -16,10 +24,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, logsumexp, softmax
 
-from trusttrace.analytics.answers.grouped import combined, largest, peers, total
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
+from trusttrace.analytics.answers.encoding.votes import Votes
 
 SKILLS = np.array([0, -1, -0.5, 0.35, 0.6, 0.85, 1.1, 1.4, 2])
+NO_SKILL = 0  # its place among them
 # However good the crowd, a worker is given this much benefit of the doubt of being contrary or weak.
 LEAST_SHARES = np.array([0.05, 0.002, 0.002, 0.01, 0.02, 0.03, 0.03, 0.01, 0.005])
 MOST_SPAM = 0.25
@@ -42,7 +51,7 @@ class Diligence:
     matched: np.ndarray
     by_chance: np.ndarray  # matches to expect of skill 0
     by_crowd: np.ndarray  # matches that the crowd gets on such tasks
-    telling: np.ndarray  # checked answers to questions on which the crowd beats chance
+    informative: np.ndarray  # checked answers to questions on which the crowd beats chance
 
 
 @dataclass(frozen=True)
@@ -57,27 +66,33 @@ def diligence(votes: Votes, others: np.ndarray, certainty: np.ndarray) -> Dilige
     """`others` is the label that the other workers' answers point to, for each vote."""
     band = np.digitize(certainty, CERTAINTY_BANDS)
     first, *later = _trials(votes, others, band)
-    telling = total(votes.question[votes.task], first.kappa)[votes.question[votes.task]] > 0
+    informative = total(votes.question[votes.task], first.kappa)[votes.question[votes.task]] > 0
 
     def summed(values: np.ndarray) -> np.ndarray:
         return total(votes.worker, values, votes.workers)
 
     fits = np.zeros((votes.workers, len(SKILLS)))
     for trial in (first, *later):
-        worker, kappa = votes.worker[trial.rows], trial.kappa * telling[trial.rows]
+        worker, kappa = votes.worker[trial.rows], trial.kappa * informative[trial.rows]
         seen = np.where(trial.hit, trial.chance, 1 - trial.chance)
         up, down = (np.where(trial.hit, room, -room) / seen for room in (1 - trial.chance, trial.chance))
         for column, skill in enumerate(SKILLS if trial is first else np.clip(SKILLS, 0, 1)):
             shift = np.clip(skill * kappa, -0.95, 0.95) * (up if skill > 0 else down)
             fits[:, column] += total(worker, np.log1p(shift), votes.workers)
-    fits[:, 0] += _oddity_of_mix(votes.where(telling))
-    careless = softmax(fits + np.log(_shares(fits[summed(telling) >= 10])), axis=1)[:, 0]
+    fits[:, NO_SKILL] += _oddity_of_mix(votes.where(informative))
+    careless = softmax(fits + np.log(_shares(fits[summed(informative) >= 10])), axis=1)[:, NO_SKILL]
     careless[_related(votes, others, first) > RELATED_Z] = 0
-    stratum = combined(others, band)[0]
+    stratum = combined(others, band).number
     usual = total(stratum, first.hit)[stratum] / np.bincount(stratum)[stratum]
     careless[_shortfall(votes, others, first.hit, usual) < SHORTFALL_Z] = 0
-    counts = np.ones(len(others)), first.hit, first.chance, usual, telling
-    return Diligence(careless, *map(summed, counts))
+    return Diligence(
+        careless,
+        checked=summed(np.ones(len(others))),
+        matched=summed(first.hit),
+        by_chance=summed(first.chance),
+        by_crowd=summed(usual),
+        informative=summed(informative),
+    )
 
 
 def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Trial]:
@@ -85,13 +100,13 @@ def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Tri
     asked, labels = votes.question[votes.task], max(votes.label.max(initial=0), others.max(initial=0)) + 1
     popularity, answered = np.bincount(votes.label, minlength=labels), np.bincount(asked)[asked]
     own_keys, own_counts = np.unique(votes.worker * labels + votes.label, return_counts=True)
-    stint, left = peers(votes.worker, asked), np.ones(len(others))
+    worker_question, left = group_size(votes.worker, asked), np.ones(len(others))
     rows, target = np.arange(len(others)), others
     for _ in range(1 + NEAR_MISSES):
         hit, wanted = votes.label[rows] == target, votes.worker[rows] * labels + target
         place = np.minimum(np.searchsorted(own_keys, wanted), len(own_keys) - 1)
         given = own_counts[place] * (own_keys[place] == wanted)
-        share = (given - hit + popularity[target] / answered[rows]) / stint[rows]
+        share = (given - hit + popularity[target] / answered[rows]) / worker_question[rows]
         chance = np.clip(share / np.maximum(left[rows], 1e-9), 0.005, 0.995)
         yield _Trial(rows, hit, chance, _kappa(hit, chance, asked[rows], others[rows], band[rows]))
 
@@ -115,7 +130,7 @@ def _kappa(
     kappa = (total(asked, gain) / np.maximum(total(asked, room), 1e-9))[asked]
     # A question without a right answer must not get a kappa by luck.
     real = (total(asked, gain) > 4 * noise)[asked] & (kappa > 0.05)
-    for stratum in (combined(asked, band)[0], combined(others, band)[0]):
+    for stratum in (combined(asked, band).number, combined(others, band).number):
         kappa = (total(stratum, gain)[stratum] + 20 * kappa) / (total(stratum, room)[stratum] + 20)
     return np.where(real, np.maximum(kappa, 0), 0)
 
@@ -124,15 +139,15 @@ def _oddity_of_mix(votes: Votes) -> np.ndarray:
     """By worker: the log odds that its mix of labels is a spammer's (even, one label, or anyone's)."""
     asked = votes.question[votes.task]
     cell, example = combined(votes.worker, votes.label)
-    stint, first = combined(votes.worker[example], asked[example])
+    worker_question, first = combined(votes.worker[example], asked[example])
     count, label, worker = np.bincount(cell), votes.label[example], votes.worker[example[first]]
-    size, most = total(stint, count), count[largest(stint, count, len(first))]
+    size, most = total(worker_question, count), count[largest(worker_question, count, len(first))]
     usual = np.bincount(votes.label)[label] / np.bincount(asked)[asked[example]]
-    labels = np.bincount(asked[combined(votes.label)[1]])[asked[example[first]]]
+    labels = np.bincount(asked[combined(votes.label).example])[asked[example[first]]]
 
     def honest(strength: float) -> np.ndarray:
         by_label = gammaln(count + strength * usual) - gammaln(strength * usual)
-        return total(stint, by_label) + gammaln(strength) - gammaln(size + strength)
+        return total(worker_question, by_label) + gammaln(strength) - gammaln(size + strength)
 
     ordinary = np.logaddexp(np.log(0.1) + honest(4), np.log(0.9) + honest(40))
     even = -size * np.log(labels)
@@ -148,17 +163,19 @@ def _shares(fits: np.ndarray) -> np.ndarray:
     for _ in range(30):
         found = shares * (1 / (likelihood @ shares) @ likelihood) + 10 * LEAST_SHARES / LEAST_SHARES.sum()
         shares = np.maximum(found / found.sum(), LEAST_SHARES)
-        shares[0] = min(shares[0], MOST_SPAM)
+        shares[NO_SKILL] = min(shares[NO_SKILL], MOST_SPAM)
     return shares
 
 
 def _shortfall(votes: Votes, others: np.ndarray, hit: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """By worker: in standard errors, how much less often it matches than the crowd does.
 
-    The larger of that on all tasks, and on those where the others went against its favourite label.
+    The larger of that on all tasks, and on those where the others moved_to against its favourite label.
     """
-    stint, example = combined(votes.worker, votes.question[votes.task])
-    favourite = votes.label[largest(stint, peers(votes.worker, votes.label), len(example))[stint]]
+    worker_question, example = combined(votes.worker, votes.question[votes.task])
+    favourite = votes.label[
+        largest(worker_question, group_size(votes.worker, votes.label), len(example))[worker_question]
+    ]
 
     def shortfall(counted: np.ndarray | bool) -> np.ndarray:
         gap, noise = (
@@ -187,8 +204,8 @@ def _related(votes: Votes, others: np.ndarray, first: _Trial) -> np.ndarray:
         for each in (first.hit - first.chance, first.chance * (1 - first.chance))
     )
     table, example = combined(worker, votes.question[votes.task])
-    size, in_row, in_column = np.bincount(table), peers(worker, votes.label), peers(worker, others)
-    squared = size * (total(table, peers(worker, votes.label, others) / (in_row * in_column)) - 1)
+    size, in_row, in_column = np.bincount(table), group_size(worker, votes.label), group_size(worker, others)
+    squared = size * (total(table, group_size(worker, votes.label, others) / (in_row * in_column)) - 1)
     freedom = (
         (total(table, 1 / in_row) - 1) * (total(table, 1 / in_column) - 1) * size / np.maximum(size - 1, 1)
     )

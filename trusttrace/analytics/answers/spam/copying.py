@@ -3,6 +3,13 @@
 Good workers agree too, and hard tasks trip many people the same way. So the evidence is a likelihood ratio of
 copying against the larger of two innocent chances of each shared answer: how often this worker answers so
 when the truth is what it is, and how many others gave that answer to this very task.
+
+    evidence = Σ log((1 - SLIP) / chance) over shared answers + Σ log(SLIP / (1 - chance)) over differing ones
+
+A shared answer that anyone would give says nothing, and a rare one says much:
+
+>>> _evidence(np.array([True, True, False]), chance=np.array([0.95, 0.1, 0.5])).round(1).tolist()
+[0.0, 2.3, -2.3]
 """
 
 from collections.abc import Callable
@@ -10,27 +17,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trusttrace.analytics.answers.grouped import largest, peers, total
-from trusttrace.analytics.answers.spam.blocs import against_groups, extended, linked_groups, minorities, named
-from trusttrace.analytics.answers.spam.twins import Pairs
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.encoding.grouped import group_size, largest, total
+from trusttrace.analytics.answers.encoding.votes import Votes
+from trusttrace.analytics.answers.spam.groups import (
+    against_groups,
+    extended,
+    linked_groups,
+    minorities,
+    named,
+)
+from trusttrace.analytics.answers.spam.similar_pairs import Pairs
 
 SLIP = 0.05  # how often a copier departs from what it copies
 SHARED_MISTAKES = 0.7  # of the tasks that either side got wrong
 GROWTH_ROUNDS = 3
-HINT_ODDS, LEAD_ODDS, SUSPECT_ODDS = 3, 100, 1000
+WEAK_ODDS, FAIR_ODDS, STRONG_ODDS = 3, 100, 1000
 RING_ODDS = 10_000
 
 
 @dataclass(frozen=True)
-class _Bar:
+class _Threshold:
     odds: float  # on top of the number of workers, any of whom could have matched by luck
     mistakes: int
     # Experts seem to share mistakes too: those where the crowd is wrong and they are not.
     share_of_usual_mistakes: float
 
 
-_LEAD, _ONE_VOICE, _ACCUSATION = _Bar(1, 3, 0.55), _Bar(20, 4, 0.55), _Bar(20, 4, 0.85)
+_TO_SUSPECT = _Threshold(odds=1, mistakes=3, share_of_usual_mistakes=0.55)
+_TO_MERGE = _Threshold(odds=20, mistakes=4, share_of_usual_mistakes=0.55)
+_TO_ACCUSE = _Threshold(odds=20, mistakes=4, share_of_usual_mistakes=0.85)
 
 
 @dataclass(frozen=True)
@@ -45,23 +60,23 @@ class Rings:
 
 
 @dataclass(frozen=True)
-class Marks:
-    """By vote, from a consensus in which each suspected bloc is one voice."""
+class Grading:
+    """By vote, from a consensus in which each suspected group has one vote."""
 
     truth: np.ndarray
     wrong: np.ndarray  # clearly so
     doubt: np.ndarray  # the chance that the consensus itself is wrong
 
 
-def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
-    """Blocs that agree within themselves far more than with anyone else, right or wrong.
+def suspected_groups(votes: Votes, similar: Pairs) -> np.ndarray:
+    """Groups that agree within themselves far more than with anyone else, right or wrong.
 
     This needs no truth, which a large ring would have bent its way.
     """
     # Two workers who nearly always give one label agree by habit.
-    habit = peers(votes.worker, votes.label) / peers(votes.worker, votes.question[votes.task])
+    habit = group_size(votes.worker, votes.label) / group_size(votes.worker, votes.question[votes.task])
 
-    def alike(pairs: Pairs, odds: float = LEAD_ODDS) -> np.ndarray:
+    def alike(pairs: Pairs, odds: float = FAIR_ODDS) -> np.ndarray:
         same = votes.label[pairs.first_vote] == votes.label[pairs.second_vote]
         chance = np.minimum(np.maximum(usual[pairs.first_vote], usual[pairs.second_vote]), 1 - SLIP)
         agreement = total(pairs.pair, same - (1 - 3 * SLIP), len(pairs.first))
@@ -72,25 +87,28 @@ def suspects(votes: Votes, twins: Pairs) -> np.ndarray:
     nobody = np.full(votes.workers, -1)
     usual = np.maximum(_agreement_outside(votes, nobody), habit)
     # A ring that outnumbers the others on its tasks seems merely sociable, unless its mates are left out.
-    hinted = alike(twins, HINT_ODDS)
-    hints = minorities(votes, linked_groups(votes.workers, twins.first[hinted], twins.second[hinted]))
+    hinted = alike(similar, WEAK_ODDS)
+    hints = minorities(votes, linked_groups(votes.workers, similar.first[hinted], similar.second[hinted]))
     usual = np.maximum(_agreement_outside(votes, hints), habit)
-    blocs = _grown(votes, nobody, twins, lambda pairs, _: alike(pairs))
-    pairs = against_groups(votes, blocs)
+    suspected = _grown(votes, nobody, similar, lambda pairs, _: alike(pairs))
+    pairs = against_groups(votes, suspected)
     # Most members must fit well. One who slipped may then stay on less, or it would vouch for the rest.
-    members, own = np.flatnonzero(blocs >= 0), pairs.second == blocs[pairs.first]
+    members, own = np.flatnonzero(suspected >= 0), pairs.second == suspected[pairs.first]
     firm, fair = (
-        np.isin(members, pairs.first[alike(pairs, odds) & own]) for odds in (SUSPECT_ODDS, HINT_ODDS)
+        np.isin(members, pairs.first[alike(pairs, odds) & own]) for odds in (STRONG_ODDS, WEAK_ODDS)
     )
     stays = np.zeros(votes.workers, bool)
-    stays[members] = firm | (fair & (total(blocs[members], firm - 0.5)[blocs[members]] > 0))
-    return named(np.where(stays, blocs, -1))
+    stays[members] = firm | (fair & (total(suspected[members], firm - 0.5)[suspected[members]] > 0))
+    return named(np.where(stays, suspected, -1))
 
 
 def _agreement_outside(votes: Votes, group: np.ndarray) -> np.ndarray:
     """By vote: how often its worker agrees with those outside its group."""
     mates, mates_alike = _mates(votes, group)
-    met, agreed = np.bincount(votes.task)[votes.task] - mates, peers(votes.task, votes.label) - mates_alike
+    met, agreed = (
+        np.bincount(votes.task)[votes.task] - mates,
+        group_size(votes.task, votes.label) - mates_alike,
+    )
     return ((total(votes.worker, agreed) + 1) / (total(votes.worker, met) + 2))[votes.worker]
 
 
@@ -99,16 +117,20 @@ def _mates(votes: Votes, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inside = np.flatnonzero(group[votes.worker] >= 0)
     mates, mates_alike = np.ones((2, len(votes.task)))
     seat = votes.task[inside], group[votes.worker[inside]]
-    mates[inside], mates_alike[inside] = peers(*seat), peers(*seat, votes.label[inside])
+    mates[inside], mates_alike[inside] = group_size(*seat), group_size(*seat, votes.label[inside])
     return mates, mates_alike
 
 
-def find_rings(votes: Votes, twins: Pairs, blocs: np.ndarray, marks: Marks) -> tuple[Rings, np.ndarray]:
-    """The rings to accuse, and the groups to count as one voice, which costs nobody's pay and takes less."""
-    judge = _Judge(votes, blocs, marks)
-    group = _grown(votes, blocs, twins, lambda pairs, group: judge.tally(pairs, group, _LEAD).ring >= 0)
-    group = judge.members(group, _LEAD).ring
-    return judge.proven(group, _ACCUSATION), judge.proven(group, _ONE_VOICE).ring
+def find_rings(
+    votes: Votes, similar: Pairs, suspected: np.ndarray, grading: Grading
+) -> tuple[Rings, np.ndarray]:
+    """The rings to accuse, and the groups to count as one worker, which costs nobody's pay and takes less."""
+    test = _CopyTest(votes, suspected, grading)
+    group = _grown(
+        votes, suspected, similar, lambda pairs, group: test.compare(pairs, group, _TO_SUSPECT).ring >= 0
+    )
+    group = test.members(group, _TO_SUSPECT).ring
+    return test.proven(group, _TO_ACCUSE), test.proven(group, _TO_MERGE).ring
 
 
 def _grown(
@@ -124,21 +146,25 @@ def _grown(
     return minorities(votes, group)
 
 
-class _Judge:
-    def __init__(self, votes: Votes, blocs: np.ndarray, marks: Marks) -> None:
-        self.votes, self.marks = votes, marks
-        self.habit = (peers(votes.worker, marks.truth, votes.label) - 0.5) / peers(votes.worker, marks.truth)
-        self.present, self.alike = np.bincount(votes.task)[votes.task], peers(votes.task, votes.label)
-        asked, outside = votes.question[votes.task], blocs[votes.worker] < 0
+class _CopyTest:
+    """Tests workers for copying a group, against what independent workers would have in common."""
+
+    def __init__(self, votes: Votes, suspected: np.ndarray, grading: Grading) -> None:
+        self.votes, self.grading = votes, grading
+        self.habit = (group_size(votes.worker, grading.truth, votes.label) - 0.5) / group_size(
+            votes.worker, grading.truth
+        )
+        self.present, self.alike = np.bincount(votes.task)[votes.task], group_size(votes.task, votes.label)
+        asked, outside = votes.question[votes.task], suspected[votes.worker] < 0
 
         def usual(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
             return (total(asked, part * outside) / np.maximum(total(asked, whole * outside), 1))[asked]
 
         self.usual_slips = usual(self.present - self.alike, self.present - 1)
-        self.usual_mistakes = usual(marks.wrong, np.ones(len(asked)))
+        self.usual_mistakes = usual(grading.wrong, np.ones(len(asked)))
 
-    def proven(self, ring: np.ndarray, bar: _Bar) -> Rings:
-        found = self.members(ring, bar)
+    def proven(self, ring: np.ndarray, threshold: _Threshold) -> Rings:
+        found = self.members(ring, threshold)
         inside, choice = found.ring >= 0, np.log1p(len(ring))
         # Each shared answer was counted on both sides, and each further member was picked from all workers.
         evidence = total(found.ring[inside], found.evidence[inside] / 2 - choice, len(ring)) + choice
@@ -146,18 +172,18 @@ class _Judge:
             found, ring=np.where(inside & (evidence > np.log(RING_ODDS))[found.ring], found.ring, -1)
         )
 
-    def members(self, ring: np.ndarray, bar: _Bar) -> Rings:
+    def members(self, ring: np.ndarray, threshold: _Threshold) -> Rings:
         workers, pairs = self.votes.workers, against_groups(self.votes, ring)
-        tally = self.tally(pairs, ring, bar)
-        chosen = np.flatnonzero(tally.ring >= 0)
+        by_pair = self.compare(pairs, ring, threshold)
+        chosen = np.flatnonzero(by_pair.ring >= 0)
         # A worker who fits two rings makes them one.
         joined = linked_groups(workers, pairs.first[chosen], pairs.second[chosen])
-        best = np.append(chosen, -1)[largest(pairs.first[chosen], tally.evidence[chosen], workers)]
-        counts = tally.compared, tally.same, tally.mistakes, tally.evidence
+        best = np.append(chosen, -1)[largest(pairs.first[chosen], by_pair.evidence[chosen], workers)]
+        counts = by_pair.compared, by_pair.same, by_pair.mistakes, by_pair.evidence
         ring = minorities(self.votes, named(np.where(best >= 0, joined, -1)))
         return Rings(ring, *(np.append(count, 0)[best] for count in counts))
 
-    def tally(self, pairs: Pairs, ring: np.ndarray, bar: _Bar) -> Rings:
+    def compare(self, pairs: Pairs, ring: np.ndarray, threshold: _Threshold) -> Rings:
         """By pair, not by worker. `ring` is the pair's second side where the first copies it."""
 
         def summed(values: np.ndarray) -> np.ndarray:
@@ -167,14 +193,16 @@ class _Judge:
         same = self.votes.label[vote] == self.votes.label[source]
         own, theirs = self._innocent_chance(np.stack([vote, source]), ring)
         evidence = _evidence(same, np.maximum(own * same, theirs))
-        wrong = self.marks.wrong[vote] | self.marks.wrong[source]
+        wrong = self.grading.wrong[vote] | self.grading.wrong[source]
         compared, slips, mistakes = summed(np.ones(len(vote))), summed(~same), summed(same & wrong)
-        copies = (summed(evidence) > np.log1p(bar.odds * self.votes.workers)) & (summed(evidence * wrong) > 2)
-        copies &= mistakes >= np.maximum(SHARED_MISTAKES * summed(wrong), bar.mistakes)
+        copies = (summed(evidence) > np.log1p(threshold.odds * self.votes.workers)) & (
+            summed(evidence * wrong) > 2
+        )
+        copies &= mistakes >= np.maximum(SHARED_MISTAKES * summed(wrong), threshold.mistakes)
         # People who merely read the task alike still differ about as often as the crowd does.
         copies &= slips <= summed(self.usual_slips[vote]) / 2
-        copies &= mistakes >= bar.share_of_usual_mistakes * summed(self.usual_mistakes[vote])
-        copies &= mistakes >= summed(self.marks.doubt[vote])
+        copies &= mistakes >= threshold.share_of_usual_mistakes * summed(self.usual_mistakes[vote])
+        copies &= mistakes >= summed(self.grading.doubt[vote])
         return Rings(
             np.where(copies, pairs.second, -1), compared, compared - slips, mistakes, summed(evidence)
         )

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.grouped import combined, largest, peers, total
-from trusttrace.analytics.answers.sheet import Sheet, sheet_of
+from trusttrace.analytics.answers.encoding.encoded import Encoded, encode
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
+from trusttrace.analytics.answers.spam.checks import check_workers
 from trusttrace.analytics.answers.spam.haste import pace
-from trusttrace.analytics.answers.spam.scrutiny import scrutinise
 
 SURE = 0.8
 FEWEST_CHECKED = 15
@@ -24,25 +24,25 @@ def find_answer_spam(answers: pd.DataFrame) -> pd.DataFrame:
     `answers` needs `task_id`, `worker` and `value`, and may have the other columns of a stored answer.
     `judged` is whether careless work would have shown. `reason` is missing where it isn't.
     """
-    return findings(answers, sheet_of(answers)).drop(columns="voice")
+    return findings(answers, encode(answers)).drop(columns="group")
 
 
-def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
-    """With `voice` too: a number for workers whose answers count as one, rings included, and else -1."""
-    scrutiny, speed = scrutinise(sheet), pace(answers, sheet)
-    rings, work = scrutiny.rings, scrutiny.diligence
+def findings(answers: pd.DataFrame, encoded: Encoded) -> pd.DataFrame:
+    """With `group` too: a number for workers whose answers count as one, rings included, and else -1."""
+    checks, speed = check_workers(encoded), pace(answers, encoded)
+    rings, work = checks.rings, checks.diligence
     hasty = speed.seconds <= HASTY * speed.usual
     too_fast = speed.seconds <= np.minimum(IMPOSSIBLE * speed.usual, IMPOSSIBLE_SECONDS)
     odds = np.where(hasty, HASTE_ODDS, 1) * work.careless
     probability = odds / (odds + 1 - work.careless)
-    judged = work.telling >= FEWEST_CHECKED
+    judged = work.informative >= FEWEST_CHECKED
     careless, copies = judged & (probability >= SURE), rings.ring >= 0
     spam = careless | copies | too_fast
     probability = np.where(copies | too_fast, np.maximum(probability, RULE_PROBABILITY), probability)
     judged |= spam
 
-    reason = pd.Series(index=sheet.workers, dtype="str").to_numpy(object)
-    favourite, sameness = _favourites(sheet)
+    reason = pd.Series(index=encoded.workers, dtype="str").to_numpy(object)
+    favourite, sameness = _favourites(encoded)
     ring_size = np.bincount(rings.ring[copies], minlength=len(copies))
     for i in np.flatnonzero(judged):
         record = f"{work.matched[i]:,.0f} of {work.checked[i]:,.0f} checked answers match the other workers'"
@@ -57,7 +57,7 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
         elif too_fast[i]:
             reason[i] = f"Answers impossibly fast: mostly {timing}."
         elif careless[i]:
-            label = sheet.spelling[favourite[i]][:40]
+            label = encoded.spelling[favourite[i]][:40]
             how = (
                 f'Always gives the same answer (such as "{label}", {sameness[i]:.0%} of the time)'
                 if sameness[i] >= CONSTANT_SHARE
@@ -70,7 +70,7 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
 
     ring = pd.array(np.searchsorted(np.flatnonzero(ring_size), rings.ring), dtype="Int64")
     ring[~copies] = pd.NA
-    given = sheet.votes.worker[sheet.vote_of[sheet.vote_of >= 0]]
+    given = encoded.votes.worker[encoded.vote_of[encoded.vote_of >= 0]]
     return pd.DataFrame(
         {
             "answers": np.bincount(given, minlength=len(judged)),
@@ -79,18 +79,20 @@ def findings(answers: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
             "probability": np.where(judged, probability, np.nan),
             "reason": pd.array(reason, dtype="str"),
             "ring": ring,
-            "voice": np.where(copies & (scrutiny.voices < 0), rings.ring, scrutiny.voices),
+            "group": np.where(copies & (checks.group < 0), rings.ring, checks.group),
             "agreement": work.matched / np.where(work.checked > 0, work.checked, np.nan),
         },
-        index=sheet.workers.rename("worker"),
+        index=encoded.workers.rename("worker"),
     )
 
 
-def _favourites(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
+def _favourites(encoded: Encoded) -> tuple[np.ndarray, np.ndarray]:
     """By worker: its most given label, and the share of its answers that are its usual for their question."""
-    votes = sheet.votes
-    times = peers(votes.worker, votes.label).astype(float)
-    stint, example = combined(votes.worker, votes.question[votes.task])
-    repeats = total(votes.worker[example], times[largest(stint, times, len(example))], votes.workers)
+    votes = encoded.votes
+    times = group_size(votes.worker, votes.label).astype(float)
+    worker_question, example = combined(votes.worker, votes.question[votes.task])
+    repeats = total(
+        votes.worker[example], times[largest(worker_question, times, len(example))], votes.workers
+    )
     favourite = np.append(votes.label, -1)[largest(votes.worker, times, votes.workers)]
     return favourite, repeats / np.maximum(np.bincount(votes.worker, minlength=votes.workers), 1)

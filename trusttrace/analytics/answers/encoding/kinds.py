@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trusttrace.analytics.answers.grouped import combined, total
+from trusttrace.analytics.answers.encoding.grouped import combined, total
 
 MOST_SMALL_LABELS = 10
 

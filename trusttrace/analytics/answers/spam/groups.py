@@ -4,16 +4,16 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from trusttrace.analytics.answers.grouped import combined, largest, peers, total
-from trusttrace.analytics.answers.spam.twins import Pairs
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
+from trusttrace.analytics.answers.encoding.votes import Votes
+from trusttrace.analytics.answers.spam.similar_pairs import Pairs
 
 # Keeps the comparisons in proportion to the answers, however many groups share a task.
 MOST_GROUPS = 4
 
 
-def voices_of(group: np.ndarray) -> np.ndarray:
-    """By worker: the worker that speaks for it."""
+def representatives(group: np.ndarray) -> np.ndarray:
+    """By worker: its group's first member, or itself."""
     return np.where(group >= 0, group, np.arange(len(group)))
 
 
@@ -25,7 +25,7 @@ def linked_groups(workers: int, first: np.ndarray, second: np.ndarray) -> np.nda
 def extended(group: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The groups, with these links too."""
     return linked_groups(
-        len(group), np.append(np.arange(len(group)), first), np.append(voices_of(group), second)
+        len(group), np.append(np.arange(len(group)), first), np.append(representatives(group), second)
     )
 
 
@@ -39,7 +39,7 @@ def minorities(votes: Votes, group: np.ndarray) -> np.ndarray:
     """Without the groups that gave most of the answers to their questions: those are the crowd."""
     inside = group[votes.worker] >= 0
     asked, within = votes.question[votes.task], group[votes.worker[inside]]
-    share = peers(within, asked[inside]) / np.bincount(asked)[asked[inside]]
+    share = group_size(within, asked[inside]) / np.bincount(asked)[asked[inside]]
     is_crowd = total(within, share - 0.5, votes.workers) > 0
     return np.where(is_crowd[group], -1, group)
 
@@ -50,20 +50,21 @@ def against_groups(votes: Votes, group: np.ndarray) -> Pairs:
     A vote is held against the usual answer of the group.
     """
     inside = np.flatnonzero(group[votes.worker] >= 0)
-    seat, example = combined(votes.task[inside], group[votes.worker[inside]])
-    support = peers(seat, votes.label[inside]).astype(float)
-    lead = largest(seat, support, len(example))
-    support[lead] = -1
-    deputy = largest(seat, support, len(example))
+    # A cell is one group on one task. Its commonest vote is itself held against the runner-up.
+    cell, example = combined(votes.task[inside], group[votes.worker[inside]])
+    support = group_size(cell, votes.label[inside]).astype(float)
+    commonest = largest(cell, support, len(example))
+    support[commonest] = -1
+    runner_up = largest(cell, support, len(example))
     task = votes.task[inside[example]]
     first, last = np.searchsorted(votes.task, task), np.searchsorted(votes.task, task, "right")
     sizes = (last - first) * (np.arange(len(task)) - np.searchsorted(task, task) < MOST_GROUPS)
-    seats = np.repeat(np.arange(len(task)), sizes)
-    vote = np.arange(len(seats)) + np.repeat(last - np.cumsum(sizes), sizes)
+    cells = np.repeat(np.arange(len(task)), sizes)
+    vote = np.arange(len(cells)) + np.repeat(last - np.cumsum(sizes), sizes)
     # Beyond those, a group is still compared with its own members.
-    beyond = np.flatnonzero(sizes[seat] == 0)
-    vote, seats = np.append(vote, inside[beyond]), np.append(seats, seat[beyond])
-    source = np.where(vote == inside[lead[seats]], inside[deputy[seats]], inside[lead[seats]])
+    beyond = np.flatnonzero(sizes[cell] == 0)
+    vote, cells = np.append(vote, inside[beyond]), np.append(cells, cell[beyond])
+    source = np.where(vote == inside[commonest[cells]], inside[runner_up[cells]], inside[commonest[cells]])
     vote, source = vote[vote != source], source[vote != source]
     case, example = combined(votes.worker[vote], group[votes.worker[source]])
     return Pairs(votes.worker[vote[example]], group[votes.worker[source[example]]], case, vote, source)

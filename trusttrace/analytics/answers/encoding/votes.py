@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from trusttrace.analytics.answers.grouped import combined, total
+from trusttrace.analytics.answers.encoding.grouped import combined, total
+
+
+class Raters(NamedTuple):
+    """A rater is a worker in one domain."""
+
+    of_vote: np.ndarray
+    worker: np.ndarray  # by rater
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,13 @@ class Votes:
     question: np.ndarray  # by task
     domain: np.ndarray  # by task
     known: np.ndarray  # by task: a label, or -1
-    standing: np.ndarray  # by worker: the past record, from -2 (poor) to 2, and 0 without one
+    reputation: np.ndarray  # by worker: its approval record, from -2 (poor) to 2, and 0 without one
+
+    @classmethod
+    def of(cls, task: np.ndarray, worker: np.ndarray, label: np.ndarray) -> "Votes":
+        """Whole votes on one question in one domain, with no known answers and no reputations."""
+        one, reputation = np.zeros(task.max(initial=-1) + 1, np.int64), np.zeros(worker.max(initial=-1) + 1)
+        return cls(task, worker, label, np.ones(len(task)), one, one, one - 1, reputation)
 
     @property
     def tasks(self) -> int:
@@ -27,22 +41,22 @@ class Votes:
 
     @property
     def workers(self) -> int:
-        return len(self.standing)
+        return len(self.reputation)
 
     @cached_property
-    def voices(self) -> np.ndarray:
+    def turnout(self) -> np.ndarray:
+        """By task: the weight of its votes, which is the number of independent workers who answered it."""
         return total(self.task, self.weight, self.tasks)
 
     @cached_property
     def checked(self) -> np.ndarray:
         """By task: whether an answer can be held against anything, be it another or the known one."""
-        return (self.voices > 1.5) | (self.known >= 0)
+        return (self.turnout > 1.5) | (self.known >= 0)
 
     @cached_property
-    def raters(self) -> tuple[np.ndarray, np.ndarray]:
-        """A rater is a worker in one domain. Each vote's rater, and each rater's worker."""
+    def raters(self) -> Raters:
         rater, example = combined(self.worker, self.domain[self.task])
-        return rater, self.worker[example]
+        return Raters(rater, self.worker[example])
 
     def where(self, kept: np.ndarray) -> "Votes":
         return replace(
@@ -53,20 +67,25 @@ class Votes:
             weight=self.weight[kept],
         )
 
-    def pooled(self, voice: np.ndarray) -> tuple["Votes", np.ndarray]:
-        """Give workers with one `voice` a single vote a task. Also returns where each old vote went."""
-        worker = voice[self.worker]
+    def merged(self, representative: np.ndarray) -> tuple["Votes", np.ndarray]:
+        """Workers with one representative share a single vote a task. Also returns each old vote's place."""
+        worker = representative[self.worker]
         key = self.task.astype(np.int64) * self.workers + worker
         order = np.lexsort((self.label, key))
-        new_seat = np.diff(key[order], prepend=-1) != 0
-        new_vote = new_seat | (np.diff(self.label[order], prepend=-1) != 0)
-        went = np.empty(len(order), np.int64)
-        went[order] = np.cumsum(new_vote) - 1
-        weight, seat, rows = total(went, self.weight), np.cumsum(new_seat)[new_vote] - 1, order[new_vote]
-        weight /= total(seat, weight)[seat]
+        # A ballot is all that one worker says on one task.
+        new_ballot = np.diff(key[order], prepend=-1) != 0
+        new_vote = new_ballot | (np.diff(self.label[order], prepend=-1) != 0)
+        moved_to = np.empty(len(order), np.int64)
+        moved_to[order] = np.cumsum(new_vote) - 1
+        weight, ballot, rows = (
+            total(moved_to, self.weight),
+            np.cumsum(new_ballot)[new_vote] - 1,
+            order[new_vote],
+        )
+        weight /= total(ballot, weight)[ballot]
         return replace(
             self, task=self.task[rows], worker=worker[rows], label=self.label[rows], weight=weight
-        ), went
+        ), moved_to
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,13 @@
-"""Sums, counts and quantiles within groups, where a group is a number from 0."""
+"""Sums, counts and quantiles within groups, where a group is a number from 0.
+
+>>> group = np.array([0, 1, 1, 1])
+>>> total(group, np.array([5, 1, 2, 6])).tolist(), group_size(group).tolist()
+([5.0, 9.0], [1, 3, 3, 3])
+>>> quantile(group, np.array([5, 1, 2, 6]), 2, 0.5).tolist()
+[5.0, 2.0]
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,15 +17,20 @@ def total(group: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
     return np.bincount(group, values, size).astype(np.float64, copy=False)
 
 
-def combined(*codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct combinations in sorted order. Returns each row's number, and a row for each."""
+class Combinations(NamedTuple):
+    number: np.ndarray  # by row
+    example: np.ndarray  # by combination: a row that has it
+
+
+def combined(*codes: np.ndarray) -> Combinations:
+    """Number the distinct combinations of the codes, in sorted order."""
     number = _renumbered(_key(codes), in_order=True)
     example = np.zeros(number.max(initial=-1) + 1, np.int64)
     example[number] = np.arange(len(number))
-    return number, example
+    return Combinations(number, example)
 
 
-def peers(*codes: np.ndarray) -> np.ndarray:
+def group_size(*codes: np.ndarray) -> np.ndarray:
     """For each row, how many rows have its codes, itself included."""
     key = _key(codes)
     number = key if _is_compact(key) else _renumbered(key, in_order=False)
@@ -57,6 +71,13 @@ def largest(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     first = np.full(size, -1)
     first[group[rows]] = rows
     return first
+
+
+def quantile(
+    group: np.ndarray, values: np.ndarray, size: int, level: float, weight: np.ndarray | None = None
+) -> np.ndarray:
+    (found,) = quantiles(group, values, size, level, weight=weight)
+    return found
 
 
 def quantiles(

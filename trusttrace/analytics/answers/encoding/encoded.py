@@ -1,21 +1,21 @@
-"""A table of answers, coded: its tasks, workers, labels and kinds, and the votes that tie them together."""
+"""A table of answers, encoded: its tasks, workers, labels and kinds, and the votes that tie them together."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.grouped import combined, largest
-from trusttrace.analytics.answers.kinds import numeric_tasks
-from trusttrace.analytics.answers.spelling import meanings, numbers_in, tidied
-from trusttrace.analytics.answers.votes import Votes
+from trusttrace.analytics.answers.encoding.grouped import combined, largest
+from trusttrace.analytics.answers.encoding.kinds import numeric_tasks
+from trusttrace.analytics.answers.encoding.spelling import meanings, numbers_in, tidied
+from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.options.answers import Kind
 
 TASK_COLUMNS = ["project", "task", "question", "known", "text", "domain"]
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Encoded:
     tasks: pd.DataFrame  # TASK_COLUMNS, indexed by task_id in sorted order
     workers: pd.Index
     votes: Votes
@@ -26,12 +26,12 @@ class Sheet:
     unread: np.ndarray  # by row of the table: no number, where one was wanted
 
 
-def sheet_of(answers: pd.DataFrame, kind: Kind | None = None) -> Sheet:
+def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
     """`answers` has `task_id`, `worker` and `value` as text, and any of TASK_COLUMNS."""
     task, task_ids = pd.factorize(answers["task_id"], sort=True)
     worker, workers = pd.factorize(answers["worker"], sort=True)
     tasks = _task_table(answers, task, task_ids)
-    question = combined(codes_of(tasks["project"]), codes_of(tasks["question"]))[0]
+    question = combined(codes_of(tasks["project"]), codes_of(tasks["question"])).number
 
     written, spellings = pd.factorize(
         pd.concat([answers["value"], tasks["known"]], ignore_index=True), sort=True
@@ -50,7 +50,7 @@ def sheet_of(answers: pd.DataFrame, kind: Kind | None = None) -> Sheet:
         numeric = numeric_tasks(owner[rows], meaning[written[rows]], numbers[written[rows]], question)
     else:
         numeric = np.full(len(tasks), kind == "numeric")
-    question = combined(question, numeric)[0]
+    question = combined(question, numeric).number
     unread = np.zeros(len(written), bool)
     unread[rows] = numeric[owner[rows]] & np.isnan(numbers[written[rows]])
     rows = rows[~unread[rows]]
@@ -62,18 +62,26 @@ def sheet_of(answers: pd.DataFrame, kind: Kind | None = None) -> Sheet:
     known = np.full(len(tasks), -1)
     known[owner[rows[~given]]] = label[~given]
     rows = rows[given]
-    cast = task[rows], worker[rows], label[given], np.ones(len(rows))
-    raw = Votes(*cast, question, codes_of(tasks["domain"]), known, np.zeros(len(workers)))
-    votes, went = raw.pooled(np.arange(len(workers)))
+    raw = Votes(
+        task=task[rows],
+        worker=worker[rows],
+        label=label[given],
+        weight=np.ones(len(rows)),
+        question=question,
+        domain=codes_of(tasks["domain"]),
+        known=known,
+        reputation=np.zeros(len(workers)),
+    )
+    votes, moved_to = raw.merged(np.arange(len(workers)))
     vote_of = np.full(len(answers), -1)
-    vote_of[rows] = went
+    vote_of[rows] = moved_to
     spelling = pd.Index(spellings.take(usual))
-    return Sheet(tasks, workers, votes, numeric, spelling, numbers[usual], vote_of, unread[: len(answers)])
+    return Encoded(tasks, workers, votes, numeric, spelling, numbers[usual], vote_of, unread[: len(answers)])
 
 
-def with_domains(sheet: Sheet, domains: pd.Series) -> Sheet:
-    tasks = sheet.tasks.assign(domain=domains)
-    return replace(sheet, tasks=tasks, votes=replace(sheet.votes, domain=codes_of(tasks["domain"])))
+def with_domains(encoded: Encoded, domains: pd.Series) -> Encoded:
+    tasks = encoded.tasks.assign(domain=domains)
+    return replace(encoded, tasks=tasks, votes=replace(encoded.votes, domain=codes_of(tasks["domain"])))
 
 
 def codes_of(names: pd.Series) -> np.ndarray:
