@@ -22,6 +22,7 @@ class Encoded:
     numeric: np.ndarray  # by task
     spelling: pd.Index  # by label: the way that most workers wrote it
     number: np.ndarray  # by label, or NaN
+    task_of: np.ndarray  # by row of the table
     vote_of: np.ndarray  # by row of the table; -1 where it is blank or unread
     unread: np.ndarray  # by row of the table: no number, where one was wanted
 
@@ -76,7 +77,9 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
     vote_of = np.full(len(answers), -1)
     vote_of[rows] = moved_to
     spelling = pd.Index(spellings.take(usual))
-    return Encoded(tasks, workers, votes, numeric, spelling, numbers[usual], vote_of, unread[: len(answers)])
+    return Encoded(
+        tasks, workers, votes, numeric, spelling, numbers[usual], task, vote_of, unread[: len(answers)]
+    )
 
 
 def with_domains(encoded: Encoded, domains: pd.Series) -> Encoded:

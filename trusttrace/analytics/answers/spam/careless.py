@@ -43,8 +43,17 @@ RARE, FEWEST_RARE_CASES = 0.15, 8
 
 
 @dataclass(frozen=True)
+class Comparison:
+    """By vote."""
+
+    matched: np.ndarray  # it is the label that the others point to
+    usual: np.ndarray  # how often the crowd matches on such tasks
+    informative: np.ndarray  # the crowd beats chance on its question
+
+
+@dataclass(frozen=True)
 class Diligence:
-    """By worker."""
+    """By worker, but for the last."""
 
     careless: np.ndarray  # the probability of skill 0
     checked: np.ndarray  # answers that could be held against others'
@@ -52,6 +61,7 @@ class Diligence:
     by_chance: np.ndarray  # matches to expect of skill 0
     by_crowd: np.ndarray  # matches that the crowd gets on such tasks
     informative: np.ndarray  # checked answers to questions on which the crowd beats chance
+    by_vote: Comparison
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,7 @@ def diligence(votes: Votes, others: np.ndarray, certainty: np.ndarray) -> Dilige
         by_chance=summed(first.chance),
         by_crowd=summed(usual),
         informative=summed(informative),
+        by_vote=Comparison(first.hit, usual, informative),
     )
 
 

@@ -24,11 +24,14 @@ class Checks:
     rings: Rings
     group: np.ndarray  # by worker: the first of a group whose answers are not independent, or -1
     diligence: Diligence
+    compared: np.ndarray  # the places of the votes that `diligence` is about
 
 
 def check_workers(encoded: Encoded) -> Checks:
-    exact = encoded.votes.where(encoded.votes.weight == 1)  # a worker of two minds shows neither
-    exact = exact.where(exact.checked[exact.task])
+    votes = encoded.votes
+    whole = votes.weight == 1  # a worker who gave a task two different answers is judged by neither
+    usable = np.flatnonzero(whole & votes.where(whole).checked[votes.task])
+    exact = votes.where(usable)
     banded = _banded(encoded, exact)
     pairs = similar_pairs(exact)
     suspected = suspected_groups(exact, pairs)
@@ -46,7 +49,7 @@ def check_workers(encoded: Encoded) -> Checks:
 
     rows = merged.checked[exact.task]
     others, certainty = consensus.others_label[moved_to[rows]], consensus.others_probability[moved_to[rows]]
-    return Checks(rings, groups, diligence(banded.where(rows), others, certainty))
+    return Checks(rings, groups, diligence(banded.where(rows), others, certainty), usable[rows])
 
 
 def _merged_consensus(votes: Votes, ring: np.ndarray) -> tuple[Votes, np.ndarray, Consensus]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from trusttrace.analytics.answers.encoding.encoded import Encoded, encode
 from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
-from trusttrace.analytics.answers.spam.checks import check_workers
+from trusttrace.analytics.answers.spam.checks import Checks, check_workers
 from trusttrace.analytics.answers.spam.haste import pace
 
 SURE = 0.8
@@ -29,7 +29,11 @@ def find_answer_spam(answers: pd.DataFrame) -> pd.DataFrame:
 
 def findings(answers: pd.DataFrame, encoded: Encoded) -> pd.DataFrame:
     """With `group` too: a number for workers whose answers count as one, rings included, and else -1."""
-    checks, speed = check_workers(encoded), pace(answers, encoded)
+    return findings_from(check_workers(encoded), answers, encoded)
+
+
+def findings_from(checks: Checks, answers: pd.DataFrame, encoded: Encoded) -> pd.DataFrame:
+    speed = pace(answers, encoded)
     rings, work = checks.rings, checks.diligence
     hasty = speed.seconds <= HASTY * speed.usual
     too_fast = speed.seconds <= np.minimum(IMPOSSIBLE * speed.usual, IMPOSSIBLE_SECONDS)

@@ -40,11 +40,8 @@ def pace(answers: pd.DataFrame, encoded: Encoded) -> Pace:
     seconds = total(page, timing["seconds"].to_numpy(float)[rows]) / np.bincount(page)
     worker, project = worker[example], project[task[example]]
 
-    # One vote a worker, or the fastest would set the standard by doing the most.
-    worker_project, example = combined(project, worker)
-    own = quantile(worker_project, seconds, len(example), 0.5)
-    usual = quantile(project[example], own, project.max() + 1, 0.5)[project]
-    kept = np.bincount(project[example])[project] >= FEWEST_WORKERS
+    usual = usual_seconds(project, worker, seconds)
+    kept = ~np.isnan(usual)
     worker, seconds, usual, tasks = worker[kept], seconds[kept], usual[kept], tasks[kept]
     enough = (total(worker, tasks, size) >= FEWEST_TIMED_TASKS) & (
         np.bincount(worker, minlength=size) >= FEWEST_TIMINGS
@@ -54,3 +51,16 @@ def pace(answers: pd.DataFrame, encoded: Encoded) -> Pace:
         quantile(worker, usual, size, 1 - MOSTLY),
     )
     return Pace(np.where(enough, slowest, np.nan), standard)
+
+
+def usual_seconds(project: np.ndarray, worker: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """By timing: the median worker's median time on its project, or NaN where too few workers were timed.
+
+    Each worker counts once, or the fastest would set the standard by doing the most.
+    """
+    worker_project, example = combined(project, worker)
+    own = quantile(worker_project, seconds, len(example), 0.5)
+    workers = np.bincount(project[example])
+    return np.where(workers >= FEWEST_WORKERS, quantile(project[example], own, len(workers), 0.5), np.nan)[
+        project
+    ]
