@@ -9,7 +9,7 @@ from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import loads
 from trusttrace.graph.schema import Conventions
 from trusttrace.graph.statements import LABELS, batches, records
-from trusttrace.progress import step
+from trusttrace.progress import log, step
 
 _ROWS_A_SCAN = 1_000_000
 
@@ -29,6 +29,15 @@ def undo(graph: Graph, load: int) -> None:
         loads.reinterpret(graph, after, before)
         graph.write("loading/undo/drop_journal", load=load)
         graph.write("loading/undo/finish", load=load)
+
+
+def finish_pending(graph: Graph) -> None:
+    graph.write("screening/runs/interrupt")
+    for load in loads.listed(graph):
+        if load["outcome"] == "unfinished":
+            log.info("Load %d was cut short, so it is being taken back.", load["id"])
+            graph.write("loading/fence")
+            undo(graph, load["id"])
 
 
 def _delete_transactions(graph: Graph, load: int) -> None:
