@@ -5,6 +5,10 @@ import json
 import pandas as pd
 import pytest
 
+from trusttrace.errors import InputError
+from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.tables.own_columns import check_own_columns
+
 WHEN = "Thu May 03 05:01:39 GMT 2012"
 MTURK = (
     "HITId,HITTypeId,Title,Reward,RequesterAnnotation,AssignmentId,WorkerId,AssignmentStatus,AcceptTime,"
@@ -43,16 +47,27 @@ def test_mturk_batch(read):
     first = rows.iloc[0][["requester", "task", "reward", "seconds", "batch", "platform"]]
     assert first.tolist() == ["me", "H1", 0.06, 18, "12", "mturk"]
     assert rows["decided_at"].dt.strftime("%H:%M").tolist()[:2] == ["06:25", "05:01"]
-    assert set(batch.answers["question"]) == {"kind.label"}
+    assert set(batch.answers["question"]) == {"kind.label", "version"}
     notes = " ".join(batch.notes)
-    assert all(
-        why in notes for why in ("constant: 'version'", "free text: 'why'", "personal: 'contact', 'age'")
-    )
+    assert all(why in notes for why in ("free text: 'why'", "personal: 'contact', 'age'"))
 
 
-def test_questions_can_be_picked(read, refusal):
-    assert set(read(MTURK, answers=["Answer.version", "WHY"]).answers["question"]) == {"version", "why"}
-    assert "no column 'colour'" in refusal(MTURK, answers=["colour"])
+@pytest.mark.parametrize(
+    ("asked", "questions"),
+    [
+        (["Answer.version", "WHY"], {"version", "why"}),
+        (["Answer.k*", "wh?"], {"kind.label", "why"}),
+        (["kind"], {"kind.label"}),
+        (["Input.*"], {"Input.url"}),
+    ],
+)
+def test_questions_can_be_picked(read, asked, questions):
+    assert set(read(MTURK, answers=asked).answers["question"]) == questions
+
+
+def test_a_question_that_no_file_has(read):
+    with pytest.raises(InputError, match=r"no file has a column 'colour'.*'Answer.why'"):
+        check_own_columns([read(MTURK, answers=["colour"])], ReadOptions(answers=["colour"]))
 
 
 def test_another_requester_or_file_name_changes_no_key(read):
@@ -65,7 +80,7 @@ def test_another_requester_or_file_name_changes_no_key(read):
 def test_two_downloads_in_one_file_hold_each_answer_once(read):
     batch = read(MTURK + MTURK.replace("Submitted", "Approved"))
     assert column(batch.transactions, "status") == ["approved", "rejected", "pending", "approved"]
-    assert len(batch.answers) == 3
+    assert len(batch.answers) == 6
 
 
 def test_mturk_command_line(read):
@@ -169,6 +184,8 @@ def test_label_studio_json_and_csv_agree(read, assert_same):
     )
     from_json = read(json.dumps(tasks))
     assert column(from_json.answers, "value") == ["calm\nsad", "glad"]
+    assert column(from_json.answers, "inputs") == ['{"id": "x"}', None]
+    from_json.answers["inputs"] = pd.Series(dtype="str")  # the CSV doesn't mark its inputs
     assert_same(from_json, read(table.to_csv(index=False), "project-9-at-2024.csv", answers=["mood"]))
 
 

@@ -41,7 +41,7 @@ def _json_lists(records: pd.DataFrame, groups: pd.Series) -> pd.Series:
 
 
 def _add_answers(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
-    fields = answers[_ANSWER_FIELDS].assign(time=iso_times(answers["time"]))
+    fields = answers.reindex(columns=_ANSWER_FIELDS).assign(time=iso_times(answers["time"]))
     held = answers["transaction"].map(table.set_index("key")["worker"]) == answers["worker"]
     lists = _json_lists(fields[held].drop(columns="transaction"), answers["transaction"][held])
     loose = pd.DataFrame({"answers": _json_lists(fields[~held], answers.index[~held].to_series())})

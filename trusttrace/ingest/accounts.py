@@ -1,7 +1,5 @@
 """An accounts file: a row for each worker or requester, with what else the platform knows of them."""
 
-import re
-
 import pandas as pd
 
 from trusttrace.ingest import names
@@ -10,7 +8,7 @@ from trusttrace.ingest.formats.containers import read_grid
 from trusttrace.ingest.formats.grid import Expected
 from trusttrace.ingest.sources import require_rows
 from trusttrace.ingest.tables.cells import Cells
-from trusttrace.ingest.tables.own_columns import add_links, property_name, typed
+from trusttrace.ingest.tables.own_columns import add_links, identifies_a_person, property_name, typed
 from trusttrace.ingest.text import each_distinct, listed
 from trusttrace.options import Source
 
@@ -23,10 +21,6 @@ _SYNONYMS = {
     "id": ["id", "account", "accountid"],
     "role": ["role", "accounttype"],
 }
-_IDENTIFYING = re.compile(
-    r"(?:^|_)(?:ip|ipaddress|e_?mail|phone|mobile|address|device|deviceid|fingerprint|payout|paypal|iban|bank|card|"
-    r"wallet|password|ssn)(?:_|$)"
-)
 
 
 def _people(cells: Cells) -> pd.DataFrame:
@@ -50,10 +44,10 @@ def _people(cells: Cells) -> pd.DataFrame:
 def _kept_columns(batch: Batch, cells: Cells, linked: list[str]) -> list[str]:
     rest = [column for column in cells.grid.columns if column not in (*cells.columns.values(), *linked)]
     asked = {name: column for name in cells.options.keep if (column := names.find(rest, name))}
-    batch.own_columns |= asked.keys()
+    batch.found_names |= asked.keys()
     if asked:
         return list(asked.values())
-    if private := [column for column in rest if _IDENTIFYING.search(property_name(column))]:
+    if private := [column for column in rest if identifies_a_person(column)]:
         batch.notes.append(
             f"Not stored, as they identify a person: {listed(private)}. --link stores them as hashes, "
             "and --keep as they are."

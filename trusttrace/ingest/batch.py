@@ -18,7 +18,7 @@ TRANSACTION_COLUMNS = {
     "id": "str",
     "requester": "str",
     "worker": "str",
-    "status": "str",  # approved, rejected, pending, returned or expired; missing for a rating
+    "status": "str",  # approved, rejected, pending, started, returned or expired; missing for a rating
     "outcome": "float64",  # 1, 0 or missing; a rating gets its outcome once the scale is known
     "rating": "float64",
     "time": TIME,
@@ -42,6 +42,7 @@ ANSWER_COLUMNS = {
     "known": "str",
     "text": "str",
     "domain": "str",
+    "inputs": "str",  # what the worker was shown, as a JSON object
     "time": TIME,
     "seconds": "float64",
     "transaction": "str",  # the key of the transaction that holds the answer
@@ -49,6 +50,9 @@ ANSWER_COLUMNS = {
 
 IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "value": "str"}
 HASHED_IDENTIFIER_COLUMNS = {"role": "str", "id": "str", "kind": "str", "hash": "str"}
+
+Picking = Literal["as given", "by content", "by content, unless one task", "checks only"]
+"""How `questions.together` picks among a batch's questions."""
 
 Scale = tuple[float, float]
 Facts = Mapping[str, pd.Series | str | None]
@@ -83,6 +87,10 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # our name -> the file's; "" for none
     statuses: Mapping[str, str] = field(default_factory=dict)  # the file's word -> ours
     answers: Sequence[str] = ()
+    annotators: Sequence[str] = ()
+    checks: Mapping[str, str] = field(default_factory=dict)  # an attention check's column -> its answer
+    missing: Sequence[str] | None = None  # the marks for no answer, if not the usual ones
+    installation: str | None = None
     keep: Sequence[str] = ()
     link: Sequence[str] = ()
     scale: Scale | None = None  # if known already, ratings off it are bad rows
@@ -91,6 +99,7 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = None
     sheet: str | None = None
     skip_bad_rows: bool = False
+    answers_only: bool = False  # the answers are wanted, and nothing will be stored
 
 
 @dataclass
@@ -108,7 +117,10 @@ class Batch:
     is_edge_list: bool = False
     anonymous: bool = False  # the file has no id, task or time to tell transactions apart
     notes: list[str] = field(default_factory=list)
-    own_columns: set[str] = field(default_factory=set)  # the names in `keep` and `link` that the file has
+    header: list[str] = field(default_factory=list)  # all of the file's columns
+    found_names: set[str] = field(default_factory=set)  # those in `answers`, `keep`, ... that the file has
+    withdrawn: list[str] = field(default_factory=list)  # the keys of what looks like an answer and is none
+    picking: Picking = "as given"
 
     # Only the output of `export transactions` has these.
     hashed_identifiers: pd.DataFrame = field(default_factory=lambda: empty_table(HASHED_IDENTIFIER_COLUMNS))

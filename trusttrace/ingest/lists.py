@@ -9,13 +9,14 @@ from trusttrace.errors import InputError
 from trusttrace.ids import as_ids
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.errors import no_options
 from trusttrace.ingest.formats.containers import read_grid
 from trusttrace.ingest.formats.grid import Expected
 from trusttrace.ingest.sources import require_rows
 from trusttrace.ingest.tables.cells import Cells
 from trusttrace.options import Ids, Role, Source
 
-_IDS = ("id", "requester", "worker", "task")
+_IDS = ("id", "transaction", "requester", "worker", "task")
 _SYNONYMS = {
     **names.SYNONYMS,
     "identity": ["identity", "label", "verdict", "class"],
@@ -23,6 +24,7 @@ _SYNONYMS = {
 }
 
 
+@no_options()
 def read_table(
     source: Source,
     required: Sequence[str],
@@ -70,13 +72,14 @@ def read_table(
     return pd.DataFrame(table).rename_axis("row")
 
 
+@no_options()
 def read_ids(source: Source, role: str = "requester", options: ReadOptions | None = None) -> list[str]:
     """The distinct ids of a list with one a line, or of a table's column for `role`, in the file's order."""
     options = options or ReadOptions()
     # Alone on a line, a looser name such as `client` or `user` could be somebody's id.
     titles = [role, f"{role}id", f"{role}s", f"{role}ids", "id", "ids", "verified", "verifiedrequesters"]
     grid = require_rows(
-        read_grid(source, Expected(frozenset(titles), lambda row: True, one_column=True), options)
+        read_grid(source, Expected(frozenset(titles), lambda rows: True, one_column=True), options)
     )
     if not grid.has_header and len(grid.columns) > 1:
         return read_table(source, [role], options=options)[role].unique().tolist()

@@ -1,9 +1,11 @@
 """The names that people give to columns, and which of a file's columns each of ours is."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from trusttrace.errors import InputError
+from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.text import listed, quoted
 
 Synonyms = Mapping[str, Sequence[str]]
@@ -48,7 +50,7 @@ _OTHER_NAMES = {
 }
 _VAGUE = {
     "requester": "reviewer source src from fromnode",
-    "worker": "reviewee employee provider target dst to tonode user",
+    "worker": "reviewee employee provider target dst to tonode user prolificp prolific respondent",
 }
 
 SYNONYMS: Synonyms = {
@@ -71,13 +73,26 @@ def find(columns: Sequence[str], wanted: str) -> str | None:
     return None
 
 
+def select(columns: Sequence[str], pattern: str) -> list[str]:
+    """The columns that a user means by a name, or by a pattern with `*` and `?`."""
+    if pattern in columns:
+        return [pattern]
+    wildcards = re.compile(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), re.I | re.S)
+    if "*" in pattern or "?" in pattern:
+        found = list(filter(wildcards.fullmatch, columns))
+        if found or "*" in pattern:
+            return found
+    return [column] if (column := find(columns, pattern)) else []
+
+
 def _refuse_rivals(file: str, ours: str, found: list[str]) -> None:
     by_stem = {folded(column).removesuffix("id").removesuffix("name"): column for column in reversed(found)}
     rivals = [column for stem, column in by_stem.items() if stem in _RIVALS.get(ours, "").split()]
     if len(rivals) > 1 and ours not in by_stem:
-        raise InputError(
-            f"{file}: any of the columns {listed(rivals)} could be the {ours}. "
-            f"Say which with --columns {ours}=COLUMN."
+        raise NeedsOptionError(
+            f"{file}: any of the columns {listed(rivals)} could be the {ours}.",
+            f"Say which with --columns {ours}=COLUMN.",
+            f"Rename the right one to {ours}.",
         )
 
 
@@ -100,7 +115,12 @@ def match(file: str, columns: Sequence[str], synonyms: Synonyms, chosen: Mapping
     return {ours: matched[ours] for ours in synonyms if ours in matched}
 
 
-def missing_columns(file: str, columns: Sequence[str], missing: Sequence[str], advice: str) -> InputError:
-    return InputError(
-        f"{file} has no {' column and no '.join(missing)} column. Its columns are {listed(columns)}. {advice}"
-    )
+def missing_columns(
+    file: str, columns: Sequence[str], missing: Sequence[str], advice: str = ""
+) -> InputError:
+    """Without `advice`, it says how to name the first of the missing columns."""
+    cause = f"{file} has no {' column and no '.join(missing)} column. Its columns are {listed(columns)}."
+    if advice:
+        return InputError(f"{cause} {advice}")
+    option = f"Name it with --columns {missing[0]}=COLUMN, where COLUMN is a name or a position from 1."
+    return NeedsOptionError(cause, option, f"Rename the right one to {missing[0]}.")

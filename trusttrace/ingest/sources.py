@@ -1,7 +1,11 @@
 """From what the user named to batches: which files there are, and which format each one has."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,20 +15,38 @@ from trusttrace.ingest import names
 from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.formats.containers import read_grid
 from trusttrace.ingest.formats.files import first_bytes
-from trusttrace.ingest.formats.grid import Expected, Grid, Nested
+from trusttrace.ingest.formats.grid import Expected, Grid
+from trusttrace.ingest.platforms import joins, label_studio, prodigy
 from trusttrace.ingest.platforms.downloads import read_download
-from trusttrace.ingest.platforms.label_studio import annotation_rows, is_task
-from trusttrace.ingest.platforms.layouts import HEADER_NAMES, layout_of
+from trusttrace.ingest.platforms.recognition import HEADER_NAMES, layout_of
+from trusttrace.ingest.questions import together
 from trusttrace.ingest.tables.archive import is_archive, read_archive
-from trusttrace.ingest.tables.plain import is_edge, read_plain
-from trusttrace.ingest.text import listed
-from trusttrace.options import Source
+from trusttrace.ingest.tables.edges import starts_with_data
+from trusttrace.ingest.tables.own_columns import check_own_columns
+from trusttrace.ingest.tables.plain import read_plain
+from trusttrace.ingest.text import each_distinct, listed, missing_text, short_hash
+from trusttrace.options import Source, Sources
 from trusttrace.progress import log
 
+_NO_ANNOTATOR = re.compile(r"(?i)all|.*(?:gold|truth|known|solution|answer.?key).*")
 _TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".results", ".edges", ".json", ".jsonl", ".ndjson", ".parquet", ".pq"),
+    *(
+        ".csv",
+        ".tsv",
+        ".tab",
+        ".txt",
+        ".results",
+        ".edges",
+        ".dat",
+        ".json",
+        ".jsonl",
+        ".ndjson",
+        ".parquet",
+        ".pq",
+    ),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip"),
 )
+_SUFFIXES = re.compile(f"(?i)(?:{'|'.join(map(re.escape, _TABLE_SUFFIXES))})+$")
 _HIDDEN_OR_TEMPORARY = (".", "~", "_", "#")
 _OUR_HEADERS = (
     b"worker,verdict,",
@@ -37,23 +59,32 @@ _OUR_HEADERS = (
     b"submission_id\n",
     b"requester,worker,transaction,task,decision,reason\n",
     b"worker,reason\n",
+    b"requester,reason\n",
+    b"transaction,requester,worker,suggestion,",
 )
 """How the files that we write start, so that loading their folder passes them over."""
+
+_PROLIFIC_APPROVALS = re.compile(rb"[0-9a-f]{24}\n")
 
 
 def _is_table(path: Path) -> bool:
     name = path.name.lower()
-    if not name.endswith(_TABLE_SUFFIXES) or name.startswith(("readme", "license", "licence")):
+    is_numbered = name.isdecimal()  # Label Studio's storage names a file by its annotation alone
+    if not (name.endswith(_TABLE_SUFFIXES) or is_numbered) or name.startswith(
+        ("readme", "license", "licence")
+    ):
         return False
     try:
         start = first_bytes(path)
     except OSError:
         return True  # reading it will say what is wrong
+    if is_numbered:
+        return start.lstrip().startswith(b"{")
     packed = b"".join(start.split())
     is_verdict_json = (
         packed.startswith((b'[{"worker":', b'[{"requester":')) and b'"spam_probability":' in packed
     )
-    return not (start.startswith(_OUR_HEADERS) or is_verdict_json)
+    return not (start.startswith(_OUR_HEADERS) or is_verdict_json or _PROLIFIC_APPROVALS.match(start))
 
 
 def _folder_files(folder: Path) -> Iterator[Path]:
@@ -89,14 +120,85 @@ def require_rows(grid: Grid) -> Grid:
     return grid
 
 
-def read_batch(source: Source, options: ReadOptions | None = None) -> Batch:
-    """Read and check one file or DataFrame, whatever its format."""
-    options = options or ReadOptions()
-    known_names = names.vocabulary(names.SYNONYMS, options.columns.values()) | HEADER_NAMES
-    expected = Expected(known_names, is_edge, nested=Nested(is_task, annotation_rows))
+def annotator_names(files: Sequence[Source]) -> list[str | None]:
+    """Whose answers each file holds, should it have no worker column: its name, or if that is shared its folder's."""
+    paths = {at: file.absolute() for at, file in enumerate(files) if isinstance(file, Path)}
+    stems = {at: _SUFFIXES.sub("", path.name) for at, path in paths.items()}
+    folders = Counter(stem for stem, _ in {(stems[at], path.parent) for at, path in paths.items()})
+    named = {at: paths[at].parent.name if folders[stem] > 1 else stem for at, stem in stems.items()}
+    return [
+        name if (name := named.get(at)) and not _NO_ANNOTATOR.fullmatch(name) else None
+        for at in range(len(files))
+    ]
+
+
+def read_file(source: Source, options: ReadOptions, annotator: str | None = None) -> Batch:
+    """Read and check one file or DataFrame, whatever its format. `questions.together` must follow.
+
+    `annotator` is its name from `annotator_names`, if it is in a folder or is one of several.
+    """
+    known_names = names.vocabulary(names.SYNONYMS, [*options.columns.values(), *options.annotators])
+    is_data = partial(starts_with_data, chosen=options.columns)
+    expected = Expected(known_names | HEADER_NAMES, is_data, nested=label_studio.TASKS)
     grid = require_rows(read_grid(source, expected, options))
     if is_archive(grid.columns):
         return read_archive(grid, options)
-    if "requester" not in options.columns and (layout := layout_of(grid.columns)):
+    if layout := layout_of(grid.columns, options):
         return read_download(grid, layout, options)
-    return read_plain(grid, options)
+    return read_plain(grid, prodigy.prepared(grid, options) if prodigy.fits(grid) else options, annotator)
+
+
+def read_batch(source: Source, options: ReadOptions | None = None) -> Batch:
+    """A load of one file."""
+    options = options or ReadOptions()
+    batch = read_file(source, options)
+    together([batch], options)
+    return batch
+
+
+def _matched_by_inputs(batch: Batch) -> Batch:
+    """Annotators who each ran their own server numbered the same tasks differently."""
+    answers = batch.answers
+    if not (len(answers) and answers["inputs"].notna().all()):
+        return batch
+    # Label Studio puts an uploaded file in a folder of its project, under a random prefix.
+    inputs = answers["inputs"].str.replace(r"/data/upload/\d+/[0-9a-f]{8}-", "", regex=True)
+    task = "input-" + each_distinct(inputs, short_hash)
+    return replace(
+        batch,
+        answers=answers.assign(
+            task=task, task_id=task + "|" + answers["question"], project=missing_text(answers.index)
+        ),
+    )
+
+
+def read_answers(sources: Sources, options: ReadOptions) -> list[Batch]:
+    """The files of a job that wants only their answers, and stores nothing."""
+    options = replace(options, answers_only=True)
+    given = [sources] if isinstance(sources, str | Path | pd.DataFrame) else list(sources)
+    files = [file for source in given for file in list_files(source)]
+    annotators = annotator_names(files)
+    several = len(files) > 1
+
+    def read(options_of: Sequence[ReadOptions]) -> list[Batch]:
+        batches = [
+            read_file(file, own, name if several else None)
+            for file, own, name in zip(files, options_of, annotators, strict=True)
+        ]
+        together(batches, options)
+        return joins.joined(batches)
+
+    try:
+        batches = read([options] * len(files))
+    except joins.OtherInstallationError:
+        log.info(
+            "The files' ids clash, so each is read as an installation of its own, and tasks match by their inputs."
+        )
+        apart = [replace(options, installation=name or str(at)) for at, name in enumerate(annotators, 1)]
+        batches = list(map(_matched_by_inputs, read(apart)))
+    check_own_columns(batches, options)
+    if not any(len(batch.answers) for batch in batches):
+        notes = " ".join(dict.fromkeys(note for batch in batches for note in batch.notes))
+        advice = notes or "A table of answers has the columns task, worker and answer."
+        raise InputError(f"There are no answers in {listed(batch.name for batch in batches)}. {advice}")
+    return batches

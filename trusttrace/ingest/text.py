@@ -1,6 +1,7 @@
 """Any cell as text, and text as it is compared: trimmed, with accents composed, and missing if blank."""
 
 import datetime
+import hashlib
 import json
 import unicodedata
 from collections.abc import Callable
@@ -104,6 +105,10 @@ def tidy(column: pd.Series) -> pd.Series:
     if blank.true_count:
         values = pc.if_else(blank, None, values)
     return series(values, column.index)
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def quoted(value: object) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -27,6 +28,9 @@ from trusttrace.options import Source
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[\[{\]]|\[\s*"|\[\s*$)')
+_DOUBLE_COLONS = re.compile(
+    rb"(\xef\xbb\xbf)?([^:,;|\t]*[\r\n])?([^,;|\t\r\n:]+::){2}"
+)  # as MovieLens has them
 
 
 def source_name(source: Source) -> str:
@@ -81,7 +85,12 @@ def _from_file(path: Path, name: str, expected: Expected, options: ReadOptions, 
     path = files.as_utf8(path, name, options.encoding, scratch)
     if _JSON_START.match(files.first_bytes(path)) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
         return _from_json(path, name, expected)
-    return read_delimited(path, name, expected)
+    if not _DOUBLE_COLONS.match(files.first_bytes(path)):
+        return read_delimited(path, name, expected)
+    # Arrow takes only one letter as a separator.
+    with path.open("rb") as lines, (scratch / "tabbed").open("wb") as tabbed:
+        tabbed.writelines(line.replace(b"::", b"\t") for line in lines)
+    return replace(read_delimited(scratch / "tabbed", name, expected), separator="::", container="text")
 
 
 def _check_cell_sizes(grid: Grid) -> None:

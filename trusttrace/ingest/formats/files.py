@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from trusttrace.errors import InputError
 from trusttrace.ingest import limits
+from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.text import listed, quoted
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, pa.ArrowException)
@@ -95,7 +96,8 @@ def local_file(source: str | Path, name: str, scratch: Path) -> Path:
 def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
     """The file itself if it is UTF-8, or a copy that is, made from the encoding that the user named."""
     advice = (
-        "Save it as UTF-8. For a file of work or answers, --encoding takes others, such as cp1252 or utf-16."
+        "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16.",
+        "Save it as UTF-8.",
     )
     target, unbroken = scratch / "decoded", 0
     try:
@@ -105,7 +107,7 @@ def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
         ):
             while chunk := text.read(_CHUNK):
                 if chunk[:8].count("\0") > 2:  # UTF-16 of plain letters is valid UTF-8
-                    raise InputError(f"{name} is not {encoding or 'UTF-8'} text. {advice}")
+                    raise NeedsOptionError(f"{name} is not {encoding or 'UTF-8'} text.", *advice)
                 unbroken = 0 if any(mark in chunk for mark in '\n\r,;\t|"\\[{') else unbroken + len(chunk)
                 if unbroken > limits.CELL_BYTES:
                     raise limits.cell_too_large(name)
@@ -116,5 +118,5 @@ def as_utf8(path: Path, name: str, encoding: str | None, scratch: Path) -> Path:
         near = ""
         if isinstance(error, UnicodeDecodeError):
             near = f", near {error.object[max(error.start - 12, 0) : error.end + 12]!r}".replace(" b", " ", 1)
-        raise InputError(f"{name} is not {encoding or 'UTF-8'} text{near}. {advice}") from None
+        raise NeedsOptionError(f"{name} is not {encoding or 'UTF-8'} text{near}.", *advice) from None
     return target if encoding else path

@@ -33,7 +33,7 @@ class Expected:
     """What a reader is looking for."""
 
     names: frozenset[str]  # folded column names
-    is_data: Callable[[Row], bool] = lambda row: False  # could a table with no header start with this row?
+    is_data: Callable[[Sequence[Row]], bool] = lambda rows: False  # is the first of these no header?
     one_column: bool = False  # is a single column a table?
     nested: Nested | None = None
 
@@ -64,6 +64,10 @@ class Grid:
     overflow: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # cells past the last column
     repeated: frozenset[str] = frozenset()  # names that the header has twice
     notes: list[str] = field(default_factory=list)
+    # Some platforms say more of their columns, in further header rows.
+    captions: dict[str, str] = field(default_factory=dict)
+    time_zone: str | None = None
+    found: dict[str, str] = field(default_factory=dict)  # our name -> a column found by what it holds
 
     @property
     def columns(self) -> list[str]:
@@ -95,11 +99,11 @@ def find_start(top: Sequence[Row], expected: Expected) -> Start:
         if known[best] and (best <= content[0] or widths[best - 1] < widths[best]):
             return Start(best, True, 2)
         first = next(number for number, width in enumerate(widths) if width)
-        return Start(first, False, 1) if expected.is_data(top[content[0]]) else Start(content[0], True, 0)
+        return Start(first, False, 1) if expected.is_data(top[content[0] :]) else Start(content[0], True, 0)
     usual = np.bincount([widths[number] for number in content]).argmax()
     likeliest = next(number for number in content if widths[number] >= usual)
     for number in content:
-        if number <= likeliest and expected.is_data(top[number]):
+        if number <= likeliest and expected.is_data([top[below] for below in content if below >= number]):
             # Only lone cells are titles. Anything wider is a row, and is reported if it is a bad one.
             return Start(next(number for number in content if widths[number] > 1), False, 1)
     return Start(likeliest, True, 0)

@@ -9,6 +9,7 @@ from python_calamine import CalamineWorkbook
 
 from trusttrace.errors import InputError
 from trusttrace.ingest import limits
+from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.formats.grid import TOP_ROWS, Expected, Grid, grid_of_rows, start_of
 from trusttrace.ingest.text import listed, quoted
 
@@ -62,8 +63,10 @@ def read_workbook(path: Path, name: str, expected: Expected, sheet: str | None) 
     fits = {title: start_of(sheets[title].to_python(False, TOP_ROWS), expected).fit for title in titles}
     best = [title for title in titles if fits[title] == max(fits.values()) and sheets[title].height] or titles
     if len(best) > 1 and fits[best[0]]:
-        raise InputError(
-            f"{name} has such a table on each of the sheets {listed(best)}. Pick one with --sheet."
+        raise NeedsOptionError(
+            f"{name} has such a table on each of the sheets {listed(best)}.",
+            "Pick one with --sheet.",
+            "Save the right one by itself.",
         )
     grid = grid_of_rows(name, "Excel", sheets[best[0]].to_python(skip_empty_area=False), expected)
     if len(titles) > 1:

@@ -1,1 +1,1 @@
-"""The downloads of crowd platforms."""
+"""What each platform lets a requester download: a file for each, and `downloads` to read them all."""

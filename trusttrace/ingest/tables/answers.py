@@ -1,49 +1,145 @@
-"""Rows with a column for each question, as one row for each answer."""
+"""Rows with a column for each question or each worker, as one row for each answer."""
 
+import json
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from trusttrace.errors import InputError
-from trusttrace.ingest.batch import ANSWER_COLUMNS, Facts, empty_table, full_table
-from trusttrace.ingest.names import find
+from trusttrace.ingest.batch import ANSWER_COLUMNS, Batch, Facts, full_table
+from trusttrace.ingest.names import select
 from trusttrace.ingest.tables import keys
 from trusttrace.ingest.tables.cells import Cells
+from trusttrace.ingest.tables.own_columns import identifies_a_person
 from trusttrace.ingest.text import listed
 
+PROGRAMS_MARKS = (
+    *("NA", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N", "{}", "[]"),
+    *("#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!"),
+)
+"""What R, pandas, databases and spreadsheets write for no value. `None` is too often a real label."""
 
-def asked_for(cells: Cells, named: Mapping[str, str]) -> dict[str, str]:
-    """Question -> column for `--answers`, which takes a question with or without its column's prefix."""
-    grid, question_in = cells.grid, {column: question for question, column in named.items()}
-    columns = {
-        name: named.get(find(list(named), name) or "") or find(grid.columns, name)
-        for name in cells.options.answers
+TYPED_MARKS = (*PROGRAMS_MARKS, "N/A", "n/a", "NAN", "Null")
+"""In a table kept by hand, these too. On a platform, `N/A` is an option that somebody chose."""
+
+_STORED_INPUT_LETTERS = 200
+
+
+def named_columns(
+    batch: Batch, cells: Cells, wanted: Sequence[str], named: Mapping[str, str]
+) -> dict[str, str]:
+    """Question -> column for the names that a user gave.
+
+    A name may leave out its column's prefix (`named` has the questions so), hold wildcards, or be that of
+    a group of columns, as `fruit` is of `fruit.fig` and `fruit.pear`.
+    """
+    question_in = {column: question for question, column in named.items()}
+    free = [column for column in cells.grid.columns if column not in cells.columns.values()]
+
+    def matching(pattern: str) -> list[str]:
+        among = free if "*" in pattern else cells.grid.columns
+        return [named[question] for question in select(list(named), pattern)] or select(among, pattern)
+
+    found = {name: matching(name) or matching(f"{name}.*") for name in wanted}
+    batch.found_names |= {name for name, columns in found.items() if columns}
+    if missing := [name for name, columns in found.items() if not columns]:
+        batch.notes.append(f"This file has no column {listed(missing)}.")
+    return {question_in.get(column, column): column for columns in found.values() for column in columns}
+
+
+def attention_checks(batch: Batch, cells: Cells, named: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Question -> its column and its right answer, for `--checks`."""
+    return {
+        question: (column, str(right))
+        for name, right in cells.options.checks.items()
+        for question, column in named_columns(batch, cells, [name], named).items()
     }
-    missing = [name for name, column in columns.items() if not column]
-    if len(missing) == len(columns):
-        raise InputError(
-            f"--answers: {grid.name} has no column {listed(missing)}. "
-            f"It has {listed(named or grid.columns, 40)}."
-        )
-    if missing:
-        grid.notes.append(f"--answers: this file has no column {listed(missing)}.")
-    return {question_in.get(column, column): column for column in columns.values() if column}
 
 
-def answer_table(
-    facts: Facts, questions: Sequence[Facts], rows: pd.Index, platform: str | None = None
-) -> pd.DataFrame:
-    """Each of `questions` adds its `value`, and maybe `question` and `known`, to the facts of the rows."""
-    if not questions:
-        return empty_table(ANSWER_COLUMNS)
-    answers = pd.concat(
-        [full_table(ANSWER_COLUMNS, {**facts, **own}, rows) for own in questions], ignore_index=True
+def inputs_among(cells: Cells, columns: Sequence[str], task: pd.Series) -> dict[str, str]:
+    """Where no prefix marks a task's inputs: the columns that never differ within a task.
+
+    They are only shown beside the truths, so a load stores none of them.
+    """
+    if not cells.options.answers_only:
+        return {}
+    return {
+        column: column
+        for column in columns
+        if not identifies_a_person(column) and cells.grid.rows[column].groupby(task).nunique().max() == 1
+    }
+
+
+def input_objects(cells: Cells, inputs: Mapping[str, str], task: pd.Series) -> pd.Series | None:
+    """For each row, its task's inputs (name -> column) as JSON. Those to be stored are cut short."""
+    if not inputs:
+        return None
+    tasks = task.dropna().drop_duplicates()
+    most = None if cells.options.answers_only else _STORED_INPUT_LETTERS
+    shown = {
+        name: cells.column_text(cells.grid.rows[column].loc[tasks.index]).str.slice(0, most)
+        for name, column in inputs.items()
+    }
+    objects = (
+        {name: value for name, value in row.items() if isinstance(value, str)}
+        for row in pd.DataFrame(shown).to_dict("records")
     )
-    answers = answers[answers["value"].notna()]
-    # A platform's task ids are unique across its projects, whose numbers may come from a file's name.
-    scope = answers["project"].mask(answers["value"].notna(), platform) if platform else answers["project"]
-    question = answers["question"].str.lower() if platform else answers["question"]
-    answers["task_id"] = keys.task_ids(scope, answers["task"], question)
+    texts = [json.dumps(fields, ensure_ascii=False) if fields else None for fields in objects]
+    return task.map(pd.Series(texts, tasks.array, "str")).astype("str")
+
+
+def keyed(answers: pd.DataFrame) -> pd.DataFrame:
+    """With `task_id` and `key`. A `scope` column stands in for the project: see `add_answers`."""
+    scope, question = answers["project"], answers["question"]
+    if "scope" in answers:
+        on_platform = answers["scope"].notna()
+        scope, question = answers["scope"].fillna(scope), question.mask(on_platform, question.str.lower())
+    answers = answers.assign(task_id=keys.task_ids(scope, answers["task"], question))
     if answers["transaction"].count():  # a transaction listed twice has not answered twice
         answers = answers.drop_duplicates(["transaction", "task_id", "value"], keep="last")
-    return answers.assign(key=keys.answer_keys(answers)).reset_index(drop=True)
+    return answers.assign(key=keys.answer_keys(answers))
+
+
+def _one_row_each(facts: Facts, questions: Sequence[Facts], rows: pd.Index) -> pd.DataFrame:
+    """Indexed by the file's row."""
+    own = {name: "str" for question in questions for name in question}
+    parts = [full_table(own, {**facts, **question}, rows) for question in questions]
+    given = pd.concat([part[part["value"].notna()] for part in parts])
+    shared = full_table(ANSWER_COLUMNS | ({"scope": "str"} if "scope" in facts else {}), facts, rows)
+    if not given.index.equals(rows):
+        shared = shared.loc[given.index]
+    return shared.assign(**{name: given[name].array for name in own})
+
+
+def add_answers(
+    batch: Batch,
+    facts: Facts,
+    questions: Sequence[Facts],
+    rows: pd.Index,
+    marks: Sequence[str],
+    skipped: pd.Series | None = None,
+) -> None:
+    """Fill `batch.answers`. Each of `questions` adds its `value`, and maybe more, to the facts of the rows.
+
+    A platform's task ids are unique across its projects, whose numbers may come from a file's name. So it
+    gives a `scope`, within which its ids hold. `marks` stand for no answer, and the `skipped` rows have none.
+    """
+    if not questions:
+        return
+    answers = _one_row_each(facts, questions, rows)
+    was_skipped = False if skipped is None else skipped.loc[answers.index].to_numpy(bool)
+    # Keys come first, so that leaving one of a worker's answers out doesn't renumber the others.
+    answers = keyed(answers.assign(skipped=was_skipped).reset_index(drop=True))
+    was_skipped, marked = answers.pop("skipped"), answers["value"].isin(marks)
+    if was_skipped.any():
+        batch.notes.append(f"Answers in work that was skipped or returned, left out: {was_skipped.sum():,}.")
+    if marked.any():
+        batch.notes.append(
+            f"Missing answers, marked {listed(answers['value'][marked].unique())}: {marked.sum():,}. "
+            "If these are answers, give --missing ''."
+        )
+    if (withdrawn := was_skipped | marked).any():
+        batch.withdrawn += answers["key"][withdrawn].tolist()
+        answers = answers[~withdrawn]
+    if answers["known"].count():
+        answers = answers.assign(known=answers["known"].mask(answers["known"].isin(marks)))
+    batch.answers = answers.reset_index(drop=True)

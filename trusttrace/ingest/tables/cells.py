@@ -7,10 +7,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from trusttrace.errors import InputError
+from trusttrace.ids import mail_id
 from trusttrace.ingest import limits
 from trusttrace.ingest.batch import TIME, ReadOptions
 from trusttrace.ingest.formats.grid import Grid
 from trusttrace.ingest.text import arrow, as_text, each_distinct, missing_text, quoted, tidy
+from trusttrace.ingest.values.choices import lists_numbered_options
 from trusttrace.ingest.values.dates import DateReader
 from trusttrace.ingest.values.escaping import unescaped
 from trusttrace.ingest.values.numbers import parse_numbers, with_decimal_points
@@ -84,7 +86,9 @@ class Cells:
         """Answers stay as typed, but for what saving a file does to them: line ends and decimal commas."""
         text = self.column_text(column).str.replace("\r\n", "\n").str.replace("\r", "\n")
         if (self.options.decimal or ("," if self.grid.separator == ";" else ".")) == ",":
-            return with_decimal_points(text, told=self.options.decimal is not None)
+            told = self.options.decimal is not None
+            if told or not lists_numbered_options(text.dropna().unique()):
+                return with_decimal_points(text, told)
         return text
 
     def answers(self, name: str) -> pd.Series:
@@ -115,6 +119,18 @@ class Cells:
             )
         return ids
 
+    def people(self, name: str = "worker") -> pd.Series:
+        """Ids, with each e-mail address as a hash unless the user asked for this column."""
+        ids = self.ids(name)
+        addresses = ids.str.contains("@", regex=False)
+        if name in self.options.columns or not addresses.any():
+            return ids
+        self.grid.notes.append(
+            "Workers named by e-mail become mail-HASH. To keep the addresses, "
+            f"add --columns {name}={self.columns[name]}"
+        )
+        return ids.mask(addresses, each_distinct(ids[addresses], mail_id))
+
     def numbers(self, name: str) -> pd.Series:
         column = self.raw(name)
         if column is None:
@@ -139,6 +155,10 @@ class Cells:
             return pd.to_datetime(column, utc=True).astype(TIME)
         times, wrong = self.dates.parse(self.text(name), self._where(name))
         self.complain(column[wrong], f"the {name} {{}} is not a date or time")
+        if self.grid.time_zone:  # in the hour that autumn repeats, take the first
+            clocks = times.dt.tz_localize(None).dt
+            local = clocks.tz_localize(self.grid.time_zone, np.ones(len(times), bool), "shift_forward")
+            return local.astype(TIME)
         return times
 
     def statuses(self, name: str = "status") -> pd.Series:
@@ -147,11 +167,11 @@ class Cells:
             return words
         check_own_words(self.options.statuses)
         status = each_distinct(words, lambda word: status_of(word, self.options.statuses))
-        if (unknown := status.isna() & words.notna()).any():
+        if not self.options.answers_only and (unknown := status.isna() & words.notna()).any():
             self.complain(words[unknown], "the status {} is not a known word")
             self.advice.append(
-                "A status is approved, rejected, pending, returned or expired, or a usual word for one. "
-                "Map other words with --statuses WORD=approved."
+                "A status is approved, rejected, pending, started, returned or expired, or a usual word for "
+                "one. Map other words with --statuses WORD=approved."
             )
         return status
 

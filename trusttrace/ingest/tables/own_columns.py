@@ -44,6 +44,10 @@ _PLACEHOLDERS = [
     "::1",
     "00000000-0000-0000-0000-000000000000",
 ]
+_IDENTIFYING = re.compile(
+    r"(?:^|_)(?:ip|ipaddress|e_?mail|phone|mobile|address|device|deviceid|fingerprint|payout|paypal|iban|bank|card|"
+    r"wallet|password|ssn)(?:_|$)"
+)
 _NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][+-]\d\d?)?"  # 007, 1e5 and long ids stay text
 _GROUPED_NUMBER = r"-?[1-9]\d{0,2}(?:[,. ]\d{3})+[.,]\d+"
 _DATE = r".*(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|[A-Za-z]{3}.*\d{4}).*"
@@ -56,6 +60,10 @@ def _snake_case(name: str) -> str:
 def property_name(column: str) -> str:
     name = _snake_case(column)
     return f"own_{name}" if name in RESERVED else name
+
+
+def identifies_a_person(column: str) -> bool:
+    return bool(_IDENTIFYING.search(_snake_case(column)))
 
 
 def typed(cells: Cells, column: str) -> pd.Series:
@@ -100,7 +108,7 @@ def add_links(batch: Batch, cells: Cells, people: pd.DataFrame) -> list[str]:
     for name in cells.options.link:
         kind = re.sub("^(worker|requester)_", "", _snake_case(name))
         for column in _link_columns(cells.grid.columns, name):
-            batch.own_columns.add(name)
+            batch.found_names.add(name)
             batch.columns[f"link {column}"] = column
             used.append(column)
             values = cells.column_text(cells.grid.rows[column]).loc[people.index].str.lower()
@@ -125,7 +133,7 @@ def add_kept(batch: Batch, cells: Cells, people: pd.DataFrame, linked: Sequence[
             continue
         if column in linked:
             raise InputError(f"--link stores {column!r} only as a hash, so it can't be in --keep as well.")
-        batch.own_columns.add(name)
+        batch.found_names.add(name)
         stored, role = property_name(column), _role(column, people)
         batch.columns[f"keep {stored}"] = column
         kept[stored] = values = typed(cells, column).loc[people.index]
@@ -145,8 +153,13 @@ def add_own_columns(batch: Batch, cells: Cells, people: pd.DataFrame) -> Batch:
 
 
 def check_own_columns(batches: Sequence[Batch], options: ReadOptions) -> None:
-    """Refuse a name in --keep or --link that none of a load's files has."""
-    found = {name for batch in batches for name in batch.own_columns}
-    for option, names in (("--keep", options.keep), ("--link", options.link)):
+    """Refuse an option that names a column which none of a load's files has."""
+    found = {name for batch in batches for name in batch.found_names}
+    header = dict.fromkeys(column for batch in batches for column in batch.header)
+    # One list of questions may serve many kinds of file, so some of it may go unused.
+    answers = [] if found.intersection(options.answers) else options.answers
+    named = {"answers": answers, "checks": options.checks, "keep": options.keep, "link": options.link}
+    for option, names in named.items():
         if missing := [name for name in names if name not in found]:
-            raise InputError(f"{option}: no file has a column {listed(missing)}.")
+            columns = f" The columns are {listed(header, 60)}." if header else ""
+            raise InputError(f"--{option}: no file has a column {listed(missing)}.{columns}")

@@ -1,14 +1,16 @@
 """Plain tables: transactions, answers or both, under a header or as a bare edge list."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
-from trusttrace.ingest.formats.grid import Grid, Row, filled
-from trusttrace.ingest.tables import keys
-from trusttrace.ingest.tables.answers import answer_table, asked_for
+from trusttrace.ingest.formats.grid import Grid
+from trusttrace.ingest.tables import edges, keys, shapes
+from trusttrace.ingest.tables.answers import TYPED_MARKS, add_answers, input_objects, inputs_among
 from trusttrace.ingest.tables.cells import Cells, given_requester
 from trusttrace.ingest.tables.own_columns import add_own_columns
 from trusttrace.ingest.tables.scale import off_scale
@@ -18,20 +20,9 @@ from trusttrace.ingest.values.statuses import outcomes_of, status_of
 
 _ONLY_FOR_ANSWERS = ("answer", "question", "project", "known", "domain", "text")
 _ONLY_FOR_TRANSACTIONS = ("id", "decided_at", "task_type", "reward", "batch")
-_ANSWERS_ALONE = {
-    **names.SYNONYMS,
-    "requester": [],
-    "status": [],
-    "rating": [],
-    "worker": [*names.SYNONYMS["worker"], "rater", "raterid", "coder", "coderid", "judge", "judgeid"],
-    "task": [*names.SYNONYMS["task"], "question", "questionid"],
-    "answer": [*names.SYNONYMS["answer"], "value", "choice", "estimate", "guess"],
-}
+_SKIPPED = ("skipped", "cancelled", "canceled")
 
-
-def is_edge(row: Row) -> bool:
-    cells = filled(row)
-    return len(cells) in (3, 4) and (status_of(cells[2]) is not None or are_numbers(cells[2:3]).all())
+RowFacts = dict[str, pd.Series | str | None]
 
 
 def _drop_comments(grid: Grid) -> None:
@@ -43,48 +34,30 @@ def _drop_comments(grid: Grid) -> None:
         grid.notes.append(f"Comment lines among the rows, skipped: {comments.sum():,}.")
 
 
-def _name_edge_columns(grid: Grid) -> None:
-    if grid.rows.shape[1] not in (3, 4):
-        raise InputError(
-            f"{grid.name} has no header and {grid.rows.shape[1]} columns. An edge list has three or four: "
-            "requester, worker, rating and time."
-        )
-    third = tidy(grid.rows.iloc[:20, 2]).dropna()
-    judgement = "rating" if third.empty or are_numbers(third).any() else "status"
-    grid.rows.columns = ["requester", "worker", judgement, "time"][: grid.rows.shape[1]]
+def _lacking_for_work(columns: dict[str, str], options: ReadOptions) -> list[str]:
+    has = {*columns, *["requester"] * bool(options.requester)}
+    judged = bool(has & {"status", "rating"})
+    return [ours for ours in ("requester", "worker") if ours not in has] + ["status or rating"] * (not judged)
 
 
-def _match(grid: Grid, options: ReadOptions) -> dict[str, str]:
-    columns = names.match(grid.name, grid.columns, names.SYNONYMS, options.columns)
-    judged = "status" in columns or "rating" in columns
-    if not (judged and "worker" in columns and ("requester" in columns or options.requester)):
-        alone = names.match(grid.name, grid.columns, _ANSWERS_ALONE, options.columns)
-        has_status = names.folded(columns.get("status", "")) == "status"
-        if {"task", "worker"} <= alone.keys() and ("answer" in alone or options.answers) and not has_status:
-            if names.folded(columns.get("requester", "")).startswith("requester"):
-                return {**alone, "requester": columns["requester"]}
-            return {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
-        if {"task", "answer"} <= alone.keys() and not (judged or "requester" in columns):
-            raise names.missing_columns(
-                grid.name, grid.columns, ["worker"], "Name it with --columns worker=COLUMN."
-            )
-    missing = [ours for ours in ("requester", "worker") if ours not in columns]
-    missing = [ours for ours in missing if not (ours == "requester" and options.requester)]
-    if missing or not judged:
-        advice = f"Name it with --columns {(missing or ['status'])[0]}=COLUMN"
-        advice += ", or give all rows to one requester with --requester." if "requester" in missing else "."
-        raise names.missing_columns(
-            grid.name, grid.columns, missing + ["status or rating"] * (not judged), advice
-        )
-    if (
-        "status" in columns
-        and "rating" not in options.columns
-        and names.folded(columns.get("rating", "")) != "rating"
-    ):
+def _not_work_error(grid: Grid, lacking: list[str]) -> InputError:
+    advice = f"Name it with --columns {lacking[0].split()[0]}=COLUMN"
+    advice += ", or give all rows to one requester with --requester." if "requester" in lacking else "."
+    if len(lacking) == 3:
+        advice += " With no header, give positions, as in --columns requester=1,worker=2,rating=5."
+    return names.missing_columns(grid.name, grid.columns, lacking, advice)
+
+
+def _work_columns(grid: Grid, columns: dict[str, str], options: ReadOptions) -> dict[str, str]:
+    """Those of the matched columns that a table of transactions uses."""
+    columns = dict(columns)
+    is_plainly_rating = "rating" in options.columns or names.folded(columns.get("rating", "")) == "rating"
+    if "status" in columns and not is_plainly_rating:
         columns.pop("rating", None)  # beside a status, a score or weight is something else
-    if ("answer" in columns or options.answers) and "task" in columns:
+    _numeric_status_is_rating(grid, columns, options)
+    if ("answer" in columns or options.answers or options.checks) and "task" in columns:
         return columns
-    if options.answers:
+    if any(names.select(grid.columns, name) for name in options.answers):
         raise names.missing_columns(grid.name, grid.columns, ["task"], "--answers needs one.")
     if "answer" in columns:
         grid.notes.append(f"The answers in {columns['answer']!r} were left out, as there is no task column.")
@@ -133,8 +106,7 @@ def _judgements(cells: Cells) -> dict[str, pd.Series]:
     }
 
 
-def _read_facts(cells: Cells) -> dict[str, pd.Series | str | None]:
-    facts: dict[str, pd.Series | str | None] = {"worker": cells.require("worker", cells.ids("worker"))}
+def _read_facts(cells: Cells, but: Sequence[str] = ()) -> RowFacts:
     readers = {
         cells.ids: ("id", "task", "batch", "project", "question"),
         cells.text: ("task_type", "domain", "text"),
@@ -142,31 +114,15 @@ def _read_facts(cells: Cells) -> dict[str, pd.Series | str | None]:
         cells.times: ("time", "decided_at"),
         cells.answers: ("known",),
     }
-    facts |= {
-        name: read(name) for read, wanted in readers.items() for name in wanted if name in cells.columns
+    return {
+        name: read(name)
+        for read, wanted in readers.items()
+        for name in wanted
+        if name in cells.columns and name not in but
     }
-    return facts
 
 
-def _read_questions(cells: Cells) -> list[dict[str, pd.Series | str]]:
-    """One column of answers, or with `--answers` a column for each question."""
-    if not cells.options.answers:
-        questions = [{"value": cells.answers("answer")}] if "answer" in cells.columns else []
-    else:
-        asked = asked_for(cells, {})
-        cells.columns |= {f"answer {question}": column for question, column in asked.items()}
-        questions = [
-            {"value": cells.answers(f"answer {question}"), "question": question} for question in asked
-        ]
-    if questions:
-        answered = np.any([question["value"].notna() for question in questions], axis=0)
-        cells.require("task", cells.text("task")[answered])
-        if not answered.all():
-            cells.grid.notes.append(f"Rows with no answer: {(~answered).sum():,}.")
-    return questions
-
-
-def _read_requesters(cells: Cells) -> dict[str, pd.Series | str | None]:
+def _read_requesters(cells: Cells) -> RowFacts:
     if "requester" not in cells.columns:
         return {"requester": given_requester(cells.options)}
     if cells.options.requester:
@@ -174,37 +130,125 @@ def _read_requesters(cells: Cells) -> dict[str, pd.Series | str | None]:
     return {"requester": cells.require("requester", cells.ids("requester"))}
 
 
-def read_plain(grid: Grid, options: ReadOptions) -> Batch:
+def _good_rows(batch: Batch, cells: Cells, questions: Sequence[shapes.Question]) -> pd.Index:
+    if questions:
+        answered = np.any([pd.notna(question["value"]) for question in questions], axis=0)
+        if "task" in cells.columns:
+            cells.require("task", cells.text("task")[answered])
+        if not answered.all():
+            batch.notes.append(f"Rows with no answer: {(~answered).sum():,}.")
+    batch.bad_rows = cells.bad_rows()
+    return cells.index.difference(batch.bad_rows.index) if len(batch.bad_rows) else cells.index
+
+
+def _finish(
+    batch: Batch, cells: Cells, facts: RowFacts, questions: Sequence[shapes.Question], rows: pd.Index
+) -> Batch:
+    """Add the answers, and say which columns were not read."""
+    unused = [column for column in cells.grid.columns if column not in batch.columns.values()]
+    if questions:
+        if isinstance(task := facts.get("task"), pd.Series):
+            inputs = inputs_among(cells, unused, task)
+            facts["inputs"] = input_objects(cells, inputs, task)
+            unused = [column for column in unused if column not in inputs]
+        status = cells.columns.get("status") or names.find(cells.grid.columns, "status")
+        skipped = cells.column_text(cells.grid.rows[status]).str.lower().isin(_SKIPPED) if status else None
+        marks = TYPED_MARKS if cells.options.missing is None else cells.options.missing
+        add_answers(batch, facts, questions, rows, marks, skipped)
+    if unused:
+        batch.notes.append(
+            f"Columns not {'used' if cells.options.answers_only else 'stored'}: {listed(unused)}."
+        )
+    return batch
+
+
+def _new_batch(cells: Cells, kind: str) -> Batch:
+    grid = cells.grid
+    return Batch(
+        grid.name, f"{kind} ({grid.container})", cells.columns, notes=grid.notes, header=grid.columns
+    )
+
+
+def _read_work(cells: Cells, is_edge_list: bool, unsigned: bool = False) -> Batch:
+    batch = _new_batch(cells, "edge list" if is_edge_list else "plain table")
+    # Where `::` parts the cells, raters and things are numbered apart.
+    batch.is_edge_list = is_edge_list and cells.grid.separator != "::"
+    facts: RowFacts = {"worker": cells.require("worker", cells.ids("worker")), **_read_facts(cells)}
+    questions = shapes.questions_of(batch, cells) if "task" in cells.columns else []
+    facts |= _read_requesters(cells)
+    if unsigned:
+        facts |= {"status": "approved", "outcome": pd.Series(1.0, cells.index)}
+        batch.notes.append("There is no status or rating, so each row is read as an approval.")
+    else:
+        facts |= _judgements(cells)
+    good = _good_rows(batch, cells, questions)
+    batch.transactions = rows = full_table(TRANSACTION_COLUMNS, facts, good)
+    add_own_columns(batch, cells, rows[["requester", "worker"]])
+    batch.anonymous = not any(
+        rows[name].notna().any() for name in ("id", "task", "time") if name in cells.columns
+    )
+    carried = [facts.get("question"), *(question["value"] for question in questions)]
+    others = pd.concat([*carried, batch.kept], axis=1).reindex(good)
+    facts["transaction"] = rows["key"] = keys.transaction_keys(rows, others, batch.anonymous)
+    return _finish(batch, cells, facts, questions, good)
+
+
+def _read_answers(cells: Cells, annotator: str | None) -> Batch | None:
+    batch = _new_batch(cells, "answers")
+    if not (shape := shapes.find_shape(batch, cells, annotator)):
+        return None
+    batch.format = f"{shape.title} ({cells.grid.container})"
+    if cells.options.answers_only and shape.title == "a row for each worker":
+        cells.columns.pop("time", None)  # a form's dates are often ambiguous, and change no truth
+    facts: RowFacts = {**_read_facts(cells, but=list(shape.facts)), **shape.facts}
+    good = _good_rows(batch, cells, shape.questions)
+    if "worker" in facts:
+        add_own_columns(batch, cells, full_table({"worker": "str"}, facts, good))
+    return _finish(batch, cells, facts, shape.questions, good)
+
+
+def _answer_columns(grid: Grid, options: ReadOptions, loosely: bool) -> dict[str, str]:
+    synonyms = dict(shapes.SYNONYMS)
+    if loosely:
+        synonyms["answer"] = [*synonyms["answer"], *shapes.LOOSER_ANSWERS]
+        synonyms |= dict.fromkeys(_ONLY_FOR_TRANSACTIONS, ())
+    return names.match(grid.name, grid.columns, synonyms, options.columns)
+
+
+def read_plain(grid: Grid, options: ReadOptions, annotator: str | None = None) -> Batch:
+    """`annotator` is the file's name, if the file is one of several and so may be one worker's."""
     if grid.rows.shape[1] > 1:
         _drop_comments(grid)
-    if not grid.has_header:
-        _name_edge_columns(grid)
-    columns = _match(grid, options)
-    _numeric_status_is_rating(grid, columns, options)
-    cells = Cells(grid, columns, options)
-    facts, questions = _read_facts(cells), _read_questions(cells)
-    has_transactions = bool(columns.keys() & {"requester", "status", "rating"})
-    if has_transactions:
-        facts |= _read_requesters(cells) | _judgements(cells)
-    bad_rows = cells.bad_rows()
-    good = cells.index.difference(bad_rows.index) if len(bad_rows) else cells.index
-
-    is_edge_list = not grid.has_header or (grid.commented_header and "rating" in columns)
-    kind = "edge list" if is_edge_list else "plain table" if has_transactions else "answers"
-    batch = Batch(grid.name, f"{kind} ({grid.container})", cells.columns, bad_rows=bad_rows, notes=grid.notes)
-    batch.is_edge_list = is_edge_list
-    if has_transactions:
-        batch.transactions = rows = full_table(TRANSACTION_COLUMNS, facts, good)
-        add_own_columns(batch, cells, rows[["requester", "worker"]])
-        batch.anonymous = not any(
-            rows[name].notna().any() for name in ("id", "task", "time") if name in columns
+    is_edge_list = not grid.has_header and edges.name_by_position(grid, options.columns)
+    if is_edge_list and options.answers_only:
+        raise InputError(
+            f"{grid.name} has no header. Map it by position, as in --columns task=1,worker=2,answer=3."
         )
-        carried = [facts.get("question"), *(question["value"] for question in questions)]
-        others = pd.concat([*carried, batch.kept], axis=1).reindex(good)
-        facts["transaction"] = rows["key"] = keys.transaction_keys(rows, others, batch.anonymous)
+    work = names.match(grid.name, grid.columns, names.SYNONYMS, options.columns)
+    lacking = _lacking_for_work(work, options)
+    if not lacking:
+        columns = _work_columns(grid, work, options)
+        if not options.answers_only or "answer" in columns or (options.answers and "task" in columns):
+            is_edge_list |= grid.commented_header and "rating" in columns
+            return _read_work(Cells(grid, columns, options), is_edge_list)
+    if {"requester", "worker"} <= work.keys() and edges.is_unsigned(grid) and not options.answers_only:
+        return _read_work(Cells(grid, work, options), is_edge_list=True, unsigned=True)
+
+    alone = _answer_columns(grid, options, options.answers_only)
+    is_long = {"task", "worker"} <= alone.keys() and ("answer" in alone or bool(options.answers))
+    if options.answers_only or options.annotators:
+        may_be_answers = True
+    elif is_long:
+        may_be_answers = names.folded(work.get("status", "")) != "status"
+        if may_be_answers and names.folded(work.get("requester", "")).startswith("requester"):
+            return _read_work(Cells(grid, {**alone, "requester": work["requester"]}, options), False)
     else:
-        add_own_columns(batch, cells, full_table({"worker": "str"}, facts, good))
-    batch.answers = answer_table(facts, questions, good)
-    if unused := [column for column in grid.columns if column not in batch.columns.values()]:
-        batch.notes.append(f"Columns not stored: {listed(unused)}.")
-    return batch
+        may_be_answers = not work.keys() & {"requester", "status", "rating"}
+    columns = {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
+    if may_be_answers and (batch := _read_answers(Cells(grid, columns, options), annotator)):
+        return batch
+    if options.answers_only or (may_be_answers and "answer" in alone):
+        has = {*alone, *["answer"] * bool(options.answers)}
+        missing = [ours for ours in ("task", "worker", "answer") if ours not in has]
+        raise names.missing_columns(grid.name, grid.columns, missing or ["answer"])
+    raise _not_work_error(grid, lacking)

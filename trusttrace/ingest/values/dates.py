@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from trusttrace.errors import InputError
 from trusttrace.ingest.batch import TIME
+from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.text import NOTHING, arrow, buffers, cast_or_none, quoted
 from trusttrace.ingest.values.numbers import plain_numbers
 from trusttrace.options.loading import DateOrder
@@ -167,16 +167,16 @@ class DateReader:
             (first > 12) & (first < 32) & (second < 13),
             (second > 12) & (second < 32) & (first < 13),
         )
-        advice = "Say which with --date-order day-first or --date-order month-first."
+        advice = "Say which with --date-order day-first or --date-order month-first.", "Write the year first."
         if day_first.any() and month_first.any():
             both = f"{example(day_first)} is day-first and {example(month_first)} is month-first"
-            raise InputError(f"{where}: {both}. {advice}")
+            raise NeedsOptionError(f"{where}: {both}.", *advice)
         if day_first.any() or month_first.any():
             self.likely = "day-first" if day_first.any() else "month-first"
         unclear = (first != second) & (first > 0) & (first < 13) & (second > 0) & (second < 13)
         if self.likely is None and unclear.any():
-            raise InputError(
-                f"{where}: dates such as {example(unclear)} could be day-first or month-first. {advice}"
+            raise NeedsOptionError(
+                f"{where}: dates such as {example(unclear)} could be day-first or month-first.", *advice
             )
         return self.likely or "day-first"
 

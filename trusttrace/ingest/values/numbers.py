@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from trusttrace.errors import InputError
+from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.text import NOTHING, cast_or_none, quoted
 from trusttrace.numerals import AMBIGUOUS, DecimalMark, read_numbers, undecorated
 
@@ -38,9 +38,10 @@ def _decimal_mark(texts: pd.Series, where: str, semicolons: bool) -> DecimalMark
     example = texts[ambiguous].iloc[0]
     if not points and ("," in example) == semicolons:
         return "," if semicolons else "."
-    raise InputError(
-        f"{where}: {quoted(example)} could hold a decimal mark or a thousands mark. "
-        "Say which mark is decimal with --decimal . or --decimal ,"
+    raise NeedsOptionError(
+        f"{where}: {quoted(example)} could hold a decimal mark or a thousands mark.",
+        "Say which mark is decimal with --decimal . or --decimal ,",
+        "Write the numbers with a decimal point, and no mark between thousands.",
     )
 
 

@@ -17,7 +17,8 @@ _WORDS = {
     "rejected": "reject declined decline denied deny refused disapproved notapproved fail failed bad invalid "
     "negative false no n 0",
     "pending": "submitted awaitingreview pendingreview pendingapproval inreview underreview unreviewed "
-    "undecided waiting open new active reserved inprogress started",
+    "undecided waiting",
+    "started": "active reserved inprogress open new",  # not handed in, so there is nothing to approve
     "returned": "skipped cancelled canceled withdrawn abandoned screenedout",
     "expired": "timedout timeout",
 }
@@ -26,7 +27,7 @@ _SIGNS = {"+": "approved", "1.0": "approved", "0.0": "rejected"}
 
 
 def status_of(word: str, own_words: Mapping[str, str] | None = None) -> str | None:
-    """One of our five statuses, or None for a word that we don't know."""
+    """One of our statuses, or None for a word that we don't know."""
     for theirs, ours in (own_words or {}).items():
         if theirs.strip().casefold() == word.casefold():
             return _STATUS_OF[folded(ours)]

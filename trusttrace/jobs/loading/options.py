@@ -41,7 +41,10 @@ def _mapping(given: str | Mapping[str, str]) -> dict[str, str]:
 _FORMS: dict[str, Callable[[Any], Any]] = {
     "columns": _mapping,
     "statuses": _mapping,
+    "checks": _mapping,
     "answers": _names,
+    "annotators": _names,
+    "missing": _names,
     "keep": _names,
     "link": _names,
     "requester": str,
