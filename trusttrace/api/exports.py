@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
-from trusttrace.options import Source
+from trusttrace.options import Role, Source
 from trusttrace.options.exports import MESSAGE
 
 if TYPE_CHECKING:
@@ -55,27 +55,47 @@ class ExportVerbs(Verbs):
         model_verdicts: bool = False,
         message: str = MESSAGE,
         plain: bool = False,
-        download: Source | None = None,
+        *,
+        approve_unflagged: bool = False,
+        known: Source | None = None,
+        reviewed: Source | None = None,
+        role: Role = "worker",
     ) -> "Decisions":
-        """Write which pending work to approve or reject, and whom to block, for upload to the platform.
+        """Write which pending work to approve or reject, whom to block, and a suggestion for each submission.
 
         Args:
-            platform: mturk, toloka, prolific, crowdflower, labelstudio or plain, if the graph has several.
+            platform: Such as prolific, toloka, labelstudio or plain, if the graph has several.
             requester: Only this requester's work.
             batch: Only this batch's work.
             model_verdicts: Also reject and block spam that no person has confirmed.
-            message: What a rejected or blocked worker is told.
+            message: What a rejected worker is told, where the platform's file has room for it.
             plain: A table with our reasons, not the platform's layout.
-            download (FILE): Mark the rows of this MTurk batch download, keeping its columns.
+            approve_unflagged: Approve all that nothing flags, not only the work of honest accounts.
+            known (FILE): Known answers, attention checks among them: task,truth.
+            reviewed (FILE): A person's decisions, which outrank all else: transaction,decision.
+            role: Whose verdicts decide, and who is blocked. On a review site the raters are requesters.
 
         Returns:
-            The `layout`'s name, and the tables `upload` and `blocks` in that layout.
+            The `layout`'s name, and three tables. `upload` is in that layout. `blocks` has the id and
+            `reason`. `suggestions` has each pending `transaction` with its `suggestion` (approve, review or
+            reject), `decision`, `verdict`, `answers`, `agreement` on those `compared`, `known_right` of
+            `known`, `seconds` beside `usual_seconds`, and `flags`.
 
         Example:
-            trust.export_decisions(plain=True).upload
+            trust.export_decisions(approve_unflagged=True).upload
         """
         from trusttrace.jobs.exports.decisions import export_decisions
 
         return export_decisions(
-            self.context, platform, requester, batch, model_verdicts, message, plain, download
+            self.context,
+            platform=platform,
+            requester=requester,
+            batch=batch,
+            model_verdicts=model_verdicts,
+            message=message,
+            plain=plain,
+            approve_unflagged=approve_unflagged,
+            known=known,
+            reviewed=reviewed,
+            role=role,
         )

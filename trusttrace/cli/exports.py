@@ -1,7 +1,7 @@
 """`export transactions`, `export graph` and `export decisions`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,32 +33,50 @@ def graph(call: Call, out: Out = None) -> None:
     log.info("Wrote %s nodes and %s edges.", f"{len(nodes):,}", f"{len(edges):,}")
 
 
+def _beside(out: Path | None, ending: str) -> Path | None:
+    is_file = out and str(out) != "-" and (out.is_file() or not out.exists())
+    return out.with_name(f"{out.stem}-{ending}.csv") if out and is_file else None
+
+
+def _file_option(ending: str) -> Any:
+    return typer.Option(metavar="FILE", dir_okay=False, help=f"Default: beside --out, as NAME-{ending}.csv.")
+
+
 @command(export_app.command(), Engine.export_decisions)
 def decisions(
     call: Call,
-    block_list: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Default: beside --out, as NAME-blocks.csv."),
-    ] = None,
+    suggestions: Annotated[Path | None, _file_option("suggestions")] = None,
+    block_list: Annotated[Path | None, _file_option("blocks")] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:
+    """With no --out and no --format, it shows the suggestions."""
     from trusttrace.cli.output import chosen_format, destination, show
-    from trusttrace.export.writing import write_csv
+    from trusttrace.export.uploads import write_upload
 
-    if block_list is None and out and str(out) != "-" and (out.is_file() or not out.exists()):
-        block_list = out.with_name(f"{out.stem}-blocks.csv")
-    files = [Path(path).resolve() for path in (out, block_list, call.options["download"]) if path]
+    block_list, reviewed = block_list or _beside(out, "blocks"), call.options["reviewed"]
+    # The reviewed file is usually the last run's suggestions, with a person's notes in it.
+    suggestions = suggestions or (None if reviewed else _beside(out, "suggestions"))
+    named = (out, block_list, suggestions, reviewed, call.options["known"])
+    files = [Path(path).resolve() for path in named if path]
     if len(set(files)) < len(files):
-        raise InputError("--out, --block-list and --download must be different files.")
+        raise InputError(
+            "--out, --block-list, --suggestions, --reviewed and --known must be different files."
+        )
     made = call()
     if block_list:
         show(made.blocks, None, block_list)
         log.info("The block list is in %s.", block_list)
     elif len(made.blocks):
         log.info("--block-list FILE writes the block list.")
-    if chosen_format(format, out) == "csv":
+    if suggestions:
+        show(made.suggestions, None, suggestions)
+        log.info("The suggestions are in %s.", suggestions)
+    if not (out or format):
+        show(made.suggestions)
+        log.info("--out FILE writes the decisions, for the platform.")
+    elif chosen_format(format, out) == "csv":
         with destination(out) as file:
-            write_csv(made.upload, file, "\t" if made.layout == "toloka" else ",")
+            write_upload(made.upload, made.layout, file)
     else:
         show(made.upload, format, out)

@@ -30,13 +30,16 @@ def _cells(column: pd.Series) -> pa.Array:
     return arrow(text.mask(special, '"' + text.str.replace('"', '""') + '"') if special.any() else text)
 
 
-def write_csv(frame: pd.DataFrame, file: str | Path | TextIO, separator: str = ",") -> None:
+def write_csv(
+    frame: pd.DataFrame, file: str | Path | TextIO, separator: str = ",", header: bool = True
+) -> None:
     """Write the columns, without the index, as UTF-8."""
     if isinstance(file, str | Path):
         with Path(file).open("w", encoding="utf-8", newline="") as opened:
-            write_csv(frame, opened, separator)
+            write_csv(frame, opened, separator, header)
         return
-    file.write(separator.join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist()) + "\n")
+    if header:
+        file.write(separator.join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist()) + "\n")
     for start in range(0, len(frame), _ROWS_AT_ONCE):
         columns = [_cells(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
         lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))

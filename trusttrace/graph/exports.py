@@ -6,7 +6,9 @@ from trusttrace.graph.connection import Graph
 from trusttrace.graph.statements import table_of
 from trusttrace.options import Role
 
-_PENDING = ["platform", "requester", "worker", "transaction", "task", "verdict", "label", "reason"]
+_WORK = dict.fromkeys(["key", "requester", "worker", "batch", "task_type"], "str") | {"seconds": "float64"}
+_JUDGED = [f"{role}_{name}" for role in ("worker", "requester") for name in ("verdict", "label", "reason")]
+_PENDING = _WORK | dict.fromkeys(["platform", "transaction", "task", *_JUDGED], "str")
 
 
 def accounts(graph: Graph, role: Role, columns: list[str]) -> pd.DataFrame:
@@ -17,10 +19,18 @@ def accounts(graph: Graph, role: Role, columns: list[str]) -> pd.DataFrame:
 
 
 def pending(graph: Graph, requester: str | None, batch: str | None) -> pd.DataFrame:
+    """Work that waits for a decision, with each party's `ROLE_verdict`, `ROLE_label` and `ROLE_reason`."""
     found = graph.read("exports/pending", requester=requester, batch=batch)
-    return pd.DataFrame(found, columns=_PENDING, dtype="str")
+    return pd.DataFrame(found, columns=list(_PENDING)).astype(_PENDING)
 
 
-def spam_workers(graph: Graph, requester: str | None, batch: str | None) -> pd.DataFrame:
-    found = graph.read("exports/spam_workers", requester=requester, batch=batch)
-    return pd.DataFrame(found, columns=["platform", "worker", "label", "reason"], dtype="str")
+def decided_beside(graph: Graph, work: pd.DataFrame) -> pd.DataFrame:
+    """The decided work of the same requesters and batches."""
+    requesters, batches = work["requester"].unique().tolist(), work["batch"].fillna("").unique().tolist()
+    found = graph.read("exports/decided", requesters=requesters, batches=batches)
+    return pd.DataFrame(found, columns=list(_WORK)).astype(_WORK)
+
+
+def spam(graph: Graph, role: Role, requester: str | None, batch: str | None) -> pd.DataFrame:
+    found = graph.read("exports/spam", role, requester=requester, batch=batch)
+    return pd.DataFrame(found, columns=["platform", "id", "label", "reason"], dtype="str")

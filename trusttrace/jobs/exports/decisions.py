@@ -1,7 +1,7 @@
 """Decisions for the platform: which pending work to approve or reject, and whom to block.
 
-Neither can be taken back, so only an honest worker's work is approved, and only that of a worker
-whom a person labelled spam is rejected, unless the user asks for the model's verdicts.
+Neither can be taken back. So by default only an honest account's unflagged work is approved, and only that
+of an account which a person labelled spam is rejected. The rest is suggested, until the user asks for more.
 """
 
 from dataclasses import dataclass
@@ -11,22 +11,38 @@ import pandas as pd
 from trusttrace.errors import InputError
 from trusttrace.export import uploads
 from trusttrace.graph import exports
-from trusttrace.ingest.names import find, folded
-from trusttrace.ingest.platforms.layouts import LAYOUTS
+from trusttrace.ids import some
+from trusttrace.ingest.lists import read_table
+from trusttrace.ingest.names import folded
+from trusttrace.ingest.platforms.recognition import LAYOUTS
+from trusttrace.ingest.tables.cells import bad_rows_error
 from trusttrace.ingest.text import listed, quoted
+from trusttrace.ingest.values.statuses import status_of
+from trusttrace.jobs.exports.suggestions import EVIDENCE, suggest
 from trusttrace.jobs.session.context import Context
-from trusttrace.options import Source
-from trusttrace.options.exports import MESSAGE
+from trusttrace.options import Role, Source
 from trusttrace.progress import log
 
 _PLATFORMS = sorted({layout.platform for layout in LAYOUTS} | {"plain"})
+_SUGGESTIONS = ["transaction", "requester", "worker", "suggestion", "decision", "verdict", *EVIDENCE, "flags"]
+
+# Why work is left out, and what the user can do about it.
+_UNFLAGGED, _FLAGGED = "that nothing flags", "flagged for review"
+_UNCONFIRMED, _ONE_BY_ONE = "spam that no person has confirmed", "to reject one by one on Prolific"
+_NEXT_STEPS = {
+    _UNFLAGGED: "--approve-unflagged approves all that nothing flags.",
+    _FLAGGED: "To decide flagged work, fill in `decision` in the suggestions, and pass that file as --reviewed.",
+    _UNCONFIRMED: "Confirm spam with `trusttrace label`, or pass --model-verdicts.",
+    _ONE_BY_ONE: "--plain lists the rejections.",
+}
 
 
 @dataclass(frozen=True)
 class Decisions:
-    layout: str  # mturk, toloka, prolific or plain
+    layout: str  # toloka, prolific or plain
     upload: pd.DataFrame
     blocks: pd.DataFrame
+    suggestions: pd.DataFrame
 
 
 def _one_platform(asked: str | None, pending: pd.DataFrame, spam: pd.DataFrame) -> str:
@@ -35,6 +51,8 @@ def _one_platform(asked: str | None, pending: pd.DataFrame, spam: pd.DataFrame) 
             raise InputError(f"--platform {quoted(asked)} is not one of {', '.join(_PLATFORMS)}.")
         return folded(asked)
     found = sorted(set(pending["platform"]) or set(spam["platform"]))
+    if found == ["prolific", "qualtrics"]:  # a response with no submission has nobody to pay
+        return "prolific"
     if len(found) > 1:
         raise InputError(
             f"There is work from {listed(found)}, and a file serves one. Pick it with --platform."
@@ -42,68 +60,119 @@ def _one_platform(asked: str | None, pending: pd.DataFrame, spam: pd.DataFrame) 
     return found[0] if found else "plain"
 
 
-def _decide(pending: pd.DataFrame, model_verdicts: bool, layout: str) -> pd.DataFrame:
-    """Each row's `decision`, or why it is `left_out`."""
-    verdict = pending["label"].fillna(pending["verdict"])
-    left_out = verdict.mask(verdict.isin(["honest", "spam"]))
-    if not model_verdicts:
-        left_out[(verdict == "spam") & pending["label"].isna()] = "spam that no person has confirmed"
-    if layout != "plain":
-        left_out[left_out.isna() & pending["transaction"].isna()] = "with no assignment id"
-    if layout == "prolific":
-        left_out[left_out.isna() & (verdict == "spam")] = (
-            "to reject one by one on Prolific (--plain lists them)"
-        )
-    decision = verdict.map({"honest": "approve", "spam": "reject"}).where(left_out.isna())
-    return pending.assign(decision=decision, left_out=left_out)
+def _shown_ids(rows: pd.DataFrame) -> pd.Series:
+    return rows["transaction"].fillna(rows["key"])
 
 
-def _report(rows: pd.DataFrame, blocked: int) -> None:
-    approved, rejected = ((rows["decision"] == decision).sum() for decision in ("approve", "reject"))
-    reasons = ", ".join(
-        f"{count:,} {why}" for why, count in rows["left_out"].value_counts().sort_index().items()
+def _peoples_decisions(rows: pd.DataFrame, reviewed: Source) -> pd.Series:
+    """For each row, `approve`, `reject` or nothing."""
+    given = read_table(
+        reviewed,
+        ["transaction"],
+        ["decision", "requester"],
+        synonyms={"transaction": ["id", "submission id"]},
     )
+    if "decision" not in given:
+        raise InputError("--reviewed needs the columns transaction and decision.")
+    words = given["decision"].dropna()
+    decision = words.map(status_of).map({"approved": "approve", "rejected": "reject"}).astype("str")
+    if decision.hasnans:
+        problem = "the decision {} is neither approve nor reject"
+        raise bad_rows_error("--reviewed", words[decision.isna()].map(quoted).map(problem.format))
+    on = [
+        name for name in ("transaction", "requester") if name in given
+    ]  # a plain table's ids are its requester's
+    given = given.assign(decision=decision).dropna(subset="decision").drop_duplicates()
+    if (twice := given.duplicated(on)).any():
+        raise InputError(
+            f"--reviewed both approves and rejects {some(given['transaction'][twice].tolist())}."
+        )
+    ours = rows.assign(transaction=_shown_ids(rows))[on]
+    if len(gone := given.merge(ours, how="left_anti", on=on)):
+        log.warning("In --reviewed but not pending here: %s.", some(gone["transaction"].tolist()))
+    return ours.merge(given, how="left", on=on)["decision"].set_axis(rows.index)
+
+
+def _decide(rows: pd.DataFrame, approve_unflagged: bool, model_verdicts: bool) -> pd.Series:
+    """Each row's suggestion, where it may be followed."""
+    may_approve = (rows["suggestion"] == "approve") & ((rows["verdict"] == "honest") | approve_unflagged)
+    may_reject = (rows["suggestion"] == "reject") & (rows["label"].notna() | model_verdicts)
+    return rows["suggestion"].where(may_approve | may_reject)
+
+
+def _left_out(rows: pd.DataFrame, layout: str) -> pd.Series:
+    """Why each row is not in the platform's file, if it isn't."""
+    why = rows["suggestion"].map({"approve": _UNFLAGGED, "review": _FLAGGED, "reject": _UNCONFIRMED})
+    why = why.astype("str").where(rows["decision"].isna())
+    if layout != "plain":
+        why = why.mask(why.isna() & rows["transaction"].isna(), "with no assignment id")
+    return why.mask(why.isna() & (rows["decision"] == "reject") & (layout == "prolific"), _ONE_BY_ONE)
+
+
+def _report(decided: pd.Series, left_out: pd.Series, role: Role, blocked: int) -> None:
+    counts = left_out.value_counts().sort_index()
     log.info(
-        "Of %s pending transactions, the file approves %s and rejects %s. It leaves out %s%s. "
-        "Workers to block: %s.",
-        *(f"{count:,}" for count in (len(rows), approved, rejected, rows["left_out"].count())),
-        f": {reasons}" if reasons else "",
+        "Of %s pending transactions, the file approves %s and rejects %s. It leaves out %s%s. %ss to block: %s.",
+        *(
+            f"{count:,}"
+            for count in (
+                len(left_out),
+                (decided == "approve").sum(),
+                (decided == "reject").sum(),
+                counts.sum(),
+            )
+        ),
+        ": " + ", ".join(f"{count:,} {why}" for why, count in counts.items()) if len(counts) else "",
+        role.capitalize(),
         f"{blocked:,}",
     )
-    if (rows["left_out"].dropna() == "spam that no person has confirmed").any():
-        log.info("Confirm a worker with `trusttrace label WORKER spam`, or pass --model-verdicts.")
+    for why, step in _NEXT_STEPS.items():
+        if why in counts:
+            log.info(step)
 
 
 def export_decisions(
     context: Context,
-    platform: str | None = None,
-    requester: str | None = None,
-    batch: str | None = None,
-    model_verdicts: bool = False,
-    message: str = MESSAGE,
-    plain: bool = False,
-    download: Source | None = None,
+    *,
+    platform: str | None,
+    requester: str | None,
+    batch: str | None,
+    model_verdicts: bool,
+    message: str,
+    plain: bool,
+    approve_unflagged: bool,
+    known: Source | None,
+    reviewed: Source | None,
+    role: Role,
 ) -> Decisions:
-    """The approve/reject file and the block list, in the platform's layout unless `plain`."""
-    if not 0 < len(message.strip()) <= uploads.MTURK_MESSAGE_LETTERS:
-        raise InputError(f"--message takes 1 to {uploads.MTURK_MESSAGE_LETTERS:,} characters.")
-
-    pending = exports.pending(context.graph, requester, batch)
-    spam = exports.spam_workers(context.graph, requester, batch)
-    platform = _one_platform(platform or ("mturk" if download is not None else None), pending, spam)
+    """The approve/reject file in the platform's layout unless `plain`, the block list, and the suggestions."""
+    if not message.strip():
+        raise InputError("--message can't be empty: a rejected worker must be told why.")
+    graph = context.graph
+    pending, spam = exports.pending(graph, requester, batch), exports.spam(graph, role, requester, batch)
+    platform = _one_platform(platform, pending, spam)
     layout = platform if platform in uploads.UPLOADERS and not plain else "plain"
-    if download is not None and layout != "mturk":
-        raise InputError("--download is for MTurk's layout only.")
-    rows = _decide(pending[pending["platform"] == platform], model_verdicts, layout)
-    decided = rows[rows["decision"].notna()].assign(message=message.strip())
-    if download is None:
-        upload = uploads.upload(decided, layout)
-    else:
-        upload = uploads.marked_download(download, decided)
-        absent = rows["decision"].notna() & ~rows["transaction"].isin(
-            upload[find(upload.columns, "AssignmentId")]
+
+    rows = suggest(graph, pending[pending["platform"] == platform], role, known)
+    rows["decision"] = _decide(rows, approve_unflagged, model_verdicts)
+    own_reason = rows[f"{role}_reason"].where(rows["verdict"].isin(["honest", "spam"]))
+    rows["reason"] = own_reason.fillna(rows["flags"]).fillna("Nothing flags it.")
+    if reviewed is not None:
+        people = _peoples_decisions(rows, reviewed)
+        rows["reason"] = rows["reason"].mask(
+            people.notna() & (people != rows["decision"]), "A person decided it."
         )
-        rows.loc[absent, ["decision", "left_out"]] = None, "not pending in the download"
+        rows["decision"] = people.fillna(rows["decision"])
+    left_out = _left_out(rows, layout)
+    decided = rows[left_out.isna()]
+
     blocked = spam[(spam["platform"] == platform) & ((spam["label"] == "spam") | model_verdicts)]
-    _report(rows, len(blocked))
-    return Decisions(layout, upload, uploads.block_file(blocked, layout, message.strip()))
+    _report(decided["decision"], left_out, role, len(blocked))
+    if role == "worker" and (others := exports.spam(graph, "requester", requester, batch)["id"].nunique()):
+        log.info("Requesters who are spam: %s. --role requester decides and blocks by them.", f"{others:,}")
+    return Decisions(
+        layout,
+        uploads.upload(decided, layout, message.strip()),
+        blocked[["id", "reason"]].rename(columns={"id": role}).reset_index(drop=True),
+        rows.assign(transaction=_shown_ids(rows))[_SUGGESTIONS].reset_index(drop=True),
+    )

@@ -1,0 +1,65 @@
+"""A suggestion for each pending submission, from the submission itself and from who made it.
+
+reject      its account is spam
+review      something flags it: its answers, its speed, or a verdict on either party
+approve     nothing does, or a person has labelled its account honest
+"""
+
+import pandas as pd
+
+from trusttrace.analytics.answers.submissions import check_submissions
+from trusttrace.errors import InputError
+from trusttrace.graph import exports, facts
+from trusttrace.graph.connection import Graph
+from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.values.choices import as_sets
+from trusttrace.jobs.answers.history import from_graph, with_known
+from trusttrace.options import Role, Source
+
+EVIDENCE = ["answers", "compared", "agreement", "known", "known_right", "seconds", "usual_seconds"]
+
+
+def _answers(graph: Graph, known: Source | None) -> pd.DataFrame:
+    if not facts.counts(graph)["answers"]:
+        if known is not None:
+            raise InputError(
+                "--known has nothing to check: the graph holds no answers. Load them with --answers."
+            )
+        return pd.DataFrame()
+    history = from_graph(graph)
+    return as_sets((history if known is None else with_known(history, known, ReadOptions())).answers)[0]
+
+
+def _checks(graph: Graph, pending: pd.DataFrame, known: Source | None) -> pd.DataFrame:
+    """By key. Work is held against its own kind: the same requester's, in the same batch and of the same type."""
+    work = pd.concat([pending, exports.decided_beside(graph, pending)], ignore_index=True)
+    kind = work.groupby(["requester", "batch", "task_type"], dropna=False).ngroup()
+    return check_submissions(work.assign(batch=kind), _answers(graph, known))
+
+
+def _verdicts(pending: pd.DataFrame, role: str) -> pd.Series:
+    return pending[f"{role}_label"].fillna(pending[f"{role}_verdict"]).fillna("unknown")
+
+
+def _verdict_flags(pending: pd.DataFrame, role: str, flagged: list[str]) -> pd.Series:
+    verdict = _verdicts(pending, role)
+    sentence = f"The {role} is " + verdict + (": " + pending[f"{role}_reason"]).fillna(".")
+    return sentence.where(verdict.isin(flagged))
+
+
+def suggest(graph: Graph, pending: pd.DataFrame, role: Role, known: Source | None) -> pd.DataFrame:
+    """`pending` with EVIDENCE, `flags`, `suggestion`, and the `verdict` and `label` of its account in `role`."""
+    checks = _checks(graph, pending, known) if len(pending) else pd.DataFrame(columns=[*EVIDENCE, "flag"])
+    checks = checks.reindex(pending["key"]).set_axis(pending.index)
+    other = "requester" if role == "worker" else "worker"
+    flags = _verdict_flags(pending, role, ["spam", "grey", "distrusted"])
+    for more in (_verdict_flags(pending, other, ["spam"]), checks["flag"].astype("str")):
+        flags = (flags + " " + more).fillna(flags).fillna(more)
+    verdict, label = _verdicts(pending, role), pending[f"{role}_label"]
+    suggestion = pd.Series("review", pending.index, "str")
+    suggestion = suggestion.mask(flags.isna() | (label == "honest"), "approve").mask(
+        verdict == "spam", "reject"
+    )
+    return pending.assign(
+        **checks[EVIDENCE], flags=flags, suggestion=suggestion, verdict=verdict, label=label
+    )
