@@ -1,9 +1,12 @@
-"""Precision, recall and F."""
+"""Precision, recall and F from scikit-learn, with the counts behind them."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
+
+from trusttrace.analytics.arithmetic import ratio
 
 
 class Measures(NamedTuple):
@@ -15,18 +18,23 @@ class Measures(NamedTuple):
 
 
 def measure(actual: ArrayLike, called: ArrayLike) -> Measures:
+    """How well those `called` match the `actual` ones.
+
+    >>> measure([True, True, False], [True, False, False])
+    Measures(precision=1.0, recall=0.5, f=0.6666666666666666, actual=2, called=1)
+    """
     actual, called = np.asarray(actual, bool), np.asarray(called, bool)
-    hits, wanted, calls = (int(mask.sum()) for mask in (actual & called, actual, called))
-    precision, recall, f = (
-        part / whole if whole else np.nan
-        for part, whole in ((hits, calls), (hits, wanted), (2 * hits, wanted + calls))
-    )
-    return Measures(precision, recall, f, wanted, calls)
+    if not actual.size:
+        return Measures(np.nan, np.nan, np.nan, 0, 0)
+    *rates, _ = precision_recall_fscore_support(actual, called, average="binary", zero_division=np.nan)
+    precision, recall, f = map(float, rates)
+    return Measures(precision, recall, f, int(actual.sum()), int(called.sum()))
 
 
 def at_best_cut(actual: ArrayLike, suspicion: ArrayLike) -> tuple[float, Measures]:
     """The cut-off with the highest F, calling all at or above it. Knowing the truth flatters a method."""
-    actual, suspicion = np.asarray(actual, bool), np.asarray(suspicion, float)
-    cuts, place, counts = np.unique(-suspicion, return_inverse=True, return_counts=True)
-    cut = -cuts[np.argmax(np.bincount(place, actual).cumsum() / (counts.cumsum() + actual.sum()))]
+    suspicion = np.asarray(suspicion, float)
+    precision, recall, cuts = precision_recall_curve(np.asarray(actual, bool), suspicion)
+    f = ratio(2 * precision * recall, precision + recall)[:-1]
+    cut = cuts[f >= f.max() - 1e-12].max()  # of equals, the one that accuses fewest
     return float(cut), measure(actual, suspicion >= cut)
