@@ -5,9 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.trust import plain
-from trusttrace.jobs.trust.matrices import wtm
-from trusttrace.jobs.trust.pair import trust as pair_trust
-from trusttrace.jobs.trust.similar import similar, store_similar
+from trusttrace.graph.includes import expanded
 
 
 def load(trust, rows, **options):
@@ -63,8 +61,51 @@ def test_cypher_and_the_kernel_equal_enumeration(trust, rows):
             for hop, (positive, penalty, laid, total, _) in enumerate(sums)
         ]
         for method in ("exact", "cypher"):
-            table = pair_trust(trust.context, requester, worker, 3, method)
+            table = trust.trust(requester, worker, 3, method)
             np.testing.assert_allclose(table.iloc[:, 1:], expected, atol=1e-9, err_msg=method)
+
+
+def test_every_route_ranks_the_workers_by_their_sot(trust, cli, rows):
+    listed = []
+    for requester, hops in [("r0-0", 3), ("r1-1", 2), ("r2-2", 1), ("r3-3", 0), ("r4-3", 3)]:
+        own = [row for row in rows if row[0][-1] == requester[-1]]
+        sot = pd.Series({w: plain.sot(own, 0.5, requester, w, hops) for _, w, _ in own}).round(12)
+        expected = sot[sot != 0].sort_index().sort_values(ascending=False, kind="stable")
+        listed.append(len(expected))
+        for method in ("exact", "cypher"):
+            ranked = trust.trust(requester, hops=hops, method=method)["sot"]
+            assert ranked.index.tolist() == expected.index.tolist()
+            np.testing.assert_allclose(ranked, expected, atol=1e-9)
+        walked = trust.trust(requester, hops=hops, method="walk", walks=20_000).loc[expected.index]
+        assert ((walked["sot"] - expected).abs() <= 4 * walked["stderr"] + 1e-9).all()
+    assert min(listed) == 0 < 3 < max(listed)
+    assert [row["worker"] for row in printed(cli, "trust", requester, "--hops", 3, "--limit", 2)] == list(
+        expected.index[:2]
+    )
+
+
+def test_the_library_lists_every_path_with_its_pheromone(trust, rows):
+    for requester, worker, _ in rows[::11]:
+        listed = trust.query(
+            expanded("trust/library/pheromone"), requester=requester, worker=worker, hops=3, top=10_000
+        )
+        expected = [
+            values
+            for hop in range(4)
+            for end, values in plain.paths(rows, 0.5, requester, hop)
+            if end == worker
+        ]
+        assert sorted(listed["direct_trust"]) == sorted(expected)
+        by_hop = listed.groupby("hop")["pheromone"].sum().reindex(range(4), fill_value=0)
+        np.testing.assert_allclose(by_hop, trust.trust(requester, worker, 3)["pheromone"], atol=1e-9)
+
+
+def test_implicit_similarity_steps_only_to_the_nearest_in_cypher_too(trust):
+    load(trust, plain.random_graph(0, 45, 8, 0.7))
+    for hops in (1, 3):
+        exact, cypher = (trust.similar("r1", hops, method).sort_index() for method in ("exact", "cypher"))
+        assert (exact["similarity"] > 0).sum() > 20
+        pd.testing.assert_frame_equal(cypher, exact, atol=1e-9)
 
 
 def test_similar_equals_brute_force(trust, rows):
@@ -73,7 +114,7 @@ def test_similar_equals_brute_force(trust, rows):
         own = [row for row in rows if row[0][-1] == requester[-1]]
         for kind in ("trust", "distrust"):
             for method in ("exact", "cypher"):
-                table = similar(trust.context, requester, method=method, kind=kind)
+                table = trust.similar(requester, method=method, kind=kind)
                 explicit = table["similarity"][table["similarity"] > 0].to_dict()
                 assert explicit == pytest.approx(plain.explicit(own, 0.5, requester, kind))
                 assert table["implicit"].to_dict() == pytest.approx(
@@ -85,7 +126,7 @@ def test_similar_equals_brute_force(trust, rows):
 
 
 def test_similar_all_replaces_what_it_stored_before(trust, cli, rows):
-    store_similar(trust.context)
+    trust.store_similar()
     assert cli("similar", "--all", "--limit", 1).exit_code == 0
     stored = trust.context.graph.run(
         "MATCH (r)-[s:SIMILAR]->(o) RETURN r.id AS id, o.id AS requester, s.similarity AS similarity, "
@@ -98,8 +139,8 @@ def test_similar_all_replaces_what_it_stored_before(trust, cli, rows):
 
 def test_exported_matrices_and_vectors(trust, cli):
     load(trust, plain.THESIS, trust_threshold=0.9)
-    one_each = wtm(trust.context, hops=1, groups=4).loc[("wt", 1)]
-    traces = [pair_trust(trust.context, r, "wt", 1)["trace"][1] for r in ("r1", "r2", "r3", "r4")]
+    one_each = trust.export_wtm(hops=1, groups=4).loc[("wt", 1)]
+    traces = [trust.trust(r, "wt", 1)["trace"][1] for r in ("r1", "r2", "r3", "r4")]
     assert sorted(one_each) == pytest.approx(sorted(traces))
     assert len(printed(cli, "export", "wtm")) == 6 * 3
     assert cli("label", "r1", "verified", "--role", "requester").exit_code == 0
@@ -114,6 +155,8 @@ def test_mistakes_are_named(trust, cli):
         (["trust", "r1", "r2", "--method", "cypher"], "no worker 'r2'"),
         (["trust", "r1", "wt", "--hops", 4], "from 0 to 3"),
         (["trust", "r1", "wt", "--walks", 0], "number of walks"),
+        (["trust", "nobody"], "no requester 'nobody'"),
+        (["trust", "r1", "--paths"], "needs a worker"),
         (["similar"], "or --all"),
         (["similar", "w1"], "no requester 'w1'"),
         (["export", "wtm", "--groups", 0], "number of groups"),

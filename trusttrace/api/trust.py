@@ -15,30 +15,37 @@ class TrustVerbs(Verbs):
     def trust(
         self,
         requester: Id,
-        worker: Id,
+        worker: Id | None = None,
         hops: int = HOPS,
         method: Route = "exact",
         walks: int = 200_000,
         seed: int = 0,
+        limit: int | None = None,
     ) -> "pd.DataFrame":
-        """A requester's trust in a worker, hop by hop.
+        """A requester's trust in a worker, hop by hop. With no worker, the workers that it trusts most.
 
         Args:
             requester: Whose trust.
-            worker: In whom.
+            worker: In whom. Default: rank all the workers by strength of trust (SOT).
             hops (K): The longest paths have 2K + 1 edges. At most 3.
             method: In the kernel, in Neo4j, or by random walks.
             walks (N): With the method walk: how many walks.
             seed (N): With the method walk: the random seed.
+            limit (N): With no worker: the most rows. Default: all.
 
         Returns:
-            By hop from 0: `trace`, `positive`, `penalty`, `total`, `pheromone` and `sot`. Walks add `stderr`.
+            By hop from 0: `trace`, `positive`, `penalty`, `total`, `pheromone` and `sot`. With no worker:
+            `sot` by worker, the highest first, for all whose SOT is not 0. Walks add the `stderr` of the
+            trace, or with no worker that of the SOT.
 
         Example:
             trust.trust("acme", "w17")["sot"]
+            trust.trust("acme", limit=10)
         """
-        from trusttrace.jobs.trust.pair import trust
+        from trusttrace.jobs.trust.pair import ranked_workers, trust
 
+        if worker is None:
+            return ranked_workers(self.context, str(requester), hops, method, walks, seed, limit)
         return trust(self.context, str(requester), str(worker), hops, method, walks, seed)
 
     @verb

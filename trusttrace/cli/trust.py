@@ -13,20 +13,28 @@ from trusttrace.options.trust import HOPS
 app = typer.Typer()
 export_app = typer.Typer()
 
-SHOWN_SIMILAR = 20
+SHOWN = 20
 
 
-@command(app.command(), Engine.trust)
+@command(app.command(), Engine.trust, positional=["worker"])
 def trust(
     call: Call,
     paths: Annotated[bool, typer.Option("--paths", help="List the ten shortest paths instead.")] = False,
+    limit: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="With no worker, the most rows: 20 in a table, and else all."),
+    ] = None,
     format: Format = None,
     out: Out = None,
 ) -> None:
-    from trusttrace.cli.output import show
+    from trusttrace.cli.output import chosen_format, show
 
-    pair = (call.options[name] for name in ("requester", "worker", "hops"))
-    show(call.engine().trust_paths(*pair) if paths else call(), format, out)
+    requester, worker, hops = (call.options[name] for name in ("requester", "worker", "hops"))
+    if paths and worker is None:
+        raise InputError("--paths needs a worker for the paths to end at.")
+    if limit is None and chosen_format(format, out) == "table":
+        limit = SHOWN
+    show(call.engine().trust_paths(requester, worker, hops) if paths else call(limit=limit), format, out)
 
 
 @command(app.command(), Engine.similar)
@@ -51,7 +59,7 @@ def similar(
     from trusttrace.cli.output import show
 
     if requester is not None:
-        show(call(requester=requester, limit=SHOWN_SIMILAR if limit is None else limit), format, out)
+        show(call(requester=requester, limit=SHOWN if limit is None else limit), format, out)
         return
     stored = call.engine().store_similar(*[] if limit is None else [limit])
     if format or out:

@@ -1,26 +1,27 @@
-"""Trust along paths and the similarity of requesters, worked out by Neo4j itself."""
+"""Trust along paths and the similarity of requesters, worked out by Neo4j itself with the library's queries."""
 
 from typing import Any
 
 import neo4j
-import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.trust.pheromone import PathSums
 from trusttrace.errors import DatabaseError
-from trusttrace.graph.connection import Graph, Record, has_code
-from trusttrace.graph.statements import statement
+from trusttrace.graph.connection import Graph, has_code
+from trusttrace.graph.includes import expanded
+from trusttrace.graph.statements import records
 from trusttrace.ids import not_in_graph
 from trusttrace.options import Role
+from trusttrace.options.trust import EdgeKind
 
 TIMEOUT_SECONDS = 120
 _TOO_LARGE = ("TransactionTimedOut", "OutOfMemory")
+_ALL_ROWS = 2**31 - 1
 
 
-def _limited(graph: Graph, names: list[str], **parameters: Any) -> list[Record]:
-    query = neo4j.Query("".join(map(statement, names)), timeout=TIMEOUT_SECONDS)
+def _table(graph: Graph, name: str, columns: list[str], **parameters: Any) -> pd.DataFrame:
+    query = neo4j.Query(expanded(name), timeout=TIMEOUT_SECONDS)
     try:
-        return graph.run(query, parameters)  # type: ignore[arg-type]
+        return pd.DataFrame(graph.run(query, parameters), columns=columns)  # type: ignore[arg-type]
     except DatabaseError as error:
         if has_code(error.__cause__, _TOO_LARGE):
             raise DatabaseError(
@@ -35,22 +36,38 @@ def require(graph: Graph, role: Role, id: str) -> None:
         raise not_in_graph(role, id)
 
 
-def path_sums(graph: Graph, requester: str, worker: str, hops: int) -> PathSums:
-    queries = (
-        ["trust/paths/start", *["trust/paths/extend"] * 2 * hop, "trust/paths/finish"]
-        for hop in range(hops + 1)
+def pair_trust(graph: Graph, requester: str, worker: str, hops: int) -> pd.DataFrame:
+    """The table of `sot.trust_table`."""
+    columns = ["hop", "trace", "positive", "penalty", "total", "pheromone", "sot"]
+    found = _table(graph, "trust/library/trust-trace", columns, requester=requester, worker=worker, hops=hops)
+    return found.set_index("hop")
+
+
+def strengths(graph: Graph, requester: str, hops: int) -> pd.DataFrame:
+    """`sot`, by worker, for all that a path reaches."""
+    found = _table(
+        graph, "trust/library/sot", ["worker", "sot"], requester=requester, hops=hops, top=_ALL_ROWS
     )
-    rows = [_limited(graph, names, requester=requester, worker=worker)[0] for names in queries]
-    return PathSums(*(np.array([row[name] for row in rows], float) for name in PathSums._fields))
+    return found.astype({"worker": "str", "sot": float}).set_index("worker")
 
 
-def shortest_paths(graph: Graph, requester: str, worker: str, hops: int) -> list[Record]:
-    """Each has `ids`, the direct trust `values` between them, and whether it is `trustworthy`."""
-    return _limited(graph, ["trust/paths/shortest"], requester=requester, worker=worker, hops=hops)
+def shortest_paths(graph: Graph, requester: str, worker: str, hops: int) -> pd.DataFrame:
+    """Whether each is `trustworthy`, the ids on its `path`, and the `direct_trust` between them."""
+    columns = ["trustworthy", "path", "direct_trust"]
+    return _table(graph, "trust/paths/shortest", columns, requester=requester, worker=worker, hops=hops)
 
 
-def similarities(graph: Graph, requester: str, kind: str, flat: float) -> pd.Series:
-    """By id, for everyone who shares a worker. Negative values are still among them."""
-    relationship = "TRUSTS" if kind == "trust" else "DISTRUSTS"
-    found = _limited(graph, ["trust/similar/explicit"], requester=requester, type=relationship, flat=flat)[0]
-    return pd.Series(found["values"], pd.Index(found["ids"], dtype="str"), float)
+def similarities(graph: Graph, requester: str, hops: int, kind: EdgeKind, nearest: int) -> pd.DataFrame:
+    """`similarity` and `implicit`, by requester."""
+    columns = {"requester": "str", "similarity": "float64", "implicit": "float64"}
+    asked = {"requester": requester, "hops": hops, "kind": kind, "nearest": nearest, "top": _ALL_ROWS}
+    found = _table(graph, "trust/library/implicit-similarity", list(columns), **asked)
+    return found.astype(columns).set_index("requester")
+
+
+def store_similar(graph: Graph, requesters: pd.Index, nearest: pd.DataFrame) -> None:
+    """Replace these requesters' :SIMILAR with the rows of `nearest`: requester, similar, similarity, implicit."""
+    each: dict[str, list[dict[str, Any]]] = {id: [] for id in requesters}
+    for row in records(nearest):
+        each[row.pop("requester")].append(row)
+    graph.write("trust/similar/store", rows=[{"id": id, "nearest": rows} for id, rows in each.items()])

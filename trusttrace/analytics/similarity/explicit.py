@@ -5,6 +5,15 @@
 The correlation is Pearson's, of direct trust less each requester's mean over all its workers. Where either doesn't
 deviate it is undefined, and agreement stands in: 1 - mean |difference|. Overlap is Jaccard's, and its mean is over
 the requesters that share a worker with r, so similarity is not symmetric.
+
+Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018, eq. 6.1-6.7.
+
+In the thesis's example r1 agrees fully with the three others, and overlaps most with r3, who trusts fewest:
+
+>>> from trusttrace.analytics.trust.paths import worked_example
+>>> others, values = Similarity(worked_example()).nearest(0)
+>>> others.tolist(), values.round(3).tolist()
+([2, 1, 3], [0.796, 0.694, 0.694])
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +38,9 @@ FLAT = 1e-12
 """Summed squared deviations below this count as none."""
 DECIMALS = 9
 
+# What is summed for each other requester, over the shared workers. X and Y are the two sides' deviations.
+_SUMS = _SEEN, _SHARED, _XY, _XX, _YY, _DIFFERENCE = range(6)
+
 
 @compiled
 def _similarities(requester, by_requester, by_worker, at_hubs, mean, limit, sums, found, mine):  # type: ignore[no-untyped-def]
@@ -39,11 +51,11 @@ def _similarities(requester, by_requester, by_worker, at_hubs, mean, limit, sums
 
     def add(other, ours, theirs):  # type: ignore[no-untyped-def]
         x, y = ours - mean[requester], theirs - mean[other]
-        sums[other, 1] += 1
-        sums[other, 2] += x * y
-        sums[other, 3] += x * x
-        sums[other, 4] += y * y
-        sums[other, 5] += abs(ours - theirs)
+        sums[other, _SHARED] += 1
+        sums[other, _XY] += x * y
+        sums[other, _XX] += x * x
+        sums[other, _YY] += y * y
+        sums[other, _DIFFERENCE] += abs(ours - theirs)
 
     count, sampled = 0, False
     for edge in range(starts[requester], starts[requester + 1]):
@@ -54,8 +66,8 @@ def _similarities(requester, by_requester, by_worker, at_hubs, mean, limit, sums
         for draw in range(min(size, limit)):
             place = first + ((draw * size // limit + requester) % size if size > limit else draw)
             other = requesters[place]
-            if other != requester and sums[other, 0] == 0:
-                sums[other, 0], found[count] = 1, other
+            if other != requester and sums[other, _SEEN] == 0:
+                sums[other, _SEEN], found[count] = 1, other
                 count += 1
             if other != requester and size <= limit:
                 add(other, values[edge], worker_values[place])
@@ -68,13 +80,16 @@ def _similarities(requester, by_requester, by_worker, at_hubs, mean, limit, sums
             if mine[hubs[edge]] >= 0:
                 add(other, mine[hubs[edge]], hub_values[edge])
         either = starts[requester + 1] - starts[requester] + starts[other + 1] - starts[other]
-        result[i] = sums[other, 1] / (either - sums[other, 1])
+        result[i] = sums[other, _SHARED] / (either - sums[other, _SHARED])
         mean_overlap += result[i] / count
     for i in range(count):
         row = sums[found[i]]
-        alike = 1 - row[5] / row[1] if min(row[3], row[4]) < FLAT else row[2] / np.sqrt(row[3] * row[4])
+        if min(row[_XX], row[_YY]) < FLAT:
+            alike = 1 - row[_DIFFERENCE] / row[_SHARED]
+        else:
+            alike = row[_XY] / np.sqrt(row[_XX] * row[_YY])
         result[i] = alike / (1 + np.exp(-result[i] / mean_overlap))
-        for column in range(6):
+        for column in range(len(row)):
             row[column] = 0
     for edge in range(starts[requester], starts[requester + 1]):
         mine[workers[edge]] = -1
@@ -120,16 +135,15 @@ class Similarity:
         if not hasattr(self._thread, "scratch"):
             requesters, workers = self._shape
             self._thread.scratch = (
-                np.zeros((requesters, 6)),
+                np.zeros((requesters, len(_SUMS))),
                 np.empty(requesters, int),
                 np.full(workers, -1.0),
             )
-        scratch = self._thread.scratch
-        values = _similarities(int(requester), *self._edges, self._mean, self._limit, *scratch).round(
-            DECIMALS
-        )
+        sums, found, mine = self._thread.scratch
+        values = _similarities(int(requester), *self._edges, self._mean, self._limit, sums, found, mine)
+        values = values.round(DECIMALS)
         positive = np.flatnonzero(values > 0)
-        return scratch[1][positive], values[positive]
+        return found[positive], values[positive]
 
     def nearest(self, requester: int, count: int = NEAREST) -> Neighbours:
         return strongest(self.explicit(requester), count)
@@ -145,6 +159,6 @@ class Similarity:
             ):
                 rows += part
                 advance(len(rows), size)
-        others, values = (np.concatenate([np.empty(0, int), *(row[i] for row in rows)]) for i in (0, 1))
-        starts = np.cumsum([0, *(len(row[0]) for row in rows)])
-        return sparse.csr_array((values.astype(float), others, starts), shape=(size, size))
+        others, values = zip((np.empty(0, int), np.empty(0)), *rows, strict=True)
+        starts = np.cumsum(list(map(len, others)))
+        return sparse.csr_array((np.concatenate(values), np.concatenate(others), starts), shape=(size, size))

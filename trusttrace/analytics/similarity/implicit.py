@@ -5,6 +5,15 @@
 
 A path takes 1 to `hops` steps, each to one of a requester's nearest, and visits nobody twice. It is a frequency, so
 a requester's values add up to at most 1.
+
+Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018, eq. 6.8
+and 6.9. The walks are its TSNE algorithm (6.2.1).
+
+Ann and Cy share no worker, but both are like Bo. There are two paths from Ann:
+
+>>> nearest = {"ann": {"bo": 0.8}, "bo": {"ann": 0.8, "cy": 0.5}}
+>>> implicit_by_paths(nearest.get, "ann")
+{'bo': 0.4, 'cy': 0.2}
 """
 
 from collections import defaultdict
@@ -51,27 +60,27 @@ def implicit_by_walks(
     visits: dict[Node, list[tuple[np.ndarray, float]]] = defaultdict(list)
     paths = np.zeros(walks)
     # Walks that have gone the same way so far take their next step together.
-    parties = [([requester], np.arange(walks), 1.0, 1.0)]
-    while parties:
-        path, walkers, product, weight = parties.pop()
+    groups = [([requester], np.arange(walks), 1.0, 1.0)]
+    while groups:
+        path, walkers, product, weight = groups.pop()
         options = {other: value for other, value in steps(path[-1]).items() if other not in path}
         if not options:
             continue
         chances = np.array(list(options.values())) / sum(options.values())
         chosen = rng.choice(len(options), len(walkers), p=chances)
         for number, (other, similarity) in enumerate(options.items()):
-            party, party_weight = walkers[chosen == number], weight / chances[number]
-            if len(party):
-                paths[party] += party_weight
-                visits[other].append((party, party_weight * product * similarity))
+            going, their_weight = walkers[chosen == number], weight / chances[number]
+            if len(going):
+                paths[going] += their_weight
+                visits[other].append((going, their_weight * product * similarity))
                 if len(path) < hops:
-                    parties.append(([*path, other], party, product * similarity, party_weight))
+                    groups.append(([*path, other], going, product * similarity, their_weight))
     estimates = {}
     for other, arrivals in visits.items():
         products = np.zeros(walks)
-        for party, value in arrivals:
-            products[party] += value
-        estimates[other] = (products.sum() / paths.sum(), ratio_error(products, paths))
+        for going, value in arrivals:
+            products[going] += value
+        estimates[other] = (products.sum() / paths.sum(), float(ratio_error(products, paths)))
     return estimates
 
 

@@ -1,5 +1,6 @@
-"""Sums over the paths that never turn straight back, in time linear in the edges.
+"""The exact sums over the paths that never turn straight back, in time linear in the edges.
 
+The thesis estimates these sums by random walks. This recurrence counts the walks instead of listing them.
 At each node, C[l] counts the walks of l trust edges that end there, and S[l] sums their direct trust. Each
 sum below runs over the node's trust edges, with C' and S' taken at the far end, and K[0] = 0:
 
@@ -9,6 +10,12 @@ sum below runs over the node's trust edges, with C' and S' taken at the far end,
 
 The terms in l - 2 take out the walks that turned back. At a hub they cancel nearly everything, so the state
 is float64 and they are subtracted edge by edge, before a sum grows large.
+
+>>> from trusttrace.analytics.kernels.edges import LocalEdges
+>>> from trusttrace.analytics.trust.paths import worked_example
+>>> sums = requester_sums(LocalEdges(worked_example()), requester=0, hops=1).of(5)
+>>> sums.positive, sums.penalty, sums.total
+(array([0., 6.]), array([0. , 2.5]), array([ 3., 12.]))
 """
 
 from collections.abc import Callable, Sequence
@@ -22,6 +29,7 @@ from trusttrace.analytics.kernels.compiled import compiled
 from trusttrace.analytics.kernels.edges import Edges, State
 from trusttrace.analytics.kernels.lanes import AHEAD, LANES, load, prefetch, store, where_above, zeros
 from trusttrace.analytics.network.bipartite import opposite
+from trusttrace.analytics.trust.paths import PathSums
 from trusttrace.options import Role
 
 NOISE = 1e-14
@@ -59,15 +67,15 @@ def _advance(indptr, split, far, value, step, remaining, other, state, carry, en
         if remaining > 1 and step > 1:
             store(carry, (row, 0, 0), k)
         if len(ends):
-            approach, closing = zeros(), zeros()
+            lead_in, closing = zeros(), zeros()
             for edge in range(split[row], indptr[row + 1]):
                 prefetch(other, (far[min(edge + AHEAD, last)], 0, 0))
                 prefetch(other, (far[min(edge + AHEAD, last)], summed, 0))
-                approach += load(other, (far[edge], summed, 0))
+                lead_in += load(other, (far[edge], summed, 0))
                 closing += (1 - value[edge]) * load(other, (far[edge], 0, 0))
             store(ends, (0, row, 0), s)
-            store(ends, (1, row, 0), summed * approach + closing)
-            store(ends, (2, row, 0), summed * approach)
+            store(ends, (1, row, 0), summed * lead_in + closing)
+            store(ends, (2, row, 0), summed * lead_in)
 
 
 class Arrivals(NamedTuple):
@@ -75,7 +83,7 @@ class Arrivals(NamedTuple):
 
     positive: np.ndarray  # the trustworthy paths
     penalty: np.ndarray  # the untrustworthy paths, whose last edge counts 1 - dt
-    approach: np.ndarray  # the same without their last edges
+    lead_in: np.ndarray  # the same without their last edges
 
 
 Recorder = Callable[..., None]
@@ -136,3 +144,17 @@ class Paths:
         # A path reads the same backwards, so one walk from all workers gives every requester's total.
         everyone, totals = np.ones((len(self._edges.workers), 1)), self._edges.blank("requester", (hops + 1,))
         return np.asarray(self.walk("worker", everyone, range(hops + 1), _record_total, [totals])[0])
+
+
+def _record_all(hop: int, arrivals: Arrivals, sums: np.ndarray) -> None:
+    sums[:, :, hop] = np.column_stack([values[:, 0] for values in arrivals])
+
+
+def requester_sums(edges: Edges, requester: int, hops: int) -> PathSums:
+    """The sums over the paths from one requester, given by number, as workers x hops."""
+    source = np.zeros((len(edges.requesters), 1))
+    source[requester] = 1
+    blank = edges.blank("worker", (len(Arrivals._fields), hops + 1))
+    sums = np.asarray(Paths(edges).walk("requester", source, range(hops + 1), _record_all, [blank])[0])
+    arrived = Arrivals(*sums.swapaxes(0, 1))
+    return PathSums(**arrived._asdict(), total=arrived.positive.sum(axis=0))

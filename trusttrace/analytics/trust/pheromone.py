@@ -1,55 +1,46 @@
-"""One requester's trust in one worker, hop by hop, from the sums that each of the three routes gives.
+"""Trust pheromone: the trust that one path carries from a requester to a worker.
 
-    trace     = (positive - penalty) / total
-    pheromone = positive / (2k + 1) - approach / 2k         at hop k; positive - penalty at hop 0
-    SOT       = pheromone up to hop k / (total / (2k + 1) up to hop k)
+    trustworthy path:     + the mean direct trust of its edges
+    untrustworthy path:   - the mean direct trust of its trust edges
 
-A trustworthy path's pheromone is its mean direct trust, and an untrustworthy one's is minus the mean over its trust
-edges. `approach` sums direct trust over the trust edges of the untrustworthy paths.
+So a rejection counts for as much as the requester can rely on those who passed the word along. A lone distrust
+edge has no trust edges, and the thesis leaves it undefined. Here it carries -(1 - direct trust).
+
+Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018, eq. 4.1.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
-import pandas as pd
-
-from trusttrace.analytics.arithmetic import ratio
-from trusttrace.errors import InputError
-
-MAX_HOPS = 3
 
 
-class PathSums(NamedTuple):
-    """One entry for each hop from 0."""
+def path_pheromone(direct_trust: Sequence[float], trustworthy: bool) -> float:
+    """The pheromone of one path, given the direct trust of each edge in turn.
 
-    positive: np.ndarray
-    penalty: np.ndarray
-    approach: np.ndarray
-    total: np.ndarray
-
-
-def check_hops(hops: int, least: int = 0) -> None:
-    if not least <= hops <= MAX_HOPS:
-        raise InputError(
-            f"The number of hops must be from {least} to {MAX_HOPS}, the limit; {hops} was given."
-        )
+    >>> path_pheromone([1.0, 0.5, 0.75], trustworthy=True)
+    0.75
+    >>> path_pheromone([1.0, 0.5, 0.0], trustworthy=False)
+    -0.75
+    """
+    *lead_in, last = direct_trust
+    if trustworthy:
+        return fmean(direct_trust)
+    return -fmean(lead_in) if lead_in else last - 1
 
 
-def pheromone(hop: int, positive: np.ndarray, penalty: np.ndarray, approach: np.ndarray) -> np.ndarray:
-    return positive / (2 * hop + 1) - (approach / (2 * hop) if hop else penalty)
+def summed_pheromone(hop: int, positive: np.ndarray, penalty: np.ndarray, lead_in: np.ndarray) -> np.ndarray:
+    """The pheromone of all the paths of one hop, from their `PathSums`. They all have 2 * hop + 1 edges.
+
+    >>> summed_pheromone(1, positive=np.array([6.0]), penalty=np.array([2.5]), lead_in=np.array([2.0]))
+    array([1.])
+    """
+    return positive / (2 * hop + 1) - (lead_in / (2 * hop) if hop else penalty)
 
 
-def trust_table(sums: PathSums) -> pd.DataFrame:
-    hops = pd.RangeIndex(len(sums.total), name="hop")
-    laid = np.array([pheromone(k, sums.positive[k], sums.penalty[k], sums.approach[k]) for k in hops])
-    return pd.DataFrame(
-        {
-            "trace": ratio(sums.positive - sums.penalty, sums.total),
-            "positive": sums.positive,
-            "penalty": sums.penalty,
-            "total": sums.total,
-            "pheromone": laid,
-            "sot": ratio(laid.cumsum(), (sums.total / (2 * hops.to_numpy() + 1)).cumsum()),
-        },
-        index=hops,
-    )
+def __getattr__(name: str) -> object:
+    """Until jobs/serving imports these from their new homes."""
+    homes = {"check_hops": "paths", "trust_table": "sot"}
+    if name not in homes:
+        raise AttributeError(name)
+    return getattr(__import__(f"trusttrace.analytics.trust.{homes[name]}", fromlist=[name]), name)

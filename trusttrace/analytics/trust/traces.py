@@ -1,10 +1,20 @@
-"""Trust traces and worker trust matrices (WTMs), exactly and for all workers at once.
+"""Trust traces: how much of a requester's trust at one distance ends at a worker, less the distrust.
 
     trace(r, w) at hop k = (positive - penalty) / total
 
-Positive sums direct trust over the trustworthy paths of 2k + 1 edges from r to w, and penalty over the untrustworthy
-ones, whose last edge counts `1 - dt`. Total sums it over all trustworthy k-hop paths from r. Paths never turn
-straight back. A WTM has a row for each hop and a column for each group of requesters: the group's mean trace.
+Positive sums direct trust over the trustworthy k-hop paths from r to w, and penalty over the untrustworthy ones,
+whose last edge counts 1 - direct trust. Total sums it over all trustworthy k-hop paths from r. Traces add up, so
+one pass over the edges gives a whole group of requesters' traces to every worker.
+
+Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018, eq. 5.1-5.3.
+
+The thesis works out (6 - 2.5) / 12 for its example. With r1 as the only group:
+
+>>> from trusttrace.analytics.kernels.edges import LocalEdges
+>>> from trusttrace.analytics.trust.paths import worked_example
+>>> traces = group_traces(LocalEdges(worked_example()), np.array([0, -1, -1, -1]), groups=1, hops=1)
+>>> print((traces.positive - traces.penalty)[5, 1].round(4))
+[0.2917]
 """
 
 from dataclasses import dataclass
@@ -15,8 +25,8 @@ import numpy as np
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.kernels.edges import Edges, State
 from trusttrace.analytics.kernels.lanes import LANES
-from trusttrace.analytics.trust.path_sums import Arrivals, Paths
-from trusttrace.analytics.trust.pheromone import PathSums
+from trusttrace.analytics.trust.path_sums import Arrivals, Paths, requester_sums
+from trusttrace.analytics.trust.paths import PathSums
 
 
 @dataclass(frozen=True)
@@ -67,15 +77,5 @@ def requester_totals(edges: Edges, hops: int) -> np.ndarray:
     return Paths(edges).totals(hops)
 
 
-def _record_all(hop: int, arrivals: Arrivals, sums: np.ndarray) -> None:
-    sums[:, :, hop] = np.column_stack([values[:, 0] for values in arrivals])
-
-
 def pair_sums(edges: Edges, requester: int, worker: int, hops: int) -> PathSums:
-    """The sums over the paths from one requester to one worker, both given by number."""
-    source = np.zeros((len(edges.requesters), 1))
-    source[requester] = 1
-    blank = edges.blank("worker", (len(Arrivals._fields), hops + 1))
-    sums = np.asarray(Paths(edges).walk("requester", source, range(hops + 1), _record_all, [blank])[0])
-    positive, penalty, approach = sums[worker]
-    return PathSums(positive, penalty, approach, total=sums[:, 0].sum(axis=0))
+    return requester_sums(edges, requester, hops).of(worker)

@@ -1,9 +1,20 @@
-"""Strength of trust (SOT), worker trust vectors (WTVs), and the CrowdDefense rule.
+"""Worker trust vectors (WTVs): how strongly three kinds of requester trust a worker.
 
-    SOT(r, w) = pheromone of all paths from r to w / pheromone of all trustworthy paths from r
-    WTV(w)    = mean SOT from the verified, from the active and from the ordinary requesters
+    WTV(w) = the mean SOT to w from the verified, from the active and from the ordinary requesters
 
-CrowdDefense admits a worker whose three values are all at or above the mean over all workers.
+A ring can buy the trust of a few requesters, but hardly that of all three kinds. So the CrowdDefense rule admits
+a worker only if its three values are all at or above the mean over all workers.
+
+Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018,
+eq. 4.8-4.10 and algorithm 2.
+
+>>> from trusttrace.analytics.kernels.edges import LocalEdges
+>>> from trusttrace.analytics.trust.paths import worked_example
+>>> vectors = worker_trust_vectors(LocalEdges(worked_example()), verified=np.array([0]), hops=1)
+>>> vectors[0].round(3)
+array([0.143, 0.143, 0.31 ])
+>>> admitted(np.array([[0.3, 0.3, 0.3], [0.5, 0.5, 0.0], [0.1, 0.1, 0.1]]))
+array([ True, False, False])
 """
 
 import numpy as np
@@ -11,9 +22,11 @@ import numpy as np
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.path_sums import Arrivals, Paths
-from trusttrace.analytics.trust.pheromone import pheromone
+from trusttrace.analytics.trust.pheromone import summed_pheromone
+from trusttrace.analytics.trust.sot import total_pheromone
 
 KINDS = ("verified", "active", "ordinary")
+VERIFIED, ACTIVE, ORDINARY = range(len(KINDS))
 ACTIVE_SHARE = 0.1
 """The busiest tenth of the unverified requesters are the active ones."""
 
@@ -21,22 +34,22 @@ ACTIVE_SHARE = 0.1
 def requester_kinds(edges: Edges, verified: np.ndarray) -> np.ndarray:
     """Each requester's place in KINDS, or -1 if it has decided nothing. Activity is the number of workers."""
     activity = edges.sum("requester")
-    kind = np.where(activity > 0, 2, -1)
-    kind[verified] = 0
-    rest = np.flatnonzero(kind == 2)
+    kind = np.where(activity > 0, ORDINARY, -1)
+    kind[verified] = VERIFIED
+    rest = np.flatnonzero(kind == ORDINARY)
     busiest = rest[np.argsort(-activity[rest], kind="stable")]
-    kind[busiest[: int(np.ceil(ACTIVE_SHARE * len(rest)))]] = 1
+    kind[busiest[: int(np.ceil(ACTIVE_SHARE * len(rest)))]] = ACTIVE
     return kind
 
 
 def _add_pheromone(hop: int, arrivals: Arrivals, vectors: np.ndarray) -> None:
-    vectors += pheromone(hop, *arrivals)[:, : len(KINDS)]
+    vectors += summed_pheromone(hop, *arrivals)[:, : len(KINDS)]
 
 
 def worker_trust_vectors(edges: Edges, verified: np.ndarray, hops: int = 2) -> np.ndarray:
     """Workers x KINDS. `verified` numbers the verified requesters. A kind with no requester gives zeros."""
     kind, paths = requester_kinds(edges, verified), Paths(edges)
-    whole = paths.totals(hops) @ (1 / (2 * np.arange(hops + 1) + 1))
+    whole = total_pheromone(paths.totals(hops))[:, hops]
     members = np.flatnonzero(kind >= 0)
     source = np.zeros((len(kind), len(KINDS)))
     source[members, kind[members]] = ratio(1 / np.bincount(kind[members])[kind[members]], whole[members])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.trust.anchors import choose_anchors
-from trusttrace.analytics.trust.pheromone import check_hops
+from trusttrace.analytics.trust.paths import check_hops
 from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.traces import group_traces
 from trusttrace.analytics.trust.wtv import KINDS, admitted, worker_trust_vectors

@@ -1,13 +1,13 @@
-"""One requester's trust in one worker, by any of the three routes, and the paths behind it."""
-
-from typing import get_args
+"""One requester's trust in one worker or in all of them, by any of the three routes, and the paths behind it."""
 
 import pandas as pd
 
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.analytics.trust.pheromone import check_hops, trust_table
-from trusttrace.analytics.trust.walks import WALKS, Walker, check_walks
+from trusttrace.analytics.trust.paths import PathSums, check_hops
+from trusttrace.analytics.trust.pheromone import path_pheromone
+from trusttrace.analytics.trust.sot import strength_of_trust, trust_table
+from trusttrace.analytics.trust.walks import Walker, check_walks
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
 from trusttrace.graph import trust as in_cypher
@@ -17,11 +17,13 @@ from trusttrace.progress import log, step
 
 FEW_ARRIVALS = 30
 """With fewer walks than this at the worker, the standard error is itself a guess."""
+RANKED_DECIMALS = 14
+"""Beyond these the routes differ by rounding, which must not decide who is listed, or in what order."""
 
 
-def check_method(method: str) -> None:
-    if method not in get_args(Route):
-        raise InputError(f"The method must be exact, cypher or walk, not {method!r}.")
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be at least 1, not {limit}.")
 
 
 def all_time_network(context: Context) -> Network:
@@ -30,36 +32,31 @@ def all_time_network(context: Context) -> Network:
         return facts.transactions(context.graph).network()
 
 
-def _pair(context: Context, requester: str, worker: str, hops: int) -> tuple[str, str]:
+def _exact_sums(network: Network, requester: str, hops: int) -> PathSums:
+    from trusttrace.analytics.trust.path_sums import requester_sums  # the other routes do without numba
+
+    return requester_sums(LocalEdges(network), network.requesters.get_loc(requester), hops)
+
+
+def _check_pair(context: Context, requester: str, worker: str, hops: int) -> None:
     check_hops(hops)
-    in_cypher.require(context.graph, "requester", str(requester))
-    in_cypher.require(context.graph, "worker", str(worker))
-    return str(requester), str(worker)
+    in_cypher.require(context.graph, "requester", requester)
+    in_cypher.require(context.graph, "worker", worker)
 
 
 def trust(
-    context: Context,
-    requester: str,
-    worker: str,
-    hops: int = 2,
-    method: Route = "exact",
-    walks: int = WALKS,
-    seed: int = 0,
+    context: Context, requester: str, worker: str, hops: int, method: Route, walks: int, seed: int
 ) -> pd.DataFrame:
-    """A row for each hop from 0: trace, positive, penalty, total, pheromone and SOT. Walks add `stderr`."""
-    check_method(method)
     check_walks(walks, seed)
-    requester, worker = _pair(context, requester, worker, hops)
+    _check_pair(context, requester, worker, hops)
     if method == "cypher":
         with step("Following paths in Neo4j"):
-            return trust_table(in_cypher.path_sums(context.graph, requester, worker, hops))
+            return in_cypher.pair_trust(context.graph, requester, worker, hops)
     network = all_time_network(context)
-    ends = network.requesters.get_loc(requester), network.workers.get_loc(worker)
+    number = network.workers.get_loc(worker)
     if method == "exact":
-        from trusttrace.analytics.trust.traces import pair_sums
-
-        return trust_table(pair_sums(LocalEdges(network), *ends, hops))
-    walked = Walker(network).sums(*ends, hops, walks, seed)
+        return trust_table(_exact_sums(network, requester, hops).of(number))
+    walked = Walker(network).sums(network.requesters.get_loc(requester), number, hops, walks, seed)
     for hop in range(1, hops + 1):
         if walked.sums.total[hop] and walked.arrivals[hop] < FEW_ARRIVALS:
             log.warning(
@@ -70,15 +67,37 @@ def trust(
     return trust_table(walked.sums).assign(stderr=walked.stderr)
 
 
-def trust_paths(context: Context, requester: str, worker: str, hops: int = 2) -> pd.DataFrame:
-    """The ten shortest paths between the two, each with its pheromone."""
-    rows = []
-    for path in in_cypher.shortest_paths(context.graph, *_pair(context, requester, worker, hops), hops):
-        *leading, last = values = path["values"]
-        if path["trustworthy"]:
-            pheromone = sum(values) / len(values)
+def ranked_workers(
+    context: Context, requester: str, hops: int, method: Route, walks: int, seed: int, limit: int | None
+) -> pd.DataFrame:
+    check_hops(hops)
+    check_walks(walks, seed)
+    check_limit(limit)
+    in_cypher.require(context.graph, "requester", requester)
+    if method == "cypher":
+        with step("Following paths in Neo4j"):
+            table = in_cypher.strengths(context.graph, requester, hops)
+    else:
+        network = all_time_network(context)
+        table = pd.DataFrame(index=network.workers.rename("worker"))
+        if method == "exact":
+            table["sot"] = strength_of_trust(_exact_sums(network, requester, hops))[:, hops]
         else:
-            pheromone = -sum(leading) / len(leading) if leading else last - 1
-        rows.append((len(values) // 2, path["trustworthy"], pheromone, path["ids"], values))
-    table = pd.DataFrame(rows, columns=["hop", "trustworthy", "pheromone", "path", "direct_trust"])
+            number = network.requesters.get_loc(requester)
+            table["sot"], table["stderr"] = Walker(network).strengths(number, hops, walks, seed)
+    table = table[table["sot"].round(RANKED_DECIMALS) != 0].sort_index()
+    if table.empty:
+        log.info("The requester %r trusts nobody, so no path starts from it.", requester)
+    ranked = table.sort_values(
+        "sot", ascending=False, kind="stable", key=lambda sot: sot.round(RANKED_DECIMALS)
+    )
+    return ranked.iloc[:limit]
+
+
+def trust_paths(context: Context, requester: str, worker: str, hops: int) -> pd.DataFrame:
+    _check_pair(context, requester, worker, hops)
+    paths = in_cypher.shortest_paths(context.graph, requester, worker, hops)
+    paths["hop"] = [len(values) // 2 for values in paths["direct_trust"]]
+    paths["pheromone"] = list(map(path_pheromone, paths["direct_trust"], paths["trustworthy"]))
+    table = paths[["hop", "trustworthy", "pheromone", "path", "direct_trust"]]
     return table.sort_values(["hop", "pheromone"], ascending=[True, False], ignore_index=True)

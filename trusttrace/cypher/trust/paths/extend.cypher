@@ -1,16 +1,11 @@
-// Every path goes on along each trust edge but the one it came by. Extending paths in bundles takes time linear
-// in the edges, where listing them would not finish at a hub.
-WITH here, sum(paths) AS allPaths, sum(trust) AS allTrust, collect([via, paths, trust]) AS arrivals
-CALL (here, allPaths, allTrust, arrivals) {
-  CALL (here, allPaths, allTrust, arrivals) {
-    MATCH (here)-[edge:TRUSTS]-()
-    RETURN edge, allPaths AS leaving, allTrust AS carried
-    UNION ALL
-    UNWIND arrivals AS arrival
-    RETURN arrival[0] AS edge, -arrival[1] AS leaving, -arrival[2] AS carried
-  }
-  RETURN edge, sum(leaving) AS leaving, sum(carried) AS carried
+// One more edge, unless the paths are long enough: they all leave along every trust edge, less those that came by it.
+CALL (steps) {
+  UNWIND CASE WHEN size(steps) <= 2 * $hops THEN last(steps) END AS bundle
+  WITH bundle.here AS here, sum(bundle.paths) AS paths, sum(bundle.trust) AS trust, collect(bundle) AS arrived
+  UNWIND [(here)-[edge:TRUSTS]-() | {via: edge, paths: paths, trust: trust}]
+       + [back IN arrived | {via: back.via, paths: -back.paths, trust: -back.trust}] AS leaving
+  WITH here, leaving.via AS via, sum(leaving.paths) AS paths, sum(leaving.trust) AS trust WHERE paths > 0
+  RETURN collect({here: CASE here WHEN startNode(via) THEN endNode(via) ELSE startNode(via) END, via: via,
+                  paths: paths, trust: trust + paths * via.direct_trust}) AS next
 }
-WITH here, edge, leaving, carried WHERE leaving > 0
-WITH CASE WHEN startNode(edge) = here THEN endNode(edge) ELSE startNode(edge) END AS here, edge AS via,
-     leaving AS paths, carried + leaving * edge.direct_trust AS trust
+WITH steps + [next] AS steps

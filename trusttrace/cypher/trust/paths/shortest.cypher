@@ -2,5 +2,5 @@
 MATCH (requester:Requester {id: $requester}), (worker:Worker {id: $worker})
 MATCH path = SHORTEST 10 (requester)-[:TRUSTS]-{0,6}(:Requester)-[last:TRUSTS|DISTRUSTS]->(worker)
 WHERE length(path) <= 2 * $hops + 1
-RETURN [node IN nodes(path) | node.id] AS ids, [edge IN relationships(path) | edge.direct_trust] AS values,
-       type(last) = 'TRUSTS' AS trustworthy
+RETURN type(last) = 'TRUSTS' AS trustworthy, [node IN nodes(path) | node.id] AS path,
+       [edge IN relationships(path) | edge.direct_trust] AS direct_trust

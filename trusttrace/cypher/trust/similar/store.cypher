@@ -6,5 +6,5 @@ CALL (requester) {
   DELETE old
 }
 UNWIND row.nearest AS near
-MATCH (other:Requester {id: near[0]})
-CREATE (requester)-[:SIMILAR {similarity: near[1], implicit: near[2]}]->(other)
+MATCH (other:Requester {id: near.similar})
+CREATE (requester)-[:SIMILAR {similarity: near.similarity, implicit: near.implicit}]->(other)
