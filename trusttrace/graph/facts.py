@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
-from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.network.bipartite import DURATIONS, MIDDLE, Transactions
 from trusttrace.graph.connection import Graph, Record
-from trusttrace.graph.schema import conventions
+from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.graph.screening import verdicts as stored_verdicts
 from trusttrace.graph.statements import table_of
 from trusttrace.options import Role
@@ -48,7 +48,20 @@ def node_runs(nodes: ArrayLike, sizes: ArrayLike) -> Iterator[list[int]]:
         yield part.tolist()
 
 
-def decoded(found: Record, requester_nodes: pd.Index, worker_nodes: pd.Index) -> dict[str, Any]:
+def wanted_columns(stored: Conventions, durations: bool = True) -> dict[str, bool]:
+    """Which of the optional columns to ask for: reading one that no transaction has takes time too."""
+    has = set(stored.properties)
+    return {
+        "time": "time" in has,
+        "reward": "reward" in has,
+        "seconds": durations and "seconds" in has,
+        "delay": durations and {"time", "decided_at"} <= has,
+    }
+
+
+def decoded(
+    found: Record, wanted: dict[str, bool], requester_nodes: pd.Index, worker_nodes: pd.Index
+) -> dict[str, Any]:
     """One query's lists as columns of Transactions, with each end numbered by its place in the given nodes."""
     columns = {
         name: index.get_indexer(np.array(found[name], np.int64)).astype(np.int32)
@@ -56,19 +69,20 @@ def decoded(found: Record, requester_nodes: pd.Index, worker_nodes: pd.Index) ->
     }
     for name in ("outcome", "time", "reward"):
         columns[name] = np.array(found[name]) if found[name] else np.full(len(found["worker"]), np.nan)
-    return columns
+    return columns | {name: np.array(found[name], float) for name in DURATIONS if wanted[name]}
 
 
-def transactions(graph: Graph, task_types: bool = False) -> Transactions:
+def transactions(graph: Graph, task_types: bool = False, durations: bool = False) -> Transactions:
+    """Only a screen needs the `durations` of the work and of its decision."""
     stored = conventions(graph)
     found = graph.read("facts/nodes", "requester")[0]
     requesters, workers = Listing.of(found), listing(graph, "worker")
     requester_nodes, worker_nodes = pd.Index(requesters.nodes), pd.Index(workers.nodes)
-    wanted = {"times": "time" in stored.properties, "rewards": "reward" in stored.properties}
+    wanted = wanted_columns(stored, durations)
 
     def read(nodes: list[int]) -> dict[str, Any]:
-        part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, **wanted)[0]
-        columns = decoded(part, requester_nodes, worker_nodes)
+        part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted)[0]
+        columns = decoded(part, wanted, requester_nodes, worker_nodes)
         if task_types:
             columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
         # A load under way may have added workers since they were listed.
@@ -149,11 +163,19 @@ class Outcomes(NamedTuple):
 
 
 def outcomes(graph: Graph) -> Outcomes:
-    found = graph.read("facts/outcomes")[0]
+    found = graph.read("facts/outcomes", approved_above=MIDDLE)[0]
     newest = found.pop("newest_transaction")
     return Outcomes(**found, newest_transaction=newest.to_native() if newest else None)
 
 
-def revision(graph: Graph) -> tuple[str | None, ...]:
+class Revision(NamedTuple):
     """A cheap value that changes with every published run, load, label and erasure."""
-    return tuple(graph.read("facts/revision")[0]["revision"])
+
+    run: str | None  # when the last one finished
+    load: str | None
+    reviews: str  # how many there are
+    erasures: str
+
+
+def revision(graph: Graph) -> Revision:
+    return Revision(**graph.read("facts/revision")[0])

@@ -15,16 +15,16 @@ class Neo4jShare:
     address: Address
     workers: np.ndarray  # internal ids
     transactions: np.ndarray  # how many each has
-    times: bool
-    rewards: bool
+    wanted: dict[str, bool]  # from `wanted_columns`
 
     def read(self, requester_nodes: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of Transactions. Workers are numbered from 0 within the share."""
         ends = pd.Index(requester_nodes), pd.Index(self.workers)
-        wanted = {"times": self.times, "rewards": self.rewards}
         with closing(Graph(self.address)) as graph:
             parts = [
-                decoded(graph.read("facts/share", None, nodes=nodes, **wanted)[0], *ends)
+                decoded(
+                    graph.read("facts/share", None, nodes=nodes, wanted=self.wanted)[0], self.wanted, *ends
+                )
                 for nodes in node_runs(self.workers, self.transactions)
             ]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from trusttrace.analytics.network.bipartite import SUM_DECIMALS
+from trusttrace.analytics.network.bipartite import DURATIONS, SUM_DECIMALS
 
-PAIR_COLUMNS = ("approved", "decided", "favourable", "pay", "first_time", "last_time")
+PAIR_COLUMNS = ("approved", "decided", "favourable", "pay", "first_time", "last_time", *DURATIONS)
 
 
 def direct_trust(approved: np.ndarray, decided: np.ndarray) -> np.ndarray:
@@ -40,6 +40,8 @@ class Block:
     pay = _pair_column("pay")
     first_time = _pair_column("first_time")
     last_time = _pair_column("last_time")
+    seconds = _pair_column("seconds")
+    delay = _pair_column("delay")
 
     def __len__(self) -> int:
         return len(self.split)

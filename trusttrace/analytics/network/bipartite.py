@@ -11,12 +11,14 @@ definitions are those of Ye's thesis on trust in crowdsourcing, which docs/gloss
 (array([0.5, 1. ]), array([False,  True]))
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.arithmetic import ratio
 from trusttrace.options import Role
 
 ROLES: tuple[Role, Role] = ("worker", "requester")
@@ -26,6 +28,8 @@ MIDDLE = 0.5
 
 APPROVAL_THRESHOLD = 0.7
 """The default trust threshold where work is approved or rejected."""
+
+DURATIONS = ("seconds", "delay")
 
 SUM_DECIMALS = 9
 """Sums are rounded to this, so that the order of the rows never reaches a result."""
@@ -58,6 +62,14 @@ class Network:
     requester_transactions: np.ndarray
     worker_transactions: np.ndarray
 
+    # One entry for each pair: geometric means, in seconds. NaN where it isn't known, which is the default.
+    seconds: np.ndarray = field(default_factory=lambda: np.array(np.nan))  # spent on the work
+    delay: np.ndarray = field(default_factory=lambda: np.array(np.nan))  # from the work to its decision
+
+    def __post_init__(self) -> None:
+        for name in DURATIONS:  # an unknown column takes no memory
+            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), len(self.decided)))
+
     @cached_property
     def direct_trust(self) -> np.ndarray:
         return np.round(self.approved / self.decided, SUM_DECIMALS)
@@ -82,17 +94,16 @@ class Transactions:
     time: np.ndarray  # Unix seconds
     reward: np.ndarray
     task_type: pd.Categorical | None = None
+    seconds: np.ndarray | None = None  # spent on the work
+    delay: np.ndarray | None = None  # seconds from the work to its decision
 
     @classmethod
     def from_frame(
         cls, frame: pd.DataFrame, threshold: float = MIDDLE, same_ids: bool = False
     ) -> "Transactions":
-        """From the columns requester, worker and outcome, with optional time, reward and task_type."""
+        """From requester, worker and outcome, and any of time, decided_at, reward, seconds and task_type."""
         requester, requesters = pd.factorize(frame["requester"].astype("str"), sort=True)
         worker, workers = pd.factorize(frame["worker"].astype("str"), sort=True)
-        numbers = frame.reindex(columns=["outcome", "time", "reward"])
-        if numbers["time"].dtype.kind == "M":
-            numbers["time"] = (numbers["time"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
         return cls(
             requesters,
             workers,
@@ -100,9 +111,7 @@ class Transactions:
             same_ids,
             requester.astype(np.int32),
             worker.astype(np.int32),
-            outcome=numbers["outcome"].to_numpy(float),
-            time=numbers["time"].to_numpy(float),
-            reward=numbers["reward"].to_numpy(float),
+            **number_columns(frame),
             task_type=pd.Categorical(frame["task_type"]) if "task_type" in frame else None,
         )
 
@@ -129,6 +138,12 @@ class Transactions:
         def total(values: np.ndarray) -> np.ndarray:
             return np.round(np.add.reduceat(values, starts), SUM_DECIMALS)
 
+        def geometric_mean(durations: np.ndarray) -> np.ndarray:
+            known = durations[rows] > 0  # a zero is a placeholder, an automatic decision, or a bare date
+            logs = total(np.log(durations[rows], where=known, out=np.zeros(len(rows))))
+            return np.exp(ratio(logs, total(known.astype(float)), np.nan)).astype(np.float32)
+
+        durations = {name: getattr(self, name) for name in DURATIONS}
         return Network(
             self.requesters,
             self.workers,
@@ -144,4 +159,19 @@ class Transactions:
             last_time=np.fmax.reduceat(time, starts),
             requester_transactions=np.bincount(self.requester[inside], minlength=len(self.requesters)),
             worker_transactions=np.bincount(self.worker[inside], minlength=len(self.workers)),
+            **{name: geometric_mean(each) for name, each in durations.items() if each is not None},
         )
+
+
+def number_columns(frame: pd.DataFrame) -> dict[str, Any]:
+    """The numbers of Transactions from a table, as the graph would return them: times go to the millisecond."""
+
+    def numbers(name: str) -> np.ndarray:
+        column = frame[name] if name in frame else pd.Series(np.nan, frame.index)
+        if column.dtype.kind == "M":
+            column = (column.dt.floor("ms") - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)
+        return column.to_numpy(float)
+
+    columns = {name: numbers(name) for name in ("outcome", "time", "reward")}
+    durations = {"seconds": numbers("seconds"), "delay": (numbers("decided_at") - columns["time"]).round(3)}
+    return columns | {name: each for name, each in durations.items() if not np.isnan(each).all()}

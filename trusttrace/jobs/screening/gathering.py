@@ -34,7 +34,7 @@ def gather(
     graph, decline = context.graph, None
     if network is None:
         with step("Reading transactions"):
-            transactions = transactions or facts.transactions(graph)
+            transactions = transactions or facts.transactions(graph, durations=True)
         network, decline = weighed(transactions, context.settings)
     findings = None
     if facts.counts(graph)["answers"]:

@@ -14,7 +14,7 @@ from trusttrace.settings import duration
 def status(context: Context, max_age: str | timedelta | None = None) -> dict[str, Any]:
     """With `max_age`, such as "36h", fail if the last good run or the newest transaction is older."""
     graph = context.graph
-    counts, outcomes, stored = facts.counts(graph), graph.read("facts/outcomes")[0], conventions(graph)
+    counts, outcomes, stored = facts.counts(graph), facts.outcomes(graph)._asdict(), conventions(graph)
     newest = outcomes.pop("newest_transaction")
     run, finished = runs.last_published(graph)
     answers = counts.pop("answers")
@@ -24,7 +24,7 @@ def status(context: Context, max_age: str | timedelta | None = None) -> dict[str
         "answers": answers,
         "last_run": run,
         "last_run_time": finished,
-        "newest_transaction": newest.to_native() if newest else None,
+        "newest_transaction": newest,
         "trust_threshold": stored.trust_threshold,
         "scale": "{:g}:{:g}".format(*stored.scale) if stored.scale else None,
         "same_ids": bool(stored.same_ids),

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trusttrace.errors import InputError, TrustTraceError, UnavailableError
-from trusttrace.graph.facts import listing
+from trusttrace.graph.facts import listing, wanted_columns
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.screening.assess import Assessment, assess
@@ -42,9 +42,7 @@ def assess_on_cluster(context: Context, method: str = "clnet") -> Assessment:
             shares: list[Share] = []
             for start, stop in pairwise(bounds):
                 own = workers.nodes[start:stop], workers.transactions[start:stop]
-                share = Neo4jShare(
-                    graph.address, *own, "time" in stored.properties, "reward" in stored.properties
-                )
+                share = Neo4jShare(graph.address, *own, wanted_columns(stored))
                 shares.append(
                     ParquetShare.of(share.read(requesters.nodes), folder / f"{start}.parquet")
                     if folder

@@ -1,0 +1,1 @@
+"""Evidence that accounts act as one, which needs no rejection: lockstep, timing and self-dealing."""
