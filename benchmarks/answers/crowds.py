@@ -37,6 +37,31 @@ def labelling_crowd(
     return answers, pd.Series(truth.astype(str), np.arange(tasks).astype(str))
 
 
+def ambiguous_crowd(seed, tasks=400, workers=60, each=10, rates=(1, 1, 1, 1), ambiguity=1.0):
+    """Each task looks like a mixture of labels, usually most like its own. Workers see one of them, or guess."""
+    rng, rates = np.random.default_rng(seed), np.array(rates) / sum(rates)
+    task, worker = assignments(rng, tasks, workers, each)
+    truth = rng.choice(len(rates), tasks, p=rates)
+    mixture = rng.gamma(ambiguity * rates + 2.5 * np.eye(len(rates))[truth])
+    seen = (np.log(mixture + 1e-300)[task] + rng.gumbel(size=(len(task), len(rates)))).argmax(1)
+    attentive = rng.random(len(task)) < rng.beta(8, 1.5, workers)[worker]
+    label = np.where(attentive, seen, rng.integers(len(rates), size=len(task)))
+    answers = table(task, [f"w{i}" for i in worker], label)
+    return answers, pd.Series(truth.astype(str), np.arange(tasks).astype(str))
+
+
+def ticking_crowd(seed, tasks=300, workers=30, each=5, options=6, misses=0.3, extras=0.04):
+    """Each task has one to three of the options. Workers miss some, and tick a few that aren't there."""
+    rng, names = np.random.default_rng(seed), np.array([f"o{n:02}" for n in range(options)])
+    task, worker = assignments(rng, tasks, workers, each)
+    truth = rng.random((tasks, options)).argsort(1) < rng.integers(1, 4, (tasks, 1))
+    care, draw = rng.lognormal(-0.2, 0.6, (2, workers, 1))[:, worker], rng.random((len(task), options))
+    ticks = np.where(truth[task], draw > misses * care[0], draw < extras * care[1])
+    kept = ticks.any(1)
+    answers = table(task[kept], worker[kept], ["\n".join(names[row]) for row in ticks[kept]])
+    return answers, pd.Series([",".join(names[row]) for row in truth], np.arange(tasks).astype(str))
+
+
 def measuring_crowd(
     seed,
     tasks=400,

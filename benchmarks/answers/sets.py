@@ -11,7 +11,7 @@ from trusttrace.ingest.sources import read_batch
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 
 NUMERIC = ["emotion", "movies", "heatmap", "estimates"]
-CATEGORICAL = ["product", "relevance", "duck", "dog", "web", "music"]
+CATEGORICAL = ["product", "relevance", "duck", "dog", "web", "music", "weather"]
 
 
 def answer_set(data, name):

@@ -8,7 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.answers.crowds import copying_ring, labelling_crowd, measuring_crowd, table
+from benchmarks.answers.crowds import (
+    ambiguous_crowd,
+    copying_ring,
+    labelling_crowd,
+    measuring_crowd,
+    table,
+    ticking_crowd,
+)
 from benchmarks.answers.sets import accuracy, ours
 from trusttrace.analytics.answers.encoding.encoded import encode, with_domains
 from trusttrace.analytics.answers.encoding.grouped import quantiles
@@ -89,12 +96,58 @@ def test_busy_workers_do_not_shift_everyone_by_their_bias():
     assert abs(np.mean(found["truth"] - truth[found.index.astype(int)])) < 0.5
 
 
-def test_the_default_beats_the_vote_and_its_confidence_is_honest():
-    answers, truth = labelling_crowd(5, spread=0.8, leaning=0.8)
+@pytest.mark.parametrize(
+    "shape",
+    [{"spread": 0.8, "leaning": 0.8}, {"imbalance": 1, "hardness": 1}, {"ordinal": True, "spread": 0.7}],
+)
+def test_the_default_beats_the_vote_where_workers_differ(shape):
+    answers, truth = labelling_crowd(5, **shape)
+    assert (
+        accuracy(ours(answers)["truth"], truth) > accuracy(ours(answers, "majority")["truth"], truth) + 0.02
+    )
+
+
+@pytest.mark.parametrize(
+    "crowd",
+    [
+        labelling_crowd(8, tasks=800, each=12, hardness=1.5, skill=3),
+        ambiguous_crowd(8, tasks=800),
+        ambiguous_crowd(8, tasks=800, each=7, rates=(4, 1)),
+        ambiguous_crowd(8, tasks=800, each=3, workers=900),
+        labelling_crowd(8, each=3, skill=8, hardness=0),
+    ],
+    ids=["tempting mistakes", "ambiguous tasks", "a rare label", "few answers a worker", "a flawless crowd"],
+)
+def test_confidence_is_near_accuracy_and_the_vote_is_no_better(crowd):
+    answers, truth = crowd
     found = ours(answers)
-    right = accuracy(found["truth"], truth)
-    assert right > accuracy(ours(answers, "majority")["truth"], truth) + 0.02
-    assert found["confidence"].mean() == pytest.approx(right, abs=0.06)
+    right = found["truth"] == truth.reindex(found.index)
+    assert -0.08 < found["confidence"].mean() - right.mean() < 0.05  # it errs low on made-up crowds
+    assert right.mean() > accuracy(ours(answers, "majority")["truth"], truth) - 0.015
+
+
+def test_a_rare_label_does_not_take_the_tasks_that_split_the_crowd():
+    rng, (task, worker) = np.random.default_rng(0), np.divmod(np.arange(300 * 20), 20)
+    truth, split = np.arange(300) % 4, (np.arange(300) % 4 < 2) & (rng.random(300) < 0.4)
+    draw = rng.random(len(task))
+    label = np.where(split[task] & (draw < 0.3), 1 - truth[task], truth[task])
+    label = np.where(draw > np.where(split[task], 0.86, 0.98), 4, label)  # "can't tell"
+    found = ours(table(task, (worker + 7 * task) % 90, label))["truth"]
+    assert (found == "4").sum() <= 2
+
+
+@pytest.mark.parametrize("options", [6, 40])
+def test_sets_are_found_option_by_option(options):
+    answers, truth = ticking_crowd(0, tasks=200, options=options, extras=0.2 / options)
+    whole = ours(answers.assign(value=answers["value"].str.replace("\n", ",")), "majority")
+    assert accuracy(ours(answers)["truth"], truth) > accuracy(whole["truth"], truth) + 0.05
+
+
+def test_an_option_that_stands_alone_is_never_joined_to_another():
+    answers, _ = ticking_crowd(1, each=4, misses=0.5)
+    answers["value"] = answers["value"].mask(np.random.default_rng(0).random(len(answers)) < 0.4, "none")
+    found = ours(answers)["truth"]
+    assert (found == "none").any() and not found.str.contains("none,").any()
 
 
 def test_a_ring_that_gives_a_third_of_the_answers_is_one_voice():
@@ -105,7 +158,7 @@ def test_a_ring_that_gives_a_third_of_the_answers_is_one_voice():
     assert accuracy(ours(both, "majority")["truth"], truth) < alone - 0.1
 
 
-@pytest.mark.parametrize("crowd", [labelling_crowd, measuring_crowd])
+@pytest.mark.parametrize("crowd", [labelling_crowd, measuring_crowd, ticking_crowd])
 def test_the_order_of_rows_changes_nothing(crowd):
     answers, _ = crowd(7, tasks=150, each=4)
     shuffled = answers.sample(frac=1, random_state=0).reset_index(drop=True)

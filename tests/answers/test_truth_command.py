@@ -124,6 +124,7 @@ def test_each_question_is_a_task_of_its_own_kind(truth):
     )
     found = truth(given).set_index("question")
     assert found["truth"].to_dict() == {"what": "x", "size": 7.5}
+    assert found["confidence"].between(0.1, 1).all() and found["tied"].tolist() == [False, False]
 
 
 def test_known_answers_show_whom_to_believe(truth):
@@ -187,3 +188,56 @@ def test_one_requesters_answers_are_screened_and_their_truths_stored(trust):
     trust.label("random0", "honest")
     trust.label("w1", "spam")
     assert trust.truth(show="workers")["spam"][["random0", "w1"]].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("method", ["default", "majority", "dawid-skene"])
+def test_a_choice_of_several_options_is_a_set(truth, method):
+    given = answers(t1=["fig#pear#plum", "plum#fig#pear", "pear#fig", "fig#plum"], t2=["pear"] * 4)
+    assert truth(given, method=method)["truth"].tolist() == ["fig,pear,plum", "pear"]
+
+
+def test_numbered_options_are_no_decimals(truth):
+    found = truth(answers(t1=["1,3", "1,3", 1], t2=[2, "2,4", "2,4"], t3=["3,5", "3,5", 4], t4=[1, 1, "1,2"]))
+    assert found["truth"].tolist() == ["1,3", "2,4", "3,5", "1"]
+    assert found["votes"]["t1"] == "1,3: 2; 1: 1"
+
+
+def test_a_known_set_stands_and_other_questions_are_left_alone(truth):
+    given = pd.concat(
+        [
+            answers(t1=["a;b", "a", "a"], t2=["b;c", "c;b", "B"]).assign(question="tags"),
+            answers(t1=[7.5, 7.5]).assign(question="size"),
+            answers(t1=["to be\nor not", "to be\nor not"]).assign(question="quote"),
+        ]
+    )
+    found = truth(given, known=pd.DataFrame({"task": ["t1"], "question": "tags", "truth": "z;a"}))
+    found = found.set_index("question", append=True)
+    assert found["truth"]["t1"].to_dict() == {"quote": "to be\nor not", "size": 7.5, "tags": "a,z"}
+    assert found["confidence"]["t1", "tags"] == 1
+
+
+def test_the_votes_stand_beside_each_truth(truth):
+    found = truth(answers(t1=["dog", "Cat", "Cat"], t2=list("abcdefgh"), t3=["x" * 100]))
+    assert found["votes"].tolist() == [
+        "Cat: 2; dog: 1",
+        "a: 1; b: 1; c: 1; d: 1; e: 1; f: 1; others: 2",
+        "x" * 39 + "…: 1",
+    ]
+
+
+def test_the_inputs_stand_beside_each_truth(truth, tmp_path):
+    rows = [f"A{n},H{n // 2},w{n % 2},Submitted,pic{n // 2}.png,yes{n // 2},fig" for n in range(4)]
+    header = "AssignmentId,HITId,WorkerId,AssignmentStatus,Input.image,Input.truth,Answer.fruit"
+    (tmp_path / "batch.csv").write_text("\n".join([header, *rows]))
+    found = truth(tmp_path / "batch.csv")
+    assert found[["truth", "input.image"]].to_numpy().tolist() == [["fig", "pic0.png"], ["fig", "pic1.png"]]
+    assert truth(answers(t=["x", "x"]).assign(text="Which?"))["text"].tolist() == ["Which?"]
+
+
+def test_known_answers_need_a_question_only_where_a_task_has_several(truth):
+    survey = pd.concat(
+        [answers(q1=["x", "y"]).assign(question="q1"), answers(q2=["x"]).assign(question="q2")]
+    )
+    assert truth(survey, known=table("task truth\nq1 y"))["truth"].tolist() == ["y", "x"]
+    with pytest.raises(InputError, match="needs a question column"):
+        truth(survey.assign(task="q1"), known=table("task truth\nq1 y"))

@@ -40,8 +40,9 @@ class AnswerVerbs(Verbs):
             gamma: Group texts afresh, up to this share of the largest distance. Default: chosen for you.
 
         Returns:
-            By task: `truth`, `confidence`, `domain`, `kind`, for numbers `low` and `high`, `answers` and
-            `tied`. For the workers: `domain`, `expertise`, `answers`, `spam` and `reason`.
+            By task: `truth`, `confidence`, `domain`, `kind`, for numbers `low` and `high`, `answers`, `tied`,
+            `votes`, and the task's inputs as `input.NAME` or its `text`. For the workers: `domain`,
+            `expertise`, `answers`, `spam` and `reason`. For the unread: `worker` and `answer`.
 
         Example:
             trust.truth("answers.csv")["truth"]

@@ -1,18 +1,20 @@
 """From encoded answers to the truths and the workers' expertise, by any of the methods."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from trusttrace.analytics.answers.encoding.encoded import Encoded
 from trusttrace.analytics.answers.encoding.grouped import total
-from trusttrace.analytics.answers.encoding.votes import Votes
+from trusttrace.analytics.answers.encoding.sets import on_one_line
+from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 from trusttrace.analytics.answers.estimators import baselines
 from trusttrace.analytics.answers.estimators.categorical import estimate_labels
 from trusttrace.analytics.answers.estimators.eta2 import eta2
 from trusttrace.analytics.answers.estimators.numeric import estimate_quantities
+from trusttrace.analytics.answers.estimators.sets import estimate_sets
 from trusttrace.analytics.answers.expertise import expertise
 from trusttrace.analytics.answers.spam.groups import representatives
 from trusttrace.options.answers import DECAY, Estimator, Kind
@@ -25,9 +27,13 @@ KIND_OF: dict[Estimator, Kind | None] = {
     "majority": "categorical",
     "dawid-skene": "categorical",
 }
+_LABEL_ESTIMATORS: dict[Estimator, Callable[[Votes], Consensus]] = {
+    "default": estimate_labels,
+    "majority": baselines.majority,
+    "dawid-skene": baselines.dawid_skene,
+}
 # Spam counts only on a task that nobody else answered, and then for this little.
 SPAM_WEIGHT = 0.05
-ERROR_CORRELATION = 0.08
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,13 @@ def infer(
             **{name: np.where(encoded.numeric, each, np.nan) for name, each in columns.items()}
         )
     if not encoded.numeric.all():
-        found, loss[~numeric] = _labels(encoded, votes.where(~numeric), method, found)
+        labels, loss[~numeric] = _labels(encoded, votes.where(~numeric), method)
+        truth, is_label = labels["truth"], ~encoded.numeric
+        found = found.assign(
+            truth=truth if is_label.all() else truth.astype(object).where(is_label, found["truth"]),
+            confidence=labels["confidence"].where(is_label, found["confidence"]),
+            tied=labels["tied"] & is_label,
+        )
 
     found = found.set_axis(encoded.tasks.index).assign(
         domain=encoded.tasks["domain"],
@@ -75,7 +87,7 @@ def infer(
         answers=np.bincount(encoded.votes.task[encoded.vote_of[encoded.vote_of >= 0]], minlength=votes.tasks),
     )
     levels, elsewhere = expertise(encoded.votes, np.append(loss, 1)[moved_to], batch_of_vote, decay)
-    domains = pd.factorize(encoded.tasks["domain"], sort=True, use_na_sentinel=False)[1]
+    _, domains = pd.factorize(encoded.tasks["domain"], sort=True, use_na_sentinel=False)
     levels = levels.assign(
         expertise=levels["expertise"] * ~spam[levels["worker"]],
         worker=encoded.workers[levels["worker"]],
@@ -110,33 +122,26 @@ def _quantities(
     return {"truth": truth}, off / np.maximum(baselines.mean(votes, off)[votes.task], np.finfo(float).tiny)
 
 
-def _labels(
-    encoded: Encoded, votes: Votes, method: Estimator, found: pd.DataFrame
-) -> tuple[pd.DataFrame, np.ndarray]:
-    estimators = {
-        "default": estimate_labels,
-        "majority": baselines.majority,
-        "dawid-skene": baselines.dawid_skene,
-    }
-    consensus = estimators[method](votes)
-    given = (votes.known >= 0) & (method == "default")
-    probability = (
-        _tempered(consensus.probability, votes.turnout) if method == "default" else consensus.probability
-    )
-    label = np.where(given, votes.known, consensus.label)
-    truth = pd.Series(encoded.spelling.array.take(label, allow_fill=True))
-    found = found.assign(
-        truth=truth.astype(object).mask(encoded.numeric, found["truth"]) if encoded.numeric.any() else truth,
-        confidence=np.where(encoded.numeric, found["confidence"], np.where(given, 1, probability)),
-        tied=consensus.tied & ~given,
-    )
+def _labels(encoded: Encoded, votes: Votes, method: Estimator) -> tuple[pd.DataFrame, np.ndarray]:
+    """`truth, confidence, tied` by task, and each vote's loss."""
+    estimator = _LABEL_ESTIMATORS[method]
+    in_set, right = encoded.is_set[votes.label], np.empty(len(votes.task))
+    consensus = estimator(votes.where(~in_set))
+    right[~in_set] = consensus.right
+    truth = pd.Series(encoded.spelling.array.take(consensus.label, allow_fill=True))
+    found = pd.DataFrame({"truth": truth, "confidence": consensus.confidence, "tied": consensus.tied})
+    if in_set.any():
+        sets = estimate_sets(votes.where(in_set), encoded.spelling, estimator)
+        right[in_set], rows = sets.right, sets.truth.notna()
+        found[rows] = pd.DataFrame(
+            {"truth": on_one_line(sets.truth), "confidence": sets.confidence, "tied": sets.tied}
+        )
+    if method == "default" and len(given := np.flatnonzero(votes.known >= 0)):
+        known = pd.Series(encoded.spelling[votes.known[given]], given)
+        found.loc[given, "truth"] = known.mask(encoded.is_set[votes.known[given]], on_one_line(known))
+        found.loc[given, ["confidence", "tied"]] = 1, False
+
     # A mistake weighs by how rare mistakes are on its question.
     asked, weight = votes.question[votes.task], votes.weight * votes.checked[votes.task]
-    usual = (total(asked, weight * (1 - consensus.right)) + 0.5) / (total(asked, weight) + 2)
-    return found, (1 - consensus.right) / usual[asked]
-
-
-def _tempered(probability: np.ndarray, turnout: np.ndarray) -> np.ndarray:
-    """A hard task misleads many workers at once, so its votes are worth fewer independent ones."""
-    design_effect = 1 + ERROR_CORRELATION * np.maximum(turnout - 1, 0)
-    return np.minimum(probability, expit(logit(np.minimum(probability, 1 - 1e-12)) / design_effect))
+    usual = (total(asked, weight * (1 - right)) + 0.5) / (total(asked, weight) + 2)
+    return found, (1 - right) / usual[asked]

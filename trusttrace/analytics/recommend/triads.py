@@ -49,7 +49,7 @@ class People(NamedTuple):
 
 
 @compiled
-def _note_ties(requester: int, people: People, ties: np.ndarray) -> list[int]:
+def _note_ties(requester: np.int64, people: People, ties: np.ndarray) -> list[np.int64]:
     """Write the requester's margins into `ties`, by third person and way. Returns who was written."""
     tied = []
     itself = np.int64(people.as_worker[requester])
@@ -69,7 +69,7 @@ def _note_ties(requester: int, people: People, ties: np.ndarray) -> list[int]:
 def triad_features(requesters: np.ndarray, workers: np.ndarray, people: People) -> np.ndarray:
     """A row of FEATURES for each pair. It is quickest where the pairs of one requester come together."""
     rows = np.zeros(len(requesters), FEATURES)
-    given, ties, tied = people.given, np.zeros((len(people.as_worker), 2), np.float32), [0]
+    given, ties, tied = people.given, np.zeros((len(people.as_worker), 2), np.float32), [np.int64(0)]
     for i, requester in enumerate(requesters):
         if i == 0 or requester != requesters[i - 1]:
             for person in tied:

@@ -14,9 +14,10 @@ from trusttrace.graph.answers import worker_records
 from trusttrace.graph.screening import runs
 from trusttrace.ids import some
 from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.errors import no_options
 from trusttrace.ingest.lists import read_table
 from trusttrace.jobs.answers.analysis import analyse, check_decay
-from trusttrace.jobs.answers.history import History, from_files, from_graph
+from trusttrace.jobs.answers.history import History, from_files, from_graph, with_sets
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 from trusttrace.jobs.picking.market import fresh_verdicts
 from trusttrace.jobs.session.context import Context
@@ -146,9 +147,10 @@ def _refuse(table: pd.DataFrame, id: str, wrong: pd.Series, rule: str) -> None:
 
 def _history(context: Context, sources: Sources | None) -> History | None:
     if sources is not None:
-        return from_files(sources, ReadOptions())
+        with no_options():
+            return with_sets(from_files(sources, ReadOptions()))
     if context.has_graph() and facts.counts(context.graph)["answers"]:
-        return from_graph(context.graph)
+        return with_sets(from_graph(context.graph))
     log.info("There are no earlier answers to tell expertise from, so the tasks are given out at random.")
     return None
 

@@ -1,6 +1,5 @@
 """The answers so far, from files or from the graph, with the workers' records and the known answers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +12,9 @@ from trusttrace.graph.connection import Graph
 from trusttrace.ids import some
 from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.lists import read_table
-from trusttrace.ingest.sources import list_files, read_batch
-from trusttrace.options import Source
+from trusttrace.ingest.sources import read_answers
+from trusttrace.ingest.values.choices import as_sets
+from trusttrace.options import Source, Sources
 from trusttrace.progress import log, step
 
 
@@ -30,13 +30,9 @@ class History:
         return pd.factorize(day.fillna(self.answers["load"] - 1e9), sort=True)[0]
 
 
-def from_files(sources: Source | Iterable[Source], options: ReadOptions) -> History:
+def from_files(sources: Sources, options: ReadOptions) -> History:
     with step("Reading answers"):
-        read = [read_batch(source, options) for source in list_files(sources)]
-    if not any(len(batch.answers) for batch in read):
-        notes = " ".join(note for batch in read for note in batch.notes)
-        advice = notes or "A table of answers has the columns task, worker and answer."
-        raise InputError(f"There are no answers in {', '.join(batch.name for batch in read)}. {advice}")
+        read = read_answers(sources, options)
     for batch in read:
         for note in batch.notes if len(batch.answers) else ["It holds no answers."]:
             log.info("%s: %s", batch.name, note)
@@ -61,6 +57,14 @@ def from_graph(graph: Graph) -> History:
     return History(answers, records, found_domains(graph))
 
 
+def with_sets(history: History, numeric: bool = False) -> History:
+    """Each choice of several options in one spelling. Call it once the known answers are in."""
+    answers, notes = as_sets(history.answers, numeric)
+    for note in notes:
+        log.info("%s", note)
+    return replace(history, answers=answers)
+
+
 def with_known(history: History, source: Source, options: ReadOptions) -> History:
     """A file's known answers outrank those that came with the answers."""
     reading = ReadOptions(encoding=options.encoding)
@@ -68,9 +72,14 @@ def with_known(history: History, source: Source, options: ReadOptions) -> Histor
     if "truth" not in known:
         raise InputError("--known needs the columns task and truth.")
     answers, keys = history.answers, known.columns.drop("truth").tolist()
-    if "question" not in keys and answers["question"].nunique() > 1:
-        questions = some(sorted(answers["question"].dropna().unique()))
-        raise InputError(f"--known needs a question column, since the answers are to several: {questions}.")
+    if "question" not in keys:
+        asked_of = answers.loc[
+            answers["task"].isin(known["task"]), ["project", "task", "question"]
+        ].drop_duplicates()
+        several = asked_of[asked_of.duplicated(["project", "task"], keep=False)]
+        if len(several):
+            questions = some(sorted(several["question"].dropna().unique()))
+            raise InputError(f"--known needs a question column, since a task has several: {questions}.")
 
     def task_keys(table: pd.DataFrame) -> pd.Index:
         parts = [table[name].str.lower() if name == "question" else table[name] for name in keys]

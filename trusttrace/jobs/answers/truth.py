@@ -8,14 +8,15 @@ import pandas as pd
 
 from trusttrace.analytics.answers.encoding.encoded import Encoded, encode
 from trusttrace.analytics.answers.inference import KIND_OF, Inference
+from trusttrace.analytics.answers.tallies import vote_tallies
 from trusttrace.errors import InputError
 from trusttrace.graph.answers import store_expertise, store_truths
 from trusttrace.graph.connection import Graph
 from trusttrace.ids import some
-from trusttrace.ingest.sources import list_files
 from trusttrace.jobs.answers.analysis import analyse, check_decay
-from trusttrace.jobs.answers.history import from_files, from_graph, with_known
+from trusttrace.jobs.answers.history import from_files, from_graph, with_known, with_sets
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
+from trusttrace.jobs.answers.task_inputs import task_inputs
 from trusttrace.jobs.loading.options import read_options
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Source, Sources
@@ -41,7 +42,7 @@ def truth(
     check_decay(decay)
     grouping, options = Grouping(embedding, gamma), read_options(reading)
     with nullcontext() if sources else context.writing() as graph:
-        files = [file for given in sources for file in list_files(given)]
+        files = [file for given in sources for file in _listed(given)]
         history = from_graph(graph) if graph else from_files(files, options)
         if history.answers.empty:
             raise InputError(
@@ -49,7 +50,9 @@ def truth(
             )
         if known is not None:
             history = with_known(history, known, options)
-        encoded = encode(history.answers, kind or KIND_OF[method])
+        kind = kind or KIND_OF[method]
+        history = with_sets(history, numeric=kind == "numeric")
+        encoded = encode(history.answers, kind)
         unread = history.answers[encoded.unread].sort_values(["task_id", "worker", "value"])
         _say_kinds(encoded, unread)
         domains = domains_of(encoded.tasks, history.domains, grouping)
@@ -65,9 +68,15 @@ def truth(
     if show == "workers":
         workers = inference.expertise.set_index("worker")
         return workers if spam is None else workers.join(spam[["spam", "reason"]])
-    table = inference.tasks.join(encoded.tasks[["task", *parts]]).set_index("task")
-    table = table[[*table.columns[:3], *parts, *inference.tasks.columns[3:]]]
-    return table if encoded.numeric.any() else table.drop(columns=["low", "high"])
+    found, first = inference.tasks, ["truth", "confidence", "domain"]
+    rest = found.drop(columns=first if encoded.numeric.any() else [*first, "low", "high"])
+    votes, inputs = vote_tallies(encoded).rename("votes"), task_inputs(history.answers, encoded.tasks["text"])
+    table = pd.concat([found[first], encoded.tasks[parts], rest, votes, inputs], axis="columns")
+    return table.set_index(encoded.tasks["task"])
+
+
+def _listed(sources: Sources) -> list[Source]:
+    return [sources] if isinstance(sources, str | Path | pd.DataFrame) else list(sources)
 
 
 def _check(kind: Kind | None, method: Estimator, known: Source | None) -> None:

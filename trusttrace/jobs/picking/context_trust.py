@@ -57,7 +57,8 @@ def record_note(
     outcome, notes = work.outcome[work.counted], []
     if "reward" in stored:
         usual = reward or picking.usual_reward(context.graph)
-        notes.append(usual and cheap_record(outcome, work.reward[work.counted], usual, coming=bool(reward)))
+        if usual:
+            notes.append(cheap_record(outcome, work.reward[work.counted], usual, coming=bool(reward)))
     if "task_type" in stored and work.task_type is not None:
         notes.append(unrelated_record(outcome, work.task_type[work.counted], task_type))
     return " ".join(filter(None, notes)) or None

@@ -7,6 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.answers.encoding.grouped import combined, largest
 from trusttrace.analytics.answers.encoding.kinds import numeric_tasks
+from trusttrace.analytics.answers.encoding.sets import set_labels
 from trusttrace.analytics.answers.encoding.spelling import meanings, numbers_in, tidied
 from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.options.answers import Kind
@@ -22,6 +23,7 @@ class Encoded:
     numeric: np.ndarray  # by task
     spelling: pd.Index  # by label: the way that most workers wrote it
     number: np.ndarray  # by label, or NaN
+    is_set: np.ndarray  # by label: whether its question takes sets of options
     task_of: np.ndarray  # by row of the table
     vote_of: np.ndarray  # by row of the table; -1 where it is blank or unread
     unread: np.ndarray  # by row of the table: no number, where one was wanted
@@ -58,6 +60,7 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
 
     label, example = combined(question[owner[rows]], meaning[written[rows]])
     variant, sample = combined(label, written[rows])
+    asked = question[owner[rows[example]]]
     usual = written[rows][sample[largest(label[sample], np.bincount(variant), len(example))]]
     given = rows < len(answers)
     known = np.full(len(tasks), -1)
@@ -78,7 +81,16 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
     vote_of[rows] = moved_to
     spelling = pd.Index(spellings.take(usual))
     return Encoded(
-        tasks, workers, votes, numeric, spelling, numbers[usual], task, vote_of, unread[: len(answers)]
+        tasks=tasks,
+        workers=workers,
+        votes=votes,
+        numeric=numeric,
+        spelling=spelling,
+        number=numbers[usual],
+        is_set=set_labels(spelling, asked),
+        task_of=task,
+        vote_of=vote_of,
+        unread=unread[: len(answers)],
     )
 
 

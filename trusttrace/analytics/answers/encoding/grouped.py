@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def total(group: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
@@ -61,6 +63,20 @@ def _renumbered(key: np.ndarray, in_order: bool) -> np.ndarray:
 def starts_of(sorted_group: np.ndarray, size: int) -> np.ndarray:
     """Group g has the rows from starts[g] up to starts[g + 1]."""
     return np.concatenate([[0], np.cumsum(np.bincount(sorted_group, minlength=size))])
+
+
+def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every number from each start up to its end, after the place of the range that it is in."""
+    place = np.repeat(np.arange(len(starts)), ends - starts)
+    return place, np.arange(len(place)) + (ends - np.cumsum(ends - starts))[place]
+
+
+def joined(sorted_group: np.ndarray, texts: pd.Series, size: int, separator: str) -> pd.Series:
+    """Each group's texts as one. An empty group has none."""
+    starts = starts_of(sorted_group, size)
+    lists = pa.LargeListArray.from_arrays(starts, pa.table([texts], ["text"])["text"].combine_chunks())
+    whole = pc.binary_join(lists, pa.scalar(separator, pa.large_string()))
+    return pd.Series(whole, dtype="str").where(np.diff(starts) > 0)
 
 
 def largest(group: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

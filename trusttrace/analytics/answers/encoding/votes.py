@@ -93,7 +93,8 @@ class Consensus:
     """What a categorical estimator concludes."""
 
     label: np.ndarray  # by task; -1 without votes
-    probability: np.ndarray  # by task
+    probability: np.ndarray  # by task: the label's, under the estimator's own model
+    confidence: np.ndarray  # by task: the same, calibrated if the estimator does that
     tied: np.ndarray  # by task
     right: np.ndarray  # by vote: the chance that it is the truth
     others_label: np.ndarray  # by vote: the likeliest label without this vote
@@ -102,5 +103,12 @@ class Consensus:
     @classmethod
     def blank(cls, votes: Votes) -> "Consensus":
         tasks, count = votes.tasks, len(votes.task)
-        by_task = np.full(tasks, -1), np.full(tasks, np.nan), np.zeros(tasks, bool)
-        return cls(*by_task, np.zeros(count), np.full(count, -1), np.zeros(count))
+        return cls(
+            label=np.full(tasks, -1),
+            probability=np.full(tasks, np.nan),
+            confidence=np.full(tasks, np.nan),
+            tied=np.zeros(tasks, bool),
+            right=np.zeros(count),
+            others_label=np.full(count, -1),
+            others_probability=np.zeros(count),
+        )

@@ -31,6 +31,7 @@ def majority(votes: Votes) -> Consensus:
     best = largest(task, ahead * 1.0, votes.tasks)
     best = best[best >= 0]
     found.label[task[best]], found.probability[task[best]] = votes.label[example[best]], share[best]
+    found.confidence[:] = found.probability
     found.tied[:], found.right[:] = total(task, ahead, votes.tasks) > 1, share[option]
     return found
 
@@ -38,26 +39,27 @@ def majority(votes: Votes) -> Consensus:
 def dawid_skene(votes: Votes) -> Consensus:
     """Expectation-maximisation of a confusion matrix for each worker, from the majority vote."""
     found = Consensus.blank(votes)
-    for part, rows, tasks, names in each_question(votes, np.unique(votes.question[votes.task])):
-        if max(part.workers * len(names), len(rows)) * len(names) > MOST_CELLS:
+    for question in each_question(votes, np.unique(votes.question[votes.task])):
+        classes, workers, answers = len(question.labels), question.votes.workers, len(question.rows)
+        if max(workers * classes, answers) * classes > MOST_CELLS:
             raise InputError(
-                f"Dawid-Skene holds up to {MOST_CELLS:,} probabilities, and a question with {len(names):,} "
-                f"labels, {part.workers:,} workers and {len(rows):,} answers needs more. Leave --method out."
+                f"Dawid-Skene holds up to {MOST_CELLS:,} probabilities, and a question with {classes:,} "
+                f"labels, {workers:,} workers and {answers:,} answers needs more. Leave --method out."
             )
-        decide(part, _posterior(part, len(names)), found, rows, tasks, names)
+        decide(question, _posterior(question.votes, classes), found)
     return found
 
 
 def _posterior(votes: Votes, classes: int) -> np.ndarray:
-    said, cells = votes.worker * classes + votes.label, votes.workers * classes
+    cell, cells = votes.worker * classes + votes.label, votes.workers * classes
     truth = total(votes.label * votes.tasks + votes.task, votes.weight, classes * votes.tasks)
     truth = truth.reshape(classes, -1) / votes.turnout
     for _ in range(DAWID_SKENE_ROUNDS):
         logs = np.empty_like(truth)
         for k, belief in enumerate(truth):
-            counts = total(said, votes.weight * belief[votes.task], cells).reshape(-1, classes) + 1e-10
-            says = np.log(counts / counts.sum(1, keepdims=True)).ravel()[said]
-            logs[k] = np.log(belief.mean() + 1e-10) + total(votes.task, votes.weight * says)
+            counts = total(cell, votes.weight * belief[votes.task], cells).reshape(-1, classes) + 1e-10
+            log_likelihood = np.log(counts / counts.sum(1, keepdims=True)).ravel()[cell]
+            logs[k] = np.log(belief.mean() + 1e-10) + total(votes.task, votes.weight * log_likelihood)
         odds = np.exp(logs - logs.max(0))
         before, truth = truth, odds / odds.sum(0)
         if np.abs(truth - before).max() < 1e-5:

@@ -1,6 +1,7 @@
 """The default estimator for labels: confusion matrices where a question can support them, else one coin."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,15 @@ MOST_LABELS = 32
 CELLS_A_VOTE = 20
 
 
+class Question(NamedTuple):
+    """One question's votes, with everything numbered from 0, and the numbers that each had before."""
+
+    votes: Votes
+    rows: np.ndarray
+    tasks: np.ndarray
+    labels: np.ndarray
+
+
 def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
     consensus = Consensus.blank(votes)
     asked, questions = votes.question[votes.task], votes.question.max(initial=-1) + 1
@@ -25,26 +35,24 @@ def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
         for code in (votes.label, votes.raters.of_vote)
     )
     checked = total(votes.question, votes.checked & (votes.turnout > 0), questions)
-    rich = (
+    has_enough = (
         (labels >= 2)
         & (labels <= MOST_LABELS)
         & (checked >= np.maximum(FEWEST_TASKS, TASKS_A_LABEL * labels))
     )
-    rich &= raters * labels**2 <= CELLS_A_VOTE * np.bincount(asked, minlength=questions)
-    for part, rows, tasks, names in each_question(votes, np.flatnonzero(rich)):
-        beliefs = fit_confusion(part, len(names), rounds)
-        decide(part, beliefs.truth, consensus, rows, tasks, names)
-        consensus.others_label[rows] = names[beliefs.others_label]
-        consensus.others_probability[rows] = beliefs.others_probability
-    if len(rows := np.flatnonzero(~rich[asked])):
+    has_enough &= raters * labels**2 <= CELLS_A_VOTE * np.bincount(asked, minlength=questions)
+    for question in each_question(votes, np.flatnonzero(has_enough)):
+        fit = fit_confusion(question.votes, len(question.labels), rounds)
+        chosen = decide(question, fit.truth, consensus)
+        consensus.confidence[question.tasks] = fit.confidence(chosen)
+        others_class, consensus.others_probability[question.rows] = fit.without_each_vote()
+        consensus.others_label[question.rows] = question.labels[others_class]
+    if len(rows := np.flatnonzero(~has_enough[asked])):
         fit_one_coin(votes.where(rows), labels[votes.question], consensus, rows)
     return consensus
 
 
-def each_question(
-    votes: Votes, chosen: np.ndarray
-) -> Iterator[tuple[Votes, np.ndarray, np.ndarray, np.ndarray]]:
-    """A question's votes with everything numbered from 0, and the rows, tasks and labels that they were."""
+def each_question(votes: Votes, chosen: np.ndarray) -> Iterator[Question]:
     asked = votes.question[votes.task]
     order, starts = np.argsort(asked, kind="stable"), starts_of(asked, 0)
     for question in chosen:
@@ -53,21 +61,28 @@ def each_question(
         tasks, workers = votes.task[rows[of_task]], votes.worker[rows[of_worker]]
         known = votes.known[tasks]
         names = np.union1d(pd.unique(votes.label[rows]), known[known >= 0])
-        cast = task, worker, np.searchsorted(names, votes.label[rows]), votes.weight[rows]
-        known = np.where(known >= 0, np.searchsorted(names, known), -1)
-        part = Votes(*cast, votes.question[tasks], votes.domain[tasks], known, votes.reputation[workers])
-        yield part, rows, tasks, names
+        part = Votes(
+            task=task,
+            worker=worker,
+            label=np.searchsorted(names, votes.label[rows]),
+            weight=votes.weight[rows],
+            question=votes.question[tasks],
+            domain=votes.domain[tasks],
+            known=np.where(known >= 0, np.searchsorted(names, known), -1),
+            reputation=votes.reputation[workers],
+        )
+        yield Question(part, rows, tasks, names)
 
 
-def decide(
-    part: Votes, truth: np.ndarray, into: Consensus, rows: np.ndarray, tasks: np.ndarray, names: np.ndarray
-) -> None:
-    """Take each task's likeliest label, the first of equals. Unanimous workers are never overruled."""
+def decide(question: Question, truth: np.ndarray, into: Consensus) -> np.ndarray:
+    """Take and return each task's likeliest class, the first of equals. Unanimous workers are never overruled."""
+    part, rows, tasks, names = question
     voted = np.zeros(truth.shape, bool)
     voted[part.task, part.label] = True
     eligible = np.where(voted | (voted.sum(1, keepdims=True) > 1), truth, -1)
     ahead = eligible >= eligible.max(1, keepdims=True) - TIE
     best = ahead.argmax(1)
     into.label[tasks], into.tied[tasks] = names[best], ahead.sum(1) > 1
-    into.probability[tasks] = truth[np.arange(len(best)), best]
+    into.probability[tasks] = into.confidence[tasks] = truth[np.arange(len(best)), best]
     into.right[rows] = truth[part.task, part.label]
+    return best

@@ -1,197 +1,257 @@
-"""True labels of one question, from a confusion matrix for each worker in each domain.
+"""True labels of one question, by EM over a confusion matrix for each worker in each domain.
 
-A matrix is Dirichlet around what is expected of that worker,
+This is Dawid and Skene's model, in which matrix[truth, label] is how often a worker gives that label:
 
-    expected[k, l] ∝ crowd[k, l] ** skill · exp(leaning[l]),
+    M step    matrix ∝ the worker's counts + prior count · the matrix expected of it (see worker_model.py)
+    E step    P(truth | votes) ∝ base rate · Π matrix[truth, label] · (1 + earlier / (URN · share))
 
-so a newcomer is taken for the crowd, and a worker with a long record for that record. Each vote is weighed
-by a matrix that leaves its own task out, which keeps a worker from vouching for itself.
+It departs from theirs in three ways. The prior count is the one that best predicts left-out votes, so the
+data decide how much of each worker's detail to believe. A vote is weighed by a matrix that leaves its own
+task out, so a worker can't vouch for itself. And the last factor, a Pólya urn, allows for mistakes that
+workers share: `earlier` counts the task's votes so far for the same label, and `share` is how often its
+workers give that label under that truth. So a mistake is less surprising each time it is repeated.
+
+Two workers are always right, and a third always says 0:
+
+>>> task, worker = np.divmod(np.arange(120), 3)
+>>> votes = Votes.of(task, worker, label=np.where(worker < 2, task % 2, 0))
+>>> fit_confusion(votes, classes=2, rounds=15).truth[:4].argmax(1).tolist()
+[0, 1, 0, 1]
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from trusttrace.analytics.answers.encoding.grouped import starts_of, total
 from trusttrace.analytics.answers.encoding.votes import Votes
-from trusttrace.analytics.answers.estimators.random_effects import RandomEffects
+from trusttrace.analytics.answers.estimators import calibration
+from trusttrace.analytics.answers.estimators.worker_model import WorkerModel
 from trusttrace.analytics.kernels.compiled import compiled
 
-ROUNDS = 20
-SETTLED = 1e-4
-PRIOR_ACCURACY = 0.75
-SKILL_PER_REPUTATION = 0.2
-STRENGTHS = 2.0 ** np.arange(1, 9)
+ROUNDS = 15
+URN = 30.0
+"""The Dirichlet concentration of a task's own label shares around the usual ones."""
+PRIOR_TASKS_A_LABEL = 5
+PRIOR_COUNTS = 2.0 ** np.arange(2, 12)
+FIRST_PRIOR_COUNT = 1024.0
+"""High, because matrices that are free from the start learn the majority vote's mistakes and keep them."""
+CLEARLY_BETTER = 3
+"""The gain in log-likelihood that it takes to prefer a smaller prior count."""
 SAMPLED_VOTES = 10_000
-# The crowd's matrix counts a worker as this many answers at most, so that it isn't one busy worker's.
-FULL_SAY = 200
+CELLS_A_BLOCK = 20_000
 
 
-@dataclass
-class Beliefs:
-    truth: np.ndarray  # task, label
-    others_label: np.ndarray  # by vote
-    others_probability: np.ndarray  # by vote
+class _Block(NamedTuple):
+    """A run of tasks and their votes, few enough to stay in the processor's cache."""
+
+    starts: np.ndarray  # by task, and one more: its first vote
+    checked: np.ndarray  # by task: whether it counts toward the matrices
+    known: np.ndarray  # by task
+    truth: np.ndarray  # by task and class: a view of the posterior
+    rater: np.ndarray  # by vote
+    label: np.ndarray
+    weight: np.ndarray
 
 
-def fit_confusion(votes: Votes, classes: int, rounds: int) -> Beliefs:
+class _Parameters(NamedTuple):
+    counts: np.ndarray  # by rater, truth and label, with the prior's. The last label is their sum.
+    base_rate: np.ndarray
+
+
+@dataclass(frozen=True)
+class Fit:
+    truth: np.ndarray  # by task and class: the posterior
+    _blocks: list[_Block]
+    _parameters: _Parameters
+    _checked_votes: float
+    _mistakes: float  # among them
+
+    def confidence(self, chosen: np.ndarray) -> np.ndarray:
+        """By task: the calibrated chance of the chosen class."""
+        ends = np.cumsum([len(block.known) for block in self._blocks])
+        counts, base_rate = self._parameters
+        ambiguous = calibration.ambiguous_share(self._mistakes, self._checked_votes, base_rate)
+        found = []
+        for block, own in zip(self._blocks, np.split(chosen, ends[:-1]), strict=True):
+            likelihood = _likelihoods(block, counts)
+            found.append(
+                calibration.confidence(block.starts, likelihood, block.weight, base_rate, ambiguous, own)
+            )
+        return np.concatenate(found)
+
+    def without_each_vote(self) -> tuple[np.ndarray, np.ndarray]:
+        """By vote: the likeliest class given only the task's other votes, and its probability."""
+        label, probability = [], []
+        for block in self._blocks:
+            others = _others_posterior(
+                block, _likelihoods(block, self._parameters.counts), self._parameters.base_rate
+            )
+            label.append(others.argmax(1))
+            probability.append(others[np.arange(len(others)), label[-1]])
+        return np.concatenate(label), np.concatenate(probability)
+
+
+def fit_confusion(votes: Votes, classes: int, rounds: int) -> Fit:
     """`votes` holds one question, with tasks, workers and labels numbered from 0."""
-    rater, worker_of = votes.raters
-    starts, teaches = starts_of(votes.task, votes.tasks), votes.checked
     truth = total(votes.task * classes + votes.label, votes.weight, votes.tasks * classes).reshape(
         -1, classes
     )
-    truth /= truth.sum(1, keepdims=True)
+    truth /= votes.turnout[:, None]
     truth[votes.known >= 0] = np.eye(classes)[votes.known[votes.known >= 0]]
-    beliefs = Beliefs(truth, np.zeros(len(rater), np.int64), np.zeros(len(rater)))
-    habits, strength = _Habits(votes, worker_of, classes), 16.0
-    settled = False
+    blocks, model = list(_blocks(votes, truth)), WorkerModel(votes, classes)
+    prior_count = FIRST_PRIOR_COUNT
     for round_ in range(rounds):
-        last = settled or round_ == rounds - 1
-        counts = np.zeros((len(worker_of), classes, classes))
-        _tally(votes.task, rater, votes.label, votes.weight, teaches, truth, counts)
-        expected = habits.refitted(counts)
-        if round_ % 5 == 4:
-            strength = _likeliest_strength(votes, truth, counts, expected)
-        counts += strength * expected
-        base_rate = teaches @ truth + 1
-        moved = _sweep(
-            starts, rater, votes.label, votes.weight, teaches, votes.known, base_rate / base_rate.sum(),
-            counts, counts.sum(2), truth, beliefs.others_label, beliefs.others_probability, last,
-        )  # fmt: skip
-        if last:
-            break
-        settled = round_ >= 5 and moved < SETTLED * votes.tasks
-    return beliefs
+        counts, class_counts = np.zeros(model.expected.shape), np.full(classes, float(PRIOR_TASKS_A_LABEL))
+        for block in blocks:
+            _count(block, counts, class_counts)
+        parameters = _m_step(model, counts, class_counts, prior_count)
+        if round_ == 2 * rounds // 3 - 1:
+            prior_count = _best_prior_count(blocks, counts, model.expected, parameters)
+        for block in blocks:
+            _e_step(block, _likelihoods(block, parameters.counts), parameters)
+    return Fit(truth, blocks, parameters, counts.sum(), counts.sum() - np.einsum("rkk->", counts))
 
 
-class _Habits:
-    """Each worker's skill and leaning, moved one Newton step a round."""
-
-    def __init__(self, votes: Votes, worker_of: np.ndarray, classes: int) -> None:
-        self.worker_of, self.workers = worker_of, votes.workers
-        self.cell = (worker_of[:, None] * classes + np.arange(classes)).ravel()
-        self.start = 1 + SKILL_PER_REPUTATION * votes.reputation
-        self.skill = RandomEffects(votes.workers, spread=0.5)
-        self.in_domain = RandomEffects(len(worker_of), spread=0.3)
-        self.leaning = RandomEffects(votes.workers * classes, spread=0.5)
-        wrong = (1 - PRIOR_ACCURACY) / (classes - 1)
-        self.prior = 2 * classes * np.where(np.eye(classes), PRIOR_ACCURACY, wrong)
-
-    def refitted(self, counts: np.ndarray) -> np.ndarray:
-        """The expected matrices, by rater, truth and label."""
-        seen = np.einsum("rkl->rk", counts)
-        crowd = np.einsum("r,rkl->kl", 1 / (1 + seen.sum(1) / FULL_SAY), counts) + self.prior
-        logs = np.log(crowd / crowd.sum(1, keepdims=True))
-        slope, curve = self._skill_terms(counts, seen, logs)
-        self.skill.step(
-            total(self.worker_of, slope, self.workers), total(self.worker_of, curve, self.workers)
+def _blocks(votes: Votes, truth: np.ndarray) -> Iterator[_Block]:
+    starts = starts_of(votes.task, votes.tasks)
+    firsts = np.unique(votes.task[:: CELLS_A_BLOCK // truth.shape[1]])
+    for first, end in pairwise([*firsts, votes.tasks]):
+        tasks, rows = slice(first, end), slice(starts[first], starts[end])
+        yield _Block(
+            starts=starts[first : end + 1] - starts[first],
+            checked=votes.checked[tasks],
+            known=votes.known[tasks],
+            truth=truth[tasks],
+            rater=votes.raters.of_vote[rows],
+            label=votes.label[rows],
+            weight=votes.weight[rows],
         )
-        if len(self.worker_of) > self.workers:
-            self.in_domain.step(*self._skill_terms(counts, seen, logs))
-        expected = self._expected(logs)
-        due = seen[:, :, None] * expected
-        slope, curve = np.einsum("rkl->rl", counts - due), np.einsum("rkl,rkl->rl", due, 1 - expected)
-        size = len(self.leaning.value)
-        # All labels move at once, and each move takes from the others, so go half way.
-        self.leaning.step(total(self.cell, slope.ravel(), size), total(self.cell, curve.ravel(), size), 0.5)
-        return self._expected(logs)
-
-    def _expected(self, logs: np.ndarray) -> np.ndarray:
-        skill = (self.start + self.skill.value)[self.worker_of] + self.in_domain.value
-        leaning = self.leaning.value.reshape(self.workers, 1, -1)[self.worker_of]
-        odds = np.exp(skill[:, None, None] * logs + leaning)
-        return odds / np.einsum("rkl->rk", odds)[:, :, None]
-
-    def _skill_terms(
-        self, counts: np.ndarray, seen: np.ndarray, logs: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        expected = self._expected(logs)
-        mean, square = (np.einsum("rkl,kl->rk", expected, power) for power in (logs, logs**2))
-        slope = np.einsum("rkl,kl->r", counts, logs) - np.einsum("rk,rk->r", seen, mean)
-        return slope, np.einsum("rk,rk->r", seen, np.maximum(square - mean**2, 0))
-
-
-def _likeliest_strength(votes: Votes, truth: np.ndarray, counts: np.ndarray, expected: np.ndarray) -> float:
-    """How many answers the expectation is worth: the figure that best predicts left-out votes."""
-    rows = np.flatnonzero(votes.checked[votes.task])
-    rows = rows[:: 1 + len(rows) // SAMPLED_VOTES]
-    rater, label, belief = votes.raters.of_vote[rows], votes.label[rows], truth[votes.task[rows]]
-    own = votes.weight[rows, None] * belief
-    same, seen = np.maximum(counts[rater, :, label] - own, 0), np.maximum(counts.sum(2)[rater] - own, 0)
-    usual = expected[rater, :, label]
-    fits = [(belief * np.log((same + each * usual + 1e-12) / (seen + each))).sum() for each in STRENGTHS]
-    return float(STRENGTHS[np.argmax(fits)])
 
 
 @compiled
-def _tally(
-    task: np.ndarray,
-    rater: np.ndarray,
-    label: np.ndarray,
-    weight: np.ndarray,
-    teaches: np.ndarray,
-    truth: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    for vote in range(len(task)):
-        on, who, said, say = task[vote], rater[vote], label[vote], weight[vote]
-        if teaches[on]:
+def _count(block: _Block, counts: np.ndarray, class_counts: np.ndarray) -> None:
+    """Add the block's votes to each rater's counts, shared among the classes by the posterior."""
+    truth = block.truth
+    for task in np.flatnonzero(block.checked):
+        for k in range(truth.shape[1]):
+            class_counts[k] += truth[task, k]
+        for vote in range(block.starts[task], block.starts[task + 1]):
+            rater, label, weight = block.rater[vote], block.label[vote], block.weight[vote]
             for k in range(truth.shape[1]):
-                counts[who, k, said] += say * truth[on, k]
+                counts[rater, k, label] += weight * truth[task, k]
+
+
+def _m_step(
+    model: WorkerModel, counts: np.ndarray, class_counts: np.ndarray, prior_count: float
+) -> _Parameters:
+    model.refit(counts)
+    smoothed = counts + prior_count * model.expected
+    sums = np.einsum("rkl->rk", smoothed)[:, :, None]
+    return _Parameters(np.concatenate([smoothed, sums], axis=2), class_counts / class_counts.sum())
+
+
+def _best_prior_count(
+    blocks: list[_Block], counts: np.ndarray, expected: np.ndarray, parameters: _Parameters
+) -> float:
+    """The one under which a sample of votes is best predicted from the other votes on their tasks."""
+    fit = np.zeros(len(PRIOR_COUNTS))
+    for block in blocks[:: 1 + len(blocks) * len(blocks[0].label) // SAMPLED_VOTES]:
+        others = _others_posterior(block, _likelihoods(block, parameters.counts), parameters.base_rate)
+        own = block.weight[:, None] * np.repeat(
+            block.truth * block.checked[:, None], np.diff(block.starts), 0
+        )
+        same = np.maximum(counts[block.rater, :, block.label] - own, 0)
+        seen = np.maximum(np.einsum("vkl->vk", counts[block.rater]) - own, 0)
+        usual, weight = expected[block.rater, :, block.label], own.sum(1)
+        for place, prior in enumerate(PRIOR_COUNTS):
+            predicted = np.einsum("vk,vk->v", others, (same + prior * usual) / (seen + prior))
+            fit[place] += weight @ np.log(predicted + 1e-12)
+    return float(PRIOR_COUNTS[fit >= fit.max() - CLEARLY_BETTER].max())
 
 
 @compiled
-def _sweep(
-    starts: np.ndarray,
-    rater: np.ndarray,
-    label: np.ndarray,
-    weight: np.ndarray,
-    teaches: np.ndarray,
-    known: np.ndarray,
-    base_rate: np.ndarray,
-    counts: np.ndarray,
-    seen: np.ndarray,
-    truth: np.ndarray,
-    others_label: np.ndarray,
-    others_probability: np.ndarray,
-    with_others: bool,
-) -> float:
-    """Update `truth` in place, and return how far it moved."""
-    classes, longest, moved = len(base_rate), 0, 0.0
-    for task in range(len(known)):
-        longest = max(longest, starts[task + 1] - starts[task])
-    says, odds = np.empty((longest, classes)), np.empty(classes)
-    for task in range(len(known)):
-        first, last = starts[task], starts[task + 1]
+def _likelihoods(block: _Block, counts: np.ndarray) -> np.ndarray:
+    """By vote and class: P(its label | that truth), from its rater's counts on other tasks."""
+    classes = block.truth.shape[1]
+    likelihood = np.empty((len(block.label), classes))
+    for task in range(len(block.known)):
+        for vote in range(block.starts[task], block.starts[task + 1]):
+            rater, label, counted = (
+                block.rater[vote],
+                block.label[vote],
+                block.weight[vote] * block.checked[task],
+            )
+            for k in range(classes):
+                own = counted * block.truth[task, k]
+                likelihood[vote, k] = max(
+                    (counts[rater, k, label] - own) / (counts[rater, k, classes] - own), 1e-6
+                )
+    return likelihood
+
+
+@compiled
+def _e_step(block: _Block, likelihood: np.ndarray, parameters: _Parameters) -> None:
+    """Update the posterior of each task that has no known answer."""
+    counts, base_rate = parameters
+    classes = len(base_rate)
+    odds, earlier = np.empty(classes), np.empty(classes)
+    boost, has_boost = (
+        np.empty((classes, classes)),
+        np.empty(classes, np.bool_),
+    )  # by label: 1 / (URN · share)
+    for task in np.flatnonzero(block.known < 0):
+        first, end = block.starts[task], block.starts[task + 1]
         for k in range(classes):
-            odds[k] = base_rate[k] if known[task] < 0 else 1.0 * (k == known[task])
-        # A loop with nothing to wait for lets the processor fetch all the task's matrices at once.
-        for vote in range(first, last):
-            who, said, taught = rater[vote], label[vote], weight[vote] * teaches[task]
-            for k in range(classes):
-                own = taught * truth[task, k]
-                says[vote - first, k] = max((counts[who, k, said] - own) / (seen[who, k] - own), 1e-6)
-        for vote in range(first, last):
-            mass = 0.0
-            if weight[vote] != 1:
+            odds[k], earlier[k], has_boost[k] = base_rate[k], 0, False
+        for vote in range(first, end):
+            label, weight, mass = block.label[vote], block.weight[vote], 0.0
+            if earlier[label] and not has_boost[label]:
+                has_boost[label] = True
                 for k in range(classes):
-                    says[vote - first, k] **= weight[vote]
+                    shares = 1e-9
+                    for other in range(first, end):
+                        rater = block.rater[other]
+                        shares += counts[rater, k, label] / counts[rater, k, classes]
+                    boost[label, k] = (end - first) / (URN * shares)
             for k in range(classes):
-                odds[k] *= says[vote - first, k]
+                factor = likelihood[vote, k] * (1 + earlier[label] * boost[label, k] if earlier[label] else 1)
+                odds[k] *= factor if weight == 1 else factor**weight
                 mass += odds[k]
-            if mass < 1e-30 or vote == last - 1:
+            earlier[label] += weight
+            if not 1e-30 < mass < 1e30 or vote == end - 1:
                 for k in range(classes):
                     odds[k] = max(odds[k] / mass, 1e-250)
         for k in range(classes):
-            moved += abs(odds[k] - truth[task, k])
-            truth[task, k] = odds[k]
-        for vote in range(first, last if with_others else first):
-            mass, best = 0.0, 0.0
+            block.truth[task, k] = odds[k]
+
+
+@compiled
+def _others_posterior(block: _Block, likelihood: np.ndarray, base_rate: np.ndarray) -> np.ndarray:
+    """By vote and class: the posterior from the task's other votes, taken as independent."""
+    classes = len(base_rate)
+    others, odds = np.empty_like(likelihood), np.empty(classes)
+    for task in range(len(block.known)):
+        first, end = block.starts[task], block.starts[task + 1]
+        for k in range(classes):
+            odds[k] = base_rate[k] if block.known[task] < 0 else 1.0 * (k == block.known[task])
+        for vote in range(first, end):
+            weight, mass = block.weight[vote], 0.0
             for k in range(classes):
-                without = odds[k] / says[vote - first, k]
-                mass += without
-                if without > best:
-                    best, others_label[vote] = without, k
-            others_probability[vote] = best / mass
-    return moved
+                others[vote, k] = likelihood[vote, k] if weight == 1 else likelihood[vote, k] ** weight
+                odds[k] *= others[vote, k]
+                mass += odds[k]
+            if mass < 1e-30:
+                for k in range(classes):
+                    odds[k] = max(odds[k] / mass, 1e-250)
+        for vote in range(first, end):
+            mass = 0.0
+            for k in range(classes):
+                others[vote, k] = odds[k] / others[vote, k]
+                mass += others[vote, k]
+            for k in range(classes):
+                others[vote, k] /= mass
+    return others

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, ranges, total
 from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.analytics.answers.spam.similar_pairs import Pairs
 
@@ -59,8 +59,7 @@ def against_groups(votes: Votes, group: np.ndarray) -> Pairs:
     task = votes.task[inside[example]]
     first, last = np.searchsorted(votes.task, task), np.searchsorted(votes.task, task, "right")
     sizes = (last - first) * (np.arange(len(task)) - np.searchsorted(task, task) < MOST_GROUPS)
-    cells = np.repeat(np.arange(len(task)), sizes)
-    vote = np.arange(len(cells)) + np.repeat(last - np.cumsum(sizes), sizes)
+    cells, vote = ranges(first, first + sizes)
     # Beyond those, a group is still compared with its own members.
     beyond = np.flatnonzero(sizes[cell] == 0)
     vote, cells = np.append(vote, inside[beyond]), np.append(cells, cell[beyond])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trusttrace.analytics.answers.encoding.grouped import combined, group_size, starts_of
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, ranges, starts_of
 from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.analytics.kernels.compiled import compiled
 
@@ -37,7 +37,10 @@ class _Ordered(NamedTuple):
 
 def similar_pairs(votes: Votes) -> Pairs:
     """`votes` has at most one vote for each worker and task."""
-    by_worker, worker_starts = np.argsort(votes.worker, kind="stable"), starts_of(votes.worker, votes.workers)
+    by_worker, worker_starts = (
+        np.argsort(votes.worker, kind="stable"),
+        starts_of(votes.worker, votes.workers),
+    )
     rarity = np.log(np.bincount(votes.task)[votes.task] / group_size(votes.task, votes.label))
     order = _min_hash_order(votes, rarity)
     position = np.empty_like(order)
@@ -52,11 +55,8 @@ def similar_pairs(votes: Votes) -> Pairs:
     distinct = combined(first, second).example
     first, second = first[distinct], second[distinct]
 
-    sizes = count[first]
-    pair = np.repeat(np.arange(len(first)), sizes)
-    first_vote = by_worker[
-        np.arange(len(pair)) + np.repeat(worker_starts[first] - np.cumsum(sizes) + sizes, sizes)
-    ]
+    pair, place = ranges(worker_starts[first], worker_starts[first + 1])
+    first_vote = by_worker[place]
     keys = votes.task * votes.workers + votes.worker
     wanted = votes.task[first_vote] * votes.workers + second[pair]
     second_vote = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)

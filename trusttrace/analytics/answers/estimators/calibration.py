@@ -1,0 +1,69 @@
+"""The confidence in a label, allowing for tasks that mislead many workers at once.
+
+An estimator that takes votes as independent is sure of a task that split its workers 12 to 8. But workers
+split on a task because it could be read either way, and then more votes don't help. So here a share of the
+tasks are ambiguous: they draw a first and a second reading from the base rates. A third of the workers take
+the second reading, and so does the truth a third of the time:
+
+    P(votes | a, then b) = Π (2/3 · P(vote | a) + 1/3 · P(vote | b))
+    confidence in a      = P(a alone) + Σ over b of (2/3 · P(a, then b) + 1/3 · P(b, then a)), given the votes
+
+Twenty workers who are right nine times in ten vote 20 to 0, and then 12 to 8:
+
+>>> likelihood = np.where(np.eye(2), 0.9, 0.1)[[0] * 20 + [0] * 12 + [1] * 8]
+>>> starts, chosen = np.array([0, 20, 40]), np.array([0, 0])
+>>> confidence(starts, likelihood, np.ones(40), np.array([0.5, 0.5]), 0.5, chosen).round(2).tolist()
+[1.0, 0.64]
+"""
+
+import numpy as np
+
+from trusttrace.analytics.kernels.compiled import compiled
+
+MOST_AMBIGUOUS = 0.5
+SECOND_READING = 1 / 3
+"""A few votes a task can't reveal these two, so they are set from real crowds."""
+LEAST_KEPT = 0.1
+"""The share of a vote's likelihood that ambiguity can never explain away."""
+
+
+def ambiguous_share(mistakes: float, votes: float, base_rate: np.ndarray) -> float:
+    """Less than the usual share, where the crowd makes fewer mistakes than such tasks alone would cause."""
+    error_rate = (mistakes + 2) / (votes + 8)  # a few clean votes prove little
+    return min(MOST_AMBIGUOUS, error_rate / SECOND_READING / float(1 - base_rate @ base_rate))
+
+
+@compiled
+def confidence(
+    starts: np.ndarray,
+    likelihood: np.ndarray,
+    weight: np.ndarray,
+    base_rate: np.ndarray,
+    ambiguous: float,
+    chosen: np.ndarray,
+) -> np.ndarray:
+    """By task: the chance of its `chosen` class. `likelihood` is P(vote | truth), by vote and class."""
+    classes = len(base_rate)
+    prior = ambiguous * np.outer(base_rate, base_rate) + (1 - ambiguous) * np.diag(base_rate)
+    found, odds, seeing = np.empty(len(chosen)), np.empty((classes, classes)), np.empty(classes)
+    for task in range(len(chosen)):
+        odds[:] = prior
+        mass = 1.0
+        for vote in range(starts[task], starts[task + 1]):
+            # The likelihood was measured over all tasks. Take out the mistakes that the ambiguous ones explain.
+            explained = 0.0
+            for a in range(classes):
+                explained += ambiguous * SECOND_READING * base_rate[a] * likelihood[vote, a]
+            for a in range(classes):
+                seeing[a] = max(likelihood[vote, a] - explained, LEAST_KEPT * likelihood[vote, a])
+            scale, mass = 1 / mass, 0.0
+            for a in range(classes):
+                for b in range(classes):
+                    either = (1 - SECOND_READING) * seeing[a] + SECOND_READING * seeing[b]
+                    odds[a, b] = max(odds[a, b] * scale, 1e-250) * (
+                        either if weight[vote] == 1 else either ** weight[vote]
+                    )
+                    mass += odds[a, b]
+        as_first, as_second = odds[chosen[task]].sum(), odds[:, chosen[task]].sum()
+        found[task] = min(((1 - SECOND_READING) * as_first + SECOND_READING * as_second) / mass, 1.0)
+    return found
