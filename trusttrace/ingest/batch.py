@@ -115,6 +115,7 @@ class Batch:
     identifiers: pd.DataFrame = field(default_factory=lambda: empty_table(IDENTIFIER_COLUMNS))  # not hashed
     bad_rows: pd.DataFrame = field(default_factory=pd.DataFrame)  # as the file had them, with row and problem
     is_edge_list: bool = False
+    is_one_workers: bool = False  # the file's name stands for the worker
     anonymous: bool = False  # the file has no id, task or time to tell transactions apart
     notes: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)  # all of the file's columns

@@ -7,12 +7,20 @@
 Read apart, three workers who chose three fruits would agree that it is none of them.
 """
 
+import re
+from collections.abc import Iterable
+
 import pandas as pd
 
 from trusttrace.ingest.values.choices import set_text
 
 _TICKS = {"1", "1.0", "on", "true", "yes", "x", "checked", "selected"}
 _FEWEST_TO_SHOW_RADIOS = 10  # submissions, each of which chose exactly one
+
+
+def possible_options(questions: Iterable[str]) -> list[str]:
+    """Those whose names have a group's part and an option's."""
+    return [question for question in questions if re.search(r".[._].", question)]
 
 
 def _items(answers: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +53,7 @@ def _true_or_false(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tick_or_blank(answers: pd.DataFrame) -> pd.DataFrame:
-    rows = answers[answers["question"].str.contains(r".[._].") & ~answers["question"].str.endswith("_TEXT")]
+    rows = answers[~answers["question"].str.endswith("_TEXT")]
     rows = rows.assign(group=rows["question"].str.replace(r"[._][^._]*$", "", regex=True), chosen=True)
     one_value = rows.groupby("question")["word"].transform("nunique") == 1
     rows = rows[one_value.groupby(rows["group"]).transform("all")]

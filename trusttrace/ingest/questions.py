@@ -10,8 +10,9 @@ import pandas as pd
 
 from trusttrace.ingest.batch import ANSWER_COLUMNS, Batch, ReadOptions
 from trusttrace.ingest.names import folded
-from trusttrace.ingest.option_columns import grouped_options
+from trusttrace.ingest.option_columns import grouped_options, possible_options
 from trusttrace.ingest.tables.answers import keyed
+from trusttrace.ingest.tables.shapes import task_of_text
 from trusttrace.ingest.text import listed
 from trusttrace.ingest.values.choices import as_sets
 
@@ -34,10 +35,10 @@ def _is_free_text(question: str, answers: pd.DataFrame) -> bool:
     """Options are chosen again and again, and what is typed seldom is."""
     if answers["value"].str.fullmatch(_NUMBER).mean() > 0.5:
         return False
-    unrepeated = answers["unrepeated"].mean()
-    if _REMARKS.search(folded(question)):
-        return unrepeated > 0.1
-    return unrepeated > 0.5 and (len(answers) >= 20 or answers["value"].str.count(" ").mean() >= 3)
+    unrepeated, spaces = answers["unrepeated"], answers["value"].str.count(" ")
+    if _REMARKS.search(folded(question)):  # many write "none" or "good"
+        return unrepeated.mean() > 0.5 or (unrepeated & (spaces >= 2)).mean() > 0.05
+    return unrepeated.mean() > 0.5 and (len(answers) >= 20 or spaces.mean() >= 3)
 
 
 def _is_personal(question: str, answers: pd.DataFrame) -> bool:
@@ -99,7 +100,10 @@ def _say(batches: Sequence[Batch], rows: pd.DataFrame, note: str) -> None:
 
 
 def _with_groups(answers: pd.DataFrame, batches: Sequence[Batch]) -> pd.DataFrame:
-    parts = [grouped_options(rows) for _, rows in answers.groupby("project", dropna=False)]
+    candidates = answers[answers["question"].isin(possible_options(answers["question"].dropna().unique()))]
+    if candidates.empty:
+        return answers
+    parts = [grouped_options(rows) for _, rows in candidates.groupby("project", dropna=False)]
     group, made = (pd.concat(side) for side in zip(*parts, strict=True))
     if made.empty:
         return answers
@@ -110,8 +114,22 @@ def _with_groups(answers: pd.DataFrame, batches: Sequence[Batch]) -> pd.DataFram
     return pd.concat([answers.drop(group.index), made], ignore_index=True)
 
 
+def _match_by_text(batches: Sequence[Batch]) -> None:
+    """Workers who each had a project of their own have other ids for the same texts."""
+    tasks = [batch.answers[["task", "text"]].drop_duplicates() for batch in batches]
+    if len(tasks) < 2 or any(own["text"].hasnans or not own["text"].is_unique for own in tasks):
+        return
+    if not pd.concat(tasks).drop_duplicates()["text"].is_unique:
+        batches[0].notes.append(
+            "The files give the same text different ids, so tasks are matched by their text."
+        )
+        for batch in batches:
+            batch.answers = keyed(batch.answers.assign(task=task_of_text(batch.answers["text"])))
+
+
 def together(batches: Sequence[Batch], options: ReadOptions) -> None:
     """Settle the answers of a load's batches in place: group the options' columns, and pick the questions."""
+    _match_by_text([batch for batch in batches if batch.is_one_workers and len(batch.answers)])
     asked = {
         at: batch.answers.assign(file=at)
         for at, batch in enumerate(batches)

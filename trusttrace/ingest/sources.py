@@ -145,7 +145,8 @@ def read_file(source: Source, options: ReadOptions, annotator: str | None = None
         return read_archive(grid, options)
     if layout := layout_of(grid.columns, options):
         return read_download(grid, layout, options)
-    return read_plain(grid, prodigy.prepared(grid, options) if prodigy.fits(grid) else options, annotator)
+    grid.own_name = annotator
+    return read_plain(grid, prodigy.prepared(grid, options) if prodigy.fits(grid) else options)
 
 
 def read_batch(source: Source, options: ReadOptions | None = None) -> Batch:

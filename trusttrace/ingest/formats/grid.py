@@ -64,6 +64,7 @@ class Grid:
     overflow: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"))  # cells past the last column
     repeated: frozenset[str] = frozenset()  # names that the header has twice
     notes: list[str] = field(default_factory=list)
+    own_name: str | None = None  # what tells the file from the others of its load, if there are any
     # Some platforms say more of their columns, in further header rows.
     captions: dict[str, str] = field(default_factory=dict)
     time_zone: str | None = None

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.names import folded
-from trusttrace.ingest.platforms import crowdflower, label_studio, mturk, prolific, qualtrics, toloka, turkle
+from trusttrace.ingest.platforms import (
+    crowdflower,
+    label_studio,
+    mturk,
+    prolific,
+    qualtrics,
+    toloka,
+    turkle,
+    zooniverse,
+)
 from trusttrace.ingest.platforms.layout import Layout
 
 # Where one layout has all the marks of another, it comes first.
@@ -20,6 +29,7 @@ LAYOUTS = (
     prolific.LAYOUT,
     prolific.LAYOUT_OF_2020,
     qualtrics.LAYOUT,
+    zooniverse.LAYOUT,
 )
 
 HEADER_NAMES = frozenset(

@@ -65,7 +65,8 @@ def inputs_among(cells: Cells, columns: Sequence[str], task: pd.Series) -> dict[
     return {
         column: column
         for column in columns
-        if not identifies_a_person(column) and cells.grid.rows[column].groupby(task).nunique().max() == 1
+        if not (column.startswith("_") or identifies_a_person(column))
+        and cells.grid.rows[column].groupby(task).nunique().max() == 1
     }
 
 
@@ -80,7 +81,7 @@ def input_objects(cells: Cells, inputs: Mapping[str, str], task: pd.Series) -> p
         for name, column in inputs.items()
     }
     objects = (
-        {name: value for name, value in row.items() if isinstance(value, str)}
+        {name: value for name, value in row.items() if isinstance(value, str) and value not in PROGRAMS_MARKS}
         for row in pd.DataFrame(shown).to_dict("records")
     )
     texts = [json.dumps(fields, ensure_ascii=False) if fields else None for fields in objects]

@@ -42,7 +42,8 @@ def starts_with_data(rows: Sequence[Row], chosen: Mapping[str, str]) -> bool:
         return True
     positions = [int(column) - 1 for column in chosen.values() if column.isdecimal()]
     if positions and len(positions) == len(list(filter(None, chosen.values()))):
-        return any(_is_value(rows, position) for position in positions if position >= 0)
+        has_all = len(cells) > 1 and min(positions) >= 0 and max(positions) < len(rows[0])
+        return has_all and any(_is_value(rows, position) for position in positions)
     return len(cells) == 2 and _is_pair(rows)
 
 

@@ -193,13 +193,11 @@ def _read_work(cells: Cells, is_edge_list: bool, unsigned: bool = False) -> Batc
     return _finish(batch, cells, facts, questions, good)
 
 
-def _read_answers(cells: Cells, annotator: str | None) -> Batch | None:
+def _read_answers(cells: Cells) -> Batch | None:
     batch = _new_batch(cells, "answers")
-    if not (shape := shapes.find_shape(batch, cells, annotator)):
+    if not (shape := shapes.find_shape(batch, cells)):
         return None
     batch.format = f"{shape.title} ({cells.grid.container})"
-    if cells.options.answers_only and shape.title == "a row for each worker":
-        cells.columns.pop("time", None)  # a form's dates are often ambiguous, and change no truth
     facts: RowFacts = {**_read_facts(cells, but=list(shape.facts)), **shape.facts}
     good = _good_rows(batch, cells, shape.questions)
     if "worker" in facts:
@@ -215,8 +213,7 @@ def _answer_columns(grid: Grid, options: ReadOptions, loosely: bool) -> dict[str
     return names.match(grid.name, grid.columns, synonyms, options.columns)
 
 
-def read_plain(grid: Grid, options: ReadOptions, annotator: str | None = None) -> Batch:
-    """`annotator` is the file's name, if the file is one of several and so may be one worker's."""
+def read_plain(grid: Grid, options: ReadOptions) -> Batch:
     if grid.rows.shape[1] > 1:
         _drop_comments(grid)
     is_edge_list = not grid.has_header and edges.name_by_position(grid, options.columns)
@@ -245,7 +242,7 @@ def read_plain(grid: Grid, options: ReadOptions, annotator: str | None = None) -
     else:
         may_be_answers = not work.keys() & {"requester", "status", "rating"}
     columns = {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
-    if may_be_answers and (batch := _read_answers(Cells(grid, columns, options), annotator)):
+    if may_be_answers and (batch := _read_answers(Cells(grid, columns, options))):
         return batch
     if options.answers_only or (may_be_answers and "answer" in alone):
         has = {*alone, *["answer"] * bool(options.answers)}

@@ -37,18 +37,8 @@ SYNONYMS = {
 LOOSER_ANSWERS = ("labels", "rating", "score", "vote", "class", "category", "sentiment", "cats")
 """What holds the answers if nothing else does."""
 
-_LOOSER_TASKS = (
-    "id",
-    "exampleid",
-    "imageid",
-    "documentid",
-    "docid",
-    "image",
-    "filename",
-    "url",
-    "text",
-    "data",
-)
+_LOOSER_TASKS = ("id", "exampleid", "imageid", "documentid", "docid", "image", "filename", "url", "stimulus")
+_TEXTS = ("text", "data")
 _RESPONDENTS = ("emailaddress", "email", "username")
 _FORMS_OWN = ("timestamp", "id", "starttime", "completiontime", "lastmodifiedtime", "name", "totalscore")
 _NUMBERED_WORKER = re.compile(
@@ -98,7 +88,7 @@ def _find_task(cells: Cells, one_row_each: bool) -> bool:
     """Settle for a looser name, such as `id`, if its values are distinct or repeat as the shape requires."""
     if "task" in cells.columns or "task" in cells.options.columns:
         return "task" in cells.columns
-    for name in _LOOSER_TASKS if one_row_each else _LOOSER_TASKS[:5]:
+    for name in (*_LOOSER_TASKS, *_TEXTS) if one_row_each else _LOOSER_TASKS:
         column = names.find(cells.grid.columns, name)
         if column and cells.grid.rows[column].dropna().is_unique == one_row_each:
             cells.columns["task"] = column
@@ -106,13 +96,18 @@ def _find_task(cells: Cells, one_row_each: bool) -> bool:
     return False
 
 
-def _tasks(cells: Cells) -> pd.Series:
+def task_of_text(text: pd.Series) -> pd.Series:
     """A task may be named by its text, which may be too long for an id."""
-    text = cells.text("task")
     long = text.str.len() > limits.ID_BYTES // 4
-    if names.folded(cells.columns["task"]) not in ("text", "data") or not long.any():
-        return cells.ids("task")
     return text.mask(long, "input-" + each_distinct(text[long], short_hash))
+
+
+def _tasks(cells: Cells) -> pd.Series:
+    return (
+        task_of_text(cells.text("task"))
+        if names.folded(cells.columns["task"]) in _TEXTS
+        else cells.ids("task")
+    )
 
 
 def _alike(cells: Cells, columns: list[str]) -> list[str]:
@@ -178,16 +173,22 @@ def _row_for_each_task(batch: Batch, cells: Cells, questions: list[Question]) ->
         if not rest:
             batch.notes.append("There is no task column, so each task is named by its row.")
             return Shape("a column for each worker", {"task": _row_names(cells)}, questions)
-        cells.columns["task"] = rest[0]
+        cells.columns["task"] = max(rest, key=lambda column: names.folded(column).endswith("id"))
     return Shape("a column for each worker", {"task": _tasks(cells)}, questions)
 
 
 def _row_names(cells: Cells) -> pd.Series:
-    return "row " + pd.Series(np.arange(1, len(cells.index) + 1), cells.index).astype("str")
+    """Among several files, each file's rows are its own."""
+    prefix = f"{cells.grid.own_name} row " if cells.grid.own_name else "row "
+    return prefix + pd.Series(np.arange(1, len(cells.index) + 1), cells.index).astype("str")
 
 
 def _row_for_each_worker(batch: Batch, cells: Cells, is_form: bool) -> Shape | None:
     options = cells.options
+    for name in cells.columns.keys() - {"worker", "time"} - options.columns.keys() if is_form else ():
+        del cells.columns[name]  # a form may ask for a Rating or a Topic
+    if options.answers_only:
+        cells.columns.pop("time", None)  # a form's dates are often ambiguous, and change no truth
     if "worker" not in cells.columns:
         columns = filter(None, (names.find(cells.grid.columns, name) for name in _RESPONDENTS))
         # Microsoft Forms calls everybody `anonymous`.
@@ -221,11 +222,15 @@ def _with_workers(batch: Batch, cells: Cells, has_answers: bool) -> Shape | None
     if has_answers and _find_task(cells, one_row_each=False):
         workers = cells.require("worker", cells.ids("worker"))
         return Shape("answers", {"worker": workers, "task": cells.ids("task")}, questions_of(batch, cells))
-    if "task" in cells.columns or "answer" in cells.columns:
+    if "task" in cells.columns or _repeats(cells, ["worker"]) or not _wants_answers(cells):
         return None
-    if cells.options.answers_only or cells.options.answers:
-        return _row_for_each_worker(batch, cells, _is_form(cells))
-    return None
+    is_form = _is_form(cells)
+    return _row_for_each_worker(batch, cells, is_form) if is_form or "answer" not in cells.columns else None
+
+
+def _wants_answers(cells: Cells) -> bool:
+    """A survey's answers are stored only on request."""
+    return cells.options.answers_only or bool(cells.options.answers or cells.options.checks)
 
 
 def _is_form(cells: Cells) -> bool:
@@ -235,8 +240,8 @@ def _is_form(cells: Cells) -> bool:
     )
 
 
-def find_shape(batch: Batch, cells: Cells, annotator: str | None) -> Shape | None:
-    """None if the table has no known shape. `annotator` is the file's name, if it may be one worker's."""
+def find_shape(batch: Batch, cells: Cells) -> Shape | None:
+    """None if the table has no known shape."""
     options = cells.options
     has_answers = "answer" in cells.columns or bool(options.answers or options.checks)
     if options.annotators:
@@ -250,17 +255,20 @@ def find_shape(batch: Batch, cells: Cells, annotator: str | None) -> Shape | Non
         return _row_for_each_task(batch, cells, _named_workers(cells, list(dict.fromkeys(picked))))
     if "worker" in cells.columns:
         return _with_workers(batch, cells, has_answers)
-    if _is_form(cells) and (options.answers_only or options.answers):
-        return _row_for_each_worker(batch, cells, is_form=True)
     if not options.answers and (questions := _numbered_workers(cells)):
         return _row_for_each_task(batch, cells, questions)
-    has_tasks = _find_task(cells, one_row_each=True)
-    if annotator and has_answers and has_tasks and not _repeats_tasks(cells):
+    if _is_form(cells) and _wants_answers(cells) and not _is_log_of_one_worker(cells):
+        return _row_for_each_worker(batch, cells, is_form=True)
+    has_tasks, worker = _find_task(cells, one_row_each=True), cells.grid.own_name
+    # If tasks repeat, the file is several workers', and their column has a name that we don't know.
+    if worker and has_answers and has_tasks and not _repeats(cells, ["project", "task", "question"]):
         batch.notes.append(
-            f"There is no worker column, so the file's name stands for the worker: {annotator!r}."
+            f"There is no worker column, so the file's name stands for the worker: {worker!r}."
         )
-        facts: dict[str, pd.Series | str] = {"worker": annotator, "task": _tasks(cells)}
-        return Shape("one worker's answers", facts, questions_of(batch, cells))
+        batch.is_one_workers = True
+        return Shape(
+            "one worker's answers", {"worker": worker, "task": _tasks(cells)}, questions_of(batch, cells)
+        )
     if not (has_tasks or options.answers_only):
         return None
     if options.answers:
@@ -270,7 +278,13 @@ def find_shape(batch: Batch, cells: Cells, annotator: str | None) -> Shape | Non
     return _row_for_each_task(batch, cells, _named_workers(cells, columns)) if len(columns) > 1 else None
 
 
-def _repeats_tasks(cells: Cells) -> bool:
-    """Then the file is several workers', and its column of workers has a name that we don't know."""
-    asked = [cells.columns[name] for name in ("project", "task", "question") if name in cells.columns]
-    return bool(cells.grid.rows[asked].duplicated().mean() > 0.1)
+def _is_log_of_one_worker(cells: Cells) -> bool:
+    """It starts with a timestamp as a form does, and then names an item and its label."""
+    items = any(names.find(cells.grid.columns[1:], name) for name in (*_LOOSER_TASKS, *_TEXTS))
+    return "answer" in cells.columns and items
+
+
+def _repeats(cells: Cells, ours: list[str]) -> bool:
+    """Whether rows are often equal in these columns. A few may be: people send a form twice."""
+    repeated = cells.grid.rows[[cells.columns[name] for name in ours if name in cells.columns]].duplicated()
+    return bool(repeated.mean() > 0.2)
