@@ -8,7 +8,6 @@ Read apart, three workers who chose three fruits would agree that it is none of 
 """
 
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 
@@ -18,9 +17,14 @@ _TICKS = {"1", "1.0", "on", "true", "yes", "x", "checked", "selected"}
 _FEWEST_TO_SHOW_RADIOS = 10  # submissions, each of which chose exactly one
 
 
-def possible_options(questions: Iterable[str]) -> list[str]:
-    """Those whose names have a group's part and an option's."""
-    return [question for question in questions if re.search(r".[._].", question)]
+def possible_options(answers: pd.DataFrame) -> list[str]:
+    """A quick first look: the questions whose names have two parts, if any has few enough values."""
+    questions = [name for name in answers["question"].dropna().unique() if re.search(r".[._].", name)]
+    values = answers.loc[answers["question"].isin(questions) & ~answers["void"], ["question", "value"]]
+    values = values.drop_duplicates()
+    words = values["value"].str.lower()
+    is_boolean = words.isin(["true", "false"]).groupby(values["question"]).all()
+    return questions if is_boolean.any() or (words.groupby(values["question"]).nunique() == 1).any() else []
 
 
 def _items(answers: pd.DataFrame) -> pd.DataFrame:
@@ -94,7 +98,7 @@ def _one_answer_each(options: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
 def grouped_options(answers: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
     """For one project's answers: the group of each row that is an option, and the answers that they make.
 
-    `answers` has a unique index and says which `file` each is from. The new answers still need their keys.
+    `answers` has a unique index and says which `file` each is from.
     """
     rows = _items(answers)
     options = _true_or_false(rows)

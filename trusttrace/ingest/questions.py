@@ -6,15 +6,16 @@ Nothing is left out without a note, and `--answers` overrules each choice.
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from trusttrace.ingest.batch import ANSWER_COLUMNS, Batch, ReadOptions
+from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.names import folded
 from trusttrace.ingest.option_columns import grouped_options, possible_options
-from trusttrace.ingest.tables.answers import keyed
+from trusttrace.ingest.tables.answers import key_answers
 from trusttrace.ingest.tables.shapes import task_of_text
-from trusttrace.ingest.text import listed
-from trusttrace.ingest.values.choices import as_sets
+from trusttrace.ingest.text import arrow, each_distinct, listed
 
 _REMARKS = re.compile(r"comment|feedback|remark")
 _PERSONAL = re.compile(
@@ -25,73 +26,92 @@ _OF_THE_FORM = re.compile(
     r"submit(?:button)?|(?:assignment|hit|worker)id|turksubmitto|useragent|csrf\w*|(?:survey|completion)code|"
     r"(?:start|end|elapsed|total)time|time(?:spent|taken|elapsed|stamp)"
 )
-_CHECK = re.compile(r"(?i)attention|attn|\bimc\b|\bcatch|(?:reading|read) (?:this|carefully)|quality.?check")
-_ADDRESS = r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(?:\.\d{1,3}){3}"
-_NUMBER = r'"?[+-]?[\d.,]+"?'
+_CHECK = r"(?i)attention|attn|\bimc\b|^catch|(?:reading|read) (?:this|carefully)|quality.?check"
+_ADDRESS = r"[^@ ]+@[^@ ]+\.[a-z]+|[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+_NUMBER = r'"?[+-]?[0-9.,]+"?'
+_BETWEEN_OPTIONS = r"[\n|;#,]"
 _SURVEY = "questions of a survey with one task"
 
 
-def _is_free_text(question: str, answers: pd.DataFrame) -> bool:
+def _distinct(answers: pd.DataFrame) -> pd.DataFrame:
+    """Each question's distinct values, with their `count`, and whether each is `unrepeated` in the project."""
+    values = answers.groupby(["question", "value"], sort=False).size().rename("count").reset_index()
+    words = values["value"].str.lower()
+    unrepeated = (values["count"] == 1) & ~words.duplicated(keep=False)
+    # A rare set of options is still made of common ones.
+    if (listing := words.str.contains(_BETWEEN_OPTIONS)).any():
+        options = words[listing].str.split(_BETWEEN_OPTIONS, regex=True).explode().str.strip(" []\"'")
+        recurs = options.duplicated(keep=False) | options.isin(words)
+        unrepeated &= ~recurs.groupby(level=0).all().reindex(words.index, fill_value=False)
+    return values.assign(
+        unrepeated=unrepeated,
+        spaces=pc.count_substring(arrow(words), " ").to_numpy(),
+        is_number=words.str.fullmatch(_NUMBER),
+        is_address=words.str.fullmatch(_ADDRESS),
+    )
+
+
+def _share(values: pd.DataFrame, of: pd.Series) -> float:
+    return np.average(of, weights=values["count"])
+
+
+def _is_free_text(question: str, values: pd.DataFrame) -> bool:
     """Options are chosen again and again, and what is typed seldom is."""
-    if answers["value"].str.fullmatch(_NUMBER).mean() > 0.5:
+    if _share(values, values["is_number"]) > 0.5:
         return False
-    unrepeated, spaces = answers["unrepeated"], answers["value"].str.count(" ")
+    mostly_new = _share(values, values["unrepeated"]) > 0.5
     if _REMARKS.search(folded(question)):  # many write "none" or "good"
-        return unrepeated.mean() > 0.5 or (unrepeated & (spaces >= 2)).mean() > 0.05
-    return unrepeated.mean() > 0.5 and (len(answers) >= 20 or spaces.mean() >= 3)
+        return mostly_new or _share(values, values["unrepeated"] & (values["spaces"] >= 2)) > 0.05
+    return mostly_new and (values["count"].sum() >= 20 or _share(values, values["spaces"]) >= 3)
 
 
-def _is_personal(question: str, answers: pd.DataFrame) -> bool:
-    if answers["value"].str.fullmatch(_ADDRESS).mean() > 0.2:
-        return True
-    if not _PERSONAL.fullmatch(folded(question)):
-        return False
-    # An age that changes from task to task is that of somebody in the tasks.
+def _is_about_the_worker(answers: pd.DataFrame) -> bool:
+    """An age that changes from task to task is that of somebody in the tasks."""
     by_worker = answers.groupby("worker").agg(tasks=("task", "nunique"), values=("value", "nunique"))
     changes = by_worker["values"][by_worker["tasks"] > 1] > 1
     return changes.empty or changes.mean() < 0.5
 
 
-def _why_skipped(question: str, answers: pd.DataFrame) -> str | None:
-    if answers["known"].count():
-        return None
-    words = (
-        answers["text"].iloc[0] if answers["task"].iloc[0] == question else ""
-    )  # in a survey, the question's
-    if answers["in_survey"].all() and not _CHECK.search(f"{question} {words}"):
-        return _SURVEY
-    if _is_personal(question, answers):
+def _why_skipped(question: str, values: pd.DataFrame, answers: pd.DataFrame) -> str | None:
+    """`answers` are those to all the project's questions."""
+    if _share(values, values["is_address"]) > 0.2:
+        return "personal"
+    if _PERSONAL.fullmatch(folded(question)) and _is_about_the_worker(
+        answers[answers["question"] == question]
+    ):
         return "personal"
     if _OF_THE_FORM.fullmatch(folded(question)):
         return "fields of the form"
-    return "free text" if _is_free_text(question, answers) else None
+    return "free text" if _is_free_text(question, values) else None
 
 
-def _unrepeated(answers: pd.DataFrame) -> pd.Series:
-    """By answer: whether it, or an option in it, is given nowhere else in the project."""
-    once = ~answers["value"].str.lower().duplicated(keep=False)
-    if once.mean() < 0.01:
-        return once
-    options = as_sets(answers)[0]["value"].str.lower().str.split("\n").explode()
-    return (~options.duplicated(keep=False)).groupby(level=0).any()
+def _survey_questions(answers: pd.DataFrame, batches: Sequence[Batch]) -> list[str]:
+    """All but the attention checks. A survey's answers are often personal, so they are stored only on request."""
+
+    def is_survey(batch: Batch) -> bool:
+        if batch.picking == "by content, unless one task":
+            return batch.answers["task"].nunique() == answers["task"].nunique() == 1
+        return batch.picking == "checks only"
+
+    surveys = [at for at in answers["file"].unique() if is_survey(batches[at])]
+    asked = answers[answers["file"].isin(surveys)].drop_duplicates("question")
+    words = (
+        asked["text"].where(asked["task"] == asked["question"]).fillna("")
+    )  # the question's, if we have them
+    return asked["question"][~(asked["question"] + " " + words).str.contains(_CHECK)].tolist()
 
 
 def _reasons(answers: pd.DataFrame, batches: Sequence[Batch], options: ReadOptions) -> pd.Series:
-    """For one project's answers: why each is left out, if it is."""
-    picking = answers["file"].map({at: batches[at].picking for at in answers["file"].unique()})
-    answers, picking = answers[picking != "as given"], picking[picking != "as given"]
-    # A survey's answers are opinions and often personal, so they are stored only on request.
-    one_task = {at: batches[at].answers["task"].nunique() == 1 for at in answers["file"].unique()}
-    in_survey = (picking == "checks only") | (
-        (picking == "by content, unless one task")
-        & answers["file"].map(one_task)
-        & (answers["task"].nunique() == 1)
-    )
-    answers = answers.assign(
-        in_survey=in_survey & (not options.answers_only), unrepeated=_unrepeated(answers)
-    )
-    why = {question: _why_skipped(str(question), rows) for question, rows in answers.groupby("question")}
-    return answers["question"].map(why).astype("str").dropna()
+    """For one project: why each answer that is left out is. A question with known answers always stays."""
+    why = {
+        str(question): _why_skipped(str(question), values, answers)
+        for question, values in _distinct(answers).groupby("question")
+    }
+    if not options.answers_only:
+        why |= dict.fromkeys(_survey_questions(answers, batches), _SURVEY)
+    why |= dict.fromkeys(answers["question"][answers["known"].notna()].unique())
+    skipped = answers["question"][answers["question"].isin([question for question in why if why[question]])]
+    return each_distinct(skipped, why.get)
 
 
 def _say(batches: Sequence[Batch], rows: pd.DataFrame, note: str) -> None:
@@ -99,19 +119,41 @@ def _say(batches: Sequence[Batch], rows: pd.DataFrame, note: str) -> None:
     batches[rows["file"].min()].notes.append(note.format(listed(rows["question"].unique())))
 
 
+def _by_project(answers: pd.DataFrame) -> list[pd.DataFrame]:
+    if answers["project"].nunique(dropna=False) == 1:
+        return [answers]
+    return [rows for _, rows in answers.groupby("project", dropna=False)]
+
+
 def _with_groups(answers: pd.DataFrame, batches: Sequence[Batch]) -> pd.DataFrame:
-    candidates = answers[answers["question"].isin(possible_options(answers["question"].dropna().unique()))]
+    """Each group of options' columns makes new answers, and its own become void."""
+    candidates = answers[~answers["void"] & answers["question"].isin(possible_options(answers))]
     if candidates.empty:
         return answers
-    parts = [grouped_options(rows) for _, rows in candidates.groupby("project", dropna=False)]
-    group, made = (pd.concat(side) for side in zip(*parts, strict=True))
+    options, made = (
+        pd.concat(side) for side in zip(*map(grouped_options, _by_project(candidates)), strict=True)
+    )
     if made.empty:
         return answers
     _say(batches, made, "Each of these groups of columns is read as one question: {}.")
-    for file, options in answers.loc[group.index].groupby("file"):
-        batches[file].withdrawn += options["key"].tolist()
-    made = pd.concat(keyed(rows) for _, rows in made.groupby("file"))
-    return pd.concat([answers.drop(group.index), made], ignore_index=True)
+    void = answers["void"] | answers.index.isin(options.index)
+    return pd.concat([answers.assign(void=void), made], ignore_index=True)
+
+
+def _picked(answers: pd.DataFrame, batches: Sequence[Batch], options: ReadOptions) -> pd.DataFrame:
+    files = [at for at, batch in enumerate(batches) if batch.picking != "as given"]
+    judged = answers["file"].isin(files) & answers["question"].notna() & ~answers["void"]
+    if not judged.any():
+        return answers
+    open_answers = answers[["file", "project", "task", "question", "worker", "value", "known", "text"]]
+    projects = _by_project(open_answers if judged.all() else open_answers[judged])
+    reasons = pd.concat(_reasons(rows, batches, options) for rows in projects)
+    skipped = answers[["file", "question"]].loc[reasons.index].assign(why=reasons).drop_duplicates()
+    for why, rows in skipped.groupby("why"):
+        _say(batches, rows, f"Skipped as {why}: {{}}. --answers COL,... picks the questions.")
+    for file, question in zip(skipped["file"], skipped["question"], strict=True):
+        batches[file].columns.pop(f"answer {question}", None)
+    return answers.drop(reasons.index) if len(reasons) else answers
 
 
 def _match_by_text(batches: Sequence[Batch]) -> None:
@@ -124,28 +166,22 @@ def _match_by_text(batches: Sequence[Batch]) -> None:
             "The files give the same text different ids, so tasks are matched by their text."
         )
         for batch in batches:
-            batch.answers = keyed(batch.answers.assign(task=task_of_text(batch.answers["text"])))
+            batch.answers = batch.answers.assign(task=task_of_text(batch.answers["text"]))
 
 
 def together(batches: Sequence[Batch], options: ReadOptions) -> None:
-    """Settle the answers of a load's batches in place: group the options' columns, and pick the questions."""
+    """Settle the answers of a load's batches in place: group the options, pick the questions, add the keys."""
     _match_by_text([batch for batch in batches if batch.is_one_workers and len(batch.answers)])
     asked = {
         at: batch.answers.assign(file=at)
         for at, batch in enumerate(batches)
-        if batch.answers["question"].count() and not batch.conventions
+        if "void" in batch.answers and batch.answers["question"].count()
     }
     if asked:
-        answers = _with_groups(pd.concat(asked.values(), ignore_index=True), batches)
-        reasons = pd.concat(
-            _reasons(rows, batches, options) for _, rows in answers.groupby("project", dropna=False)
-        )
-        for why, rows in answers.loc[reasons.index].groupby(reasons):
-            _say(batches, rows, f"Skipped as {why}: {{}}. --answers COL,... picks the questions.")
-            for file, question in rows[["file", "question"]].drop_duplicates().itertuples(index=False):
-                batches[file].columns.pop(f"answer {question}", None)
-        kept = dict(iter(answers.drop(reasons.index).groupby("file")))
+        answers = pd.concat(asked.values(), ignore_index=True)
+        answers = _picked(_with_groups(answers, batches), batches, options)
+        rows_of = answers.groupby("file").indices
         for at in asked:
-            batches[at].answers = kept.get(at, answers[:0]).reset_index(drop=True)
+            batches[at].answers = answers if len(asked) == 1 else answers.take(rows_of.get(at, []))
     for batch in batches:
-        batch.answers = batch.answers[list(ANSWER_COLUMNS)]
+        key_answers(batch)

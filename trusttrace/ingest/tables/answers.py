@@ -1,7 +1,7 @@
 """Rows with a column for each question or each worker, as one row for each answer."""
 
-import json
 from collections.abc import Mapping, Sequence
+from json.encoder import encode_basestring
 
 import pandas as pd
 
@@ -74,30 +74,36 @@ def input_objects(cells: Cells, inputs: Mapping[str, str], task: pd.Series) -> p
     """For each row, its task's inputs (name -> column) as JSON. Those to be stored are cut short."""
     if not inputs:
         return None
-    tasks = task.dropna().drop_duplicates()
+    codes, tasks = pd.factorize(task)[0], task.dropna().drop_duplicates()
     most = None if cells.options.answers_only else _STORED_INPUT_LETTERS
-    shown = {
-        name: cells.column_text(cells.grid.rows[column].loc[tasks.index]).str.slice(0, most)
-        for name, column in inputs.items()
-    }
-    objects = (
-        {name: value for name, value in row.items() if isinstance(value, str) and value not in PROGRAMS_MARKS}
-        for row in pd.DataFrame(shown).to_dict("records")
-    )
-    texts = [json.dumps(fields, ensure_ascii=False) if fields else None for fields in objects]
-    return task.map(pd.Series(texts, tasks.array, "str")).astype("str")
+    fields = pd.Series("", tasks.index, "str")
+    for name, column in inputs.items():
+        shown = cells.column_text(cells.grid.rows[column].loc[tasks.index]).str.slice(0, most)
+        shown = shown[shown.notna() & ~shown.isin(PROGRAMS_MARKS)]
+        strings = pd.Series(list(map(encode_basestring, shown.tolist())), shown.index, "str")
+        fields += (f", {encode_basestring(name)}: " + strings).reindex(tasks.index, fill_value="")
+    objects = ("{" + fields.str.slice(2) + "}").where(fields != "")
+    return pd.Series(objects.array.take(codes, allow_fill=True), task.index)
 
 
-def keyed(answers: pd.DataFrame) -> pd.DataFrame:
-    """With `task_id` and `key`. A `scope` column stands in for the project: see `add_answers`."""
+def key_answers(batch: Batch) -> None:
+    """The last step: give the answers their `task_id` and `key`, and take out those that are `void`.
+
+    Keys come first, so that leaving one of a worker's answers out doesn't renumber the others.
+    """
+    answers = batch.answers
+    if "void" not in answers:
+        return
     scope, question = answers["project"], answers["question"]
-    if "scope" in answers:
-        on_platform = answers["scope"].notna()
-        scope, question = answers["scope"].fillna(scope), question.mask(on_platform, question.str.lower())
+    if "scope" in answers and answers["scope"].count():
+        scope, question = answers["scope"], question.str.lower()
     answers = answers.assign(task_id=keys.task_ids(scope, answers["task"], question))
-    if answers["transaction"].count():  # a transaction listed twice has not answered twice
-        answers = answers.drop_duplicates(["transaction", "task_id", "value"], keep="last")
-    return answers.assign(key=keys.answer_keys(answers))
+    if len(answers):
+        answers = answers.assign(key=keys.answer_keys(answers))
+    if answers["void"].any():
+        batch.withdrawn = answers["key"][answers["void"]].tolist()
+        answers = answers[~answers["void"]]
+    batch.answers = answers[list(ANSWER_COLUMNS)].reset_index(drop=True)
 
 
 def _one_row_each(facts: Facts, questions: Sequence[Facts], rows: pd.Index) -> pd.DataFrame:
@@ -119,7 +125,7 @@ def add_answers(
     marks: Sequence[str],
     skipped: pd.Series | None = None,
 ) -> None:
-    """Fill `batch.answers`. Each of `questions` adds its `value`, and maybe more, to the facts of the rows.
+    """Fill `batch.answers`, as yet without keys. Each of `questions` adds its own to the rows' facts.
 
     A platform's task ids are unique across its projects, whose numbers may come from a file's name. So it
     gives a `scope`, within which its ids hold. `marks` stand for no answer, and the `skipped` rows have none.
@@ -127,10 +133,14 @@ def add_answers(
     if not questions:
         return
     answers = _one_row_each(facts, questions, rows)
-    was_skipped = False if skipped is None else skipped.loc[answers.index].to_numpy(bool)
-    # Keys come first, so that leaving one of a worker's answers out doesn't renumber the others.
-    answers = keyed(answers.assign(skipped=was_skipped).reset_index(drop=True))
-    was_skipped, marked = answers.pop("skipped"), answers["value"].isin(marks)
+    answers["void"] = False if skipped is None else skipped.loc[answers.index].to_numpy(bool)
+    answers = answers.reset_index(drop=True)
+    held_by = facts.get("transaction")
+    if isinstance(held_by, pd.Series) and not held_by.is_unique:  # listed twice is not answered twice
+        answers = answers.drop_duplicates(
+            ["transaction", "project", "task", "question", "value"], keep="last"
+        )
+    was_skipped, marked = answers["void"], answers["value"].isin(marks)
     if was_skipped.any():
         batch.notes.append(f"Answers in work that was skipped or returned, left out: {was_skipped.sum():,}.")
     if marked.any():
@@ -138,9 +148,6 @@ def add_answers(
             f"Missing answers, marked {listed(answers['value'][marked].unique())}: {marked.sum():,}. "
             "If these are answers, give --missing ''."
         )
-    if (withdrawn := was_skipped | marked).any():
-        batch.withdrawn += answers["key"][withdrawn].tolist()
-        answers = answers[~withdrawn]
     if answers["known"].count():
         answers = answers.assign(known=answers["known"].mask(answers["known"].isin(marks)))
-    batch.answers = answers.reset_index(drop=True)
+    batch.answers = answers.assign(void=was_skipped | marked)
