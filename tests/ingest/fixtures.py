@@ -5,7 +5,7 @@ import pytest
 
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import ReadOptions
-from trusttrace.ingest.sources import read_batch
+from trusttrace.ingest.sources import read_answers, read_batch
 
 
 @pytest.fixture
@@ -28,6 +28,24 @@ def read(file):
         return read_batch(source, ReadOptions(**options))
 
     return batch
+
+
+@pytest.fixture
+def votes(file, tmp_path):
+    """As `truth` reads some text, or a folder of {name: text}: by task or (task, question), each worker's answer."""
+
+    def by_task(content, **options):
+        for name, text in content.items() if isinstance(content, dict) else [("data.csv", content)]:
+            file(text, f"answers/{name}")
+        found = {}
+        for batch in read_answers(tmp_path / "answers", ReadOptions(**options)):
+            for answer in batch.answers.itertuples():
+                plain = pd.isna(answer.question) or answer.question == answer.task
+                task = answer.task if plain else (answer.task, answer.question)
+                found.setdefault(task, {})[answer.worker] = answer.value
+        return found
+
+    return by_task
 
 
 @pytest.fixture

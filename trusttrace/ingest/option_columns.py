@@ -19,7 +19,7 @@ _FEWEST_TO_SHOW_RADIOS = 10  # submissions, each of which chose exactly one
 
 def possible_options(answers: pd.DataFrame) -> list[str]:
     """A quick first look: the questions whose names have two parts, if any has few enough values."""
-    questions = [name for name in answers["question"].dropna().unique() if re.search(r".[._].", name)]
+    questions = [name for name in answers["question"].dropna().unique() if re.search(r".[._ ].", name)]
     values = answers.loc[answers["question"].isin(questions) & ~answers["void"], ["question", "value"]]
     values = values.drop_duplicates()
     words = values["value"].str.lower()
@@ -57,8 +57,8 @@ def _true_or_false(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tick_or_blank(answers: pd.DataFrame) -> pd.DataFrame:
-    rows = answers[~answers["question"].str.endswith("_TEXT")]
-    rows = rows.assign(group=rows["question"].str.replace(r"[._][^._]*$", "", regex=True), chosen=True)
+    rows = answers[~answers["question"].str.contains("(?i)[_ ]text$")]
+    rows = rows.assign(group=rows["question"].str.replace(r"[._ ][^._ ]*$", "", regex=True), chosen=True)
     one_value = rows.groupby("question")["word"].transform("nunique") == 1
     rows = rows[one_value.groupby(rows["group"]).transform("all")]
     parts = [rows[:0].assign(option=rows["value"][:0])]

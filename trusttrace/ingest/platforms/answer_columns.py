@@ -33,7 +33,7 @@ def _marked_as_answers(cells: Cells, layout: Layout, unclaimed: list[str]) -> di
         known = by_pattern(cells.grid.columns, layout.known)
         return {question: column for question in known if (column := find(unclaimed, question))}
     # A field that a survey set by itself has its own name for its words.
-    asked = [column for column in unclaimed if cells.grid.captions.get(column) != column]
+    asked = [column for column in unclaimed if folded(cells.grid.captions.get(column, "")) != folded(column)]
     return by_pattern(asked, layout.answer)
 
 

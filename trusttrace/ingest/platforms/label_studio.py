@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import ReadOptions
@@ -53,7 +54,9 @@ def _answers(result: list[Record] | None, prefix: str) -> dict[str, str | None]:
     values: dict[str, list[Any]] = {}
     for entry in result or ():
         if "from_name" in entry:
-            values.setdefault(prefix + entry["from_name"], []).append(entry.get("value"))
+            values.setdefault(prefix + normalize("NFC", entry["from_name"].strip()), []).append(
+                entry.get("value")
+            )
 
     def unread(given: list[Any]) -> str | None:
         return (

@@ -145,7 +145,7 @@ LAYOUT = Layout(
     bookkeeping=r"Status|Response.?(?:Type|Set)|IP.?Address|Progress|Recorded.?Date|Recipient.*|External.*|"
     r"Location.*|Distribution.?Channel|User.?Language|Name|Email.?Address|(?:STUDY|SESSION)_ID|Q_.*|SC\d+|"
     r"FL_\d+.*|.*_DO(?:_.*)?|"
-    r".*_(?:First.Click|Last.Click|Page.Submit|Click.Count|Browser|Version|Operating.System|Resolution)",
+    r".*[_ ](?:First.Click|Last.Click|Page.Submit|Click.Count|Browser|Version|Operating.System|Resolution)",
     picking="checks only",
     is_survey=True,
     prepare=_prepare,

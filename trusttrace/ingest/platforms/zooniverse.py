@@ -40,7 +40,7 @@ def _spread(grid: Grid, options: ReadOptions) -> None:
     cells = tidy(grid.rows[find(grid.columns, "annotations")]).fillna("")
     answers = pd.DataFrame([_answers(parsed_cell(cell), drawn) for cell in cells], cells.index, dtype="str")
     # Every workflow numbers its steps from T0, and a subject may be in several workflows.
-    workflows = tidy(grid.rows[find(grid.columns, "workflow_id")])
+    workflows = tidy(grid.rows[find(grid.columns, "workflow_id")]).str.removesuffix(".0")
     for workflow, own in answers.groupby(workflows):
         grid.rows = grid.rows.join(own.dropna(axis="columns", how="all").add_suffix(f" of {workflow}"))
     if drawn:

@@ -10,6 +10,7 @@ from trusttrace.ingest.values.numbers import are_numbers
 from trusttrace.ingest.values.statuses import status_of
 
 _ENDS = ({"source", "target"}, {"src", "dst"}, {"from", "to"}, {"fromnode", "tonode"})
+_TASK_TITLES = {"task", "taskid", "item", "itemid", "id"}
 _VERDICTS = {"spam", "honest", "grey", "distrusted", "verified"}
 
 
@@ -38,6 +39,8 @@ def _is_pair(rows: Sequence[Row]) -> bool:
 def starts_with_data(rows: Sequence[Row], chosen: Mapping[str, str]) -> bool:
     """Whether the first of these rows, none of whose cells is a known name, is data."""
     cells = filled(rows[0])
+    if any(";" in cell or "\t" in cell for cell in cells[:2]) or folded(rows[0][0]) in _TASK_TITLES:
+        return False  # it was cut at its decimal commas, or heads a column for each numbered worker
     if len(cells) in (3, 4) and (status_of(cells[2]) or are_numbers(cells[2:3]).all()):
         return True
     positions = [int(column) - 1 for column in chosen.values() if column.isdecimal()]

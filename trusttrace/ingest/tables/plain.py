@@ -148,16 +148,14 @@ def _finish(
     unused = [column for column in cells.grid.columns if column not in batch.columns.values()]
     if questions:
         if isinstance(task := facts.get("task"), pd.Series):
-            inputs = inputs_among(cells, unused, task)
-            facts["inputs"] = input_objects(cells, inputs, task)
-            unused = [column for column in unused if column not in inputs]
+            facts["inputs"] = input_objects(cells, inputs_among(cells, unused, task), task)
         status = cells.columns.get("status") or names.find(cells.grid.columns, "status")
         skipped = cells.column_text(cells.grid.rows[status]).str.lower().isin(_SKIPPED) if status else None
         marks = TYPED_MARKS if cells.options.missing is None else cells.options.missing
         add_answers(batch, facts, questions, rows, marks, skipped)
     if unused:
         batch.notes.append(
-            f"Columns not {'used' if cells.options.answers_only else 'stored'}: {listed(unused)}."
+            f"Columns not {'read as answers' if cells.options.answers_only else 'stored'}: {listed(unused)}."
         )
     return batch
 

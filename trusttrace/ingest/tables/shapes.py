@@ -21,7 +21,8 @@ from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables.answers import TYPED_MARKS, attention_checks, named_columns
 from trusttrace.ingest.tables.cells import Cells
 from trusttrace.ingest.text import each_distinct, listed, short_hash
-from trusttrace.numerals import read_numbers
+from trusttrace.ingest.values.numbers import are_numbers
+from trusttrace.numerals import read_numbers, undecorated
 
 SYNONYMS = {
     **names.SYNONYMS,
@@ -50,6 +51,7 @@ _NO_WORKER = re.compile(
     r"majority|consensus|final|adjudicat|agree|average|mean$|median|total|predict|gold|truth|comment|notes?$"
 )
 _SAMPLE_ROWS = 5000
+_LEAST_SHARED = 0.2  # of a worker's labels, with the other workers. An input shares next to none.
 
 Question = dict[str, pd.Series | str]
 
@@ -116,14 +118,18 @@ def _alike(cells: Cells, columns: list[str]) -> list[str]:
     given = {column: text[~text.isin(TYPED_MARKS)].dropna().str.lower() for column, text in given.items()}
     given = {column: text for column, text in given.items() if len(text)}
     used = Counter(value for text in given.values() for value in text.unique())
-    numbers = {column: read_numbers(text, ".") for column, text in given.items()}
-    numbers = {column: values for column, values in numbers.items() if np.isfinite(values).all()}
+    numbers = {
+        column: pd.Series(read_numbers(undecorated(text), ".")).dropna() for column, text in given.items()
+    }
+    numbers = {column: values for column, values in numbers.items() if 2 * len(values) > len(given[column])}
     spans = {column: (values.min(), values.max()) for column, values in numbers.items()}
 
     def is_alike(column: str) -> bool:
         if column not in numbers:
-            return 2 * sum(used[value] > 1 for value in given[column].tolist()) >= len(given[column])
-        middle = np.median(numbers[column])
+            return sum(used[value] > 1 for value in given[column].tolist()) >= _LEAST_SHARED * len(
+                given[column]
+            )
+        middle = numbers[column].median()
         return any(low <= middle <= high for other, (low, high) in spans.items() if other != column)
 
     return list(filter(is_alike, given))
@@ -173,8 +179,13 @@ def _row_for_each_task(batch: Batch, cells: Cells, questions: list[Question]) ->
         if not rest:
             batch.notes.append("There is no task column, so each task is named by its row.")
             return Shape("a column for each worker", {"task": _row_names(cells)}, questions)
-        cells.columns["task"] = max(rest, key=lambda column: names.folded(column).endswith("id"))
+        cells.columns["task"] = max(rest, key=lambda column: _likeness_to_ids(cells, column))
     return Shape("a column for each worker", {"task": _tasks(cells)}, questions)
+
+
+def _likeness_to_ids(cells: Cells, column: str) -> tuple[bool, bool]:
+    is_text = not are_numbers(cells.column_text(cells.grid.rows[column][:20]).dropna()).all()
+    return names.folded(column).endswith("id"), is_text
 
 
 def _row_names(cells: Cells) -> pd.Series:
@@ -198,8 +209,11 @@ def _row_for_each_worker(batch: Batch, cells: Cells, is_form: bool) -> Shape | N
     if options.answers:
         asked = list(named_columns(batch, cells, options.answers, {}))
     else:
-        asked = free if is_form else _alike(cells, free)
-        batch.picking = "by content"
+        asked, batch.picking = free, "by content"
+    # Columns with the same labels are tasks of one question. Any other is a question of its own.
+    alike = [] if is_form else _alike(cells, asked)
+    if not (alike or is_form or options.answers):
+        asked = []
     checks = attention_checks(batch, cells, {})
     if not asked and not checks:
         return None
@@ -209,7 +223,7 @@ def _row_for_each_worker(batch: Batch, cells: Cells, is_form: bool) -> Shape | N
             "value": _claim(cells, f"answer {name}", name),
             "task": name[: limits.ID_BYTES // 4],
         }
-        question |= {"question": question["task"]} if is_form else {}  # a form's questions differ in kind
+        question |= {} if name in alike else {"question": question["task"]}
         questions.append(question | ({"known": checks[name][1]} if name in checks else {}))
     if "worker" not in cells.columns:
         batch.notes.append("Nobody is named, so each worker is named by their row.")
@@ -234,10 +248,10 @@ def _wants_answers(cells: Cells) -> bool:
 
 
 def _is_form(cells: Cells) -> bool:
-    start = [names.folded(column) for column in cells.grid.columns[:3]]
-    return "task" not in cells.columns and (
-        start[0] == "timestamp" or start[1:] == ["starttime", "completiontime"]
-    )
+    """Google Forms starts with a timestamp, and Microsoft Forms with an id and two times."""
+    header = [names.folded(column) for column in cells.grid.columns]
+    stamped = header[0] == "timestamp" or ("timestamp" in header and not set(header).isdisjoint(_RESPONDENTS))
+    return "task" not in cells.columns and (stamped or header[1:3] == ["starttime", "completiontime"])
 
 
 def find_shape(batch: Batch, cells: Cells) -> Shape | None:
