@@ -15,6 +15,7 @@ from trusttrace.errors import (
 
 if TYPE_CHECKING:
     from trusttrace.api import Engine
+    from trusttrace.models.detector.clnet import CLnet6 as CLnet6
     from trusttrace.settings import SettingKeywords
 
 __all__ = [
@@ -47,3 +48,14 @@ def open(
     from trusttrace.jobs.session.context import Context
 
     return Engine(Context(workspace, uri, **settings))
+
+
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        """`CLnet6` imports PyTorch, so it waits until it is asked for."""
+        if name != "CLnet6":
+            raise AttributeError(f"module 'trusttrace' has no attribute {name!r}")
+        from trusttrace.models.detector.clnet import CLnet6
+
+        return CLnet6

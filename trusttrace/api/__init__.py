@@ -6,6 +6,7 @@ from trusttrace.api.answers import AnswerVerbs
 from trusttrace.api.evidence import EvidenceVerbs
 from trusttrace.api.exports import ExportVerbs
 from trusttrace.api.loading import LoadingVerbs
+from trusttrace.api.notebook import NotebookVerbs
 from trusttrace.api.picking import PickingVerbs
 from trusttrace.api.review import ReviewVerbs
 from trusttrace.api.screening import ScreeningVerbs
@@ -26,6 +27,7 @@ class Engine(
     AnswerVerbs,
     PickingVerbs,
     ExportVerbs,
+    NotebookVerbs,
     SessionVerbs,
 ):
     """What `trusttrace.open` returns. Its verbs take paths or DataFrames, and return DataFrames by your own ids."""

@@ -1,5 +1,6 @@
 """Verbs for trust along paths, and similar requesters."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
@@ -118,29 +119,34 @@ class TrustVerbs(Verbs):
         return store_similar(self.context, limit)
 
     @verb
-    def export_wtm(self, hops: int = HOPS, groups: int | None = None) -> "pd.DataFrame":
-        """Worker trust matrices: a row for each worker and hop, a column for each group of requesters.
+    def export_wtm(
+        self, hops: int = HOPS, groups: int | None = None, out: str | Path | None = None
+    ) -> "pd.DataFrame":
+        """Worker trust matrices, for `train --wtm`: each group of requesters' mean trace, by worker and hop.
 
         Args:
             hops (K): The longest paths have 2K + 1 edges. At most 3.
-            groups (N): N random groups, in place of the bands of reach and activity.
+            groups (N): N random groups with whole traces, as in the thesis, in place of the 48 bands.
+            out: A .csv, .json or .parquet file to write as well.
 
         Returns:
-            By worker and hop: each group's mean trace.
+            By worker and hop: `positive_BAND` and `penalty_BAND` for each band, such as `reach_1`. Their
+            difference is the trace. With `groups`: the traces `group_0`, `group_1` and so on.
 
         Example:
-            trust.export_wtm().loc["w17"]
+            trust.export_wtm(out="wtm.parquet").loc["w17"]
         """
-        from trusttrace.jobs.trust.matrices import wtm
+        from trusttrace.jobs.trust.matrices import export_wtm
 
-        return wtm(self.context, hops, groups)
+        return export_wtm(self.context, hops, groups, out)
 
     @verb
-    def export_wtv(self, hops: int = HOPS) -> "pd.DataFrame":
+    def export_wtv(self, hops: int = HOPS, out: str | Path | None = None) -> "pd.DataFrame":
         """Worker trust vectors, and whom the CrowdDefense rule admits.
 
         Args:
             hops (K): The longest paths have 2K + 1 edges. At most 3.
+            out: A .csv, .json or .parquet file to write as well.
 
         Returns:
             By worker: the mean SOT from `verified`, `active` and `ordinary` requesters, and `admitted`.
@@ -148,6 +154,6 @@ class TrustVerbs(Verbs):
         Example:
             trust.export_wtv().query("not admitted")
         """
-        from trusttrace.jobs.trust.matrices import wtv
+        from trusttrace.jobs.trust.matrices import export_wtv
 
-        return wtv(self.context, hops)
+        return export_wtv(self.context, hops, out)

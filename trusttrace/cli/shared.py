@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from trusttrace.errors import InputError
-from trusttrace.workspace import require_folder
+from trusttrace.options.outputs import check_out
 
 if TYPE_CHECKING:
     from trusttrace.jobs.session.context import Context
@@ -20,17 +20,13 @@ class OutputFormat(StrEnum):
     json = "json"
 
 
-_NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip"}
-
-
 def _writable(path: Path | None) -> Path | None:
-    """Fail before the work, not after it."""
-    if path:
-        require_folder(path)
-    if path and path.suffix.lower() in _NOT_TEXT:
-        raise InputError(
-            f"Results are written as text, not as {path.suffix}. Name a .csv, .tsv or .json file."
-        )
+    check_out(path)
+    return path
+
+
+def _writable_as_parquet_too(path: Path | None) -> Path | None:
+    check_out(path, parquet=True)
     return path
 
 
@@ -41,6 +37,15 @@ Format = Annotated[
 Out = Annotated[
     Path | None,
     typer.Option("--out", help="Write the result to this file.", dir_okay=False, callback=_writable),
+]
+TableOut = Annotated[
+    Path | None,
+    typer.Option(
+        "--out",
+        help="Write a .csv, .json or .parquet file.",
+        dir_okay=False,
+        callback=_writable_as_parquet_too,
+    ),
 ]
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from trusttrace.api import Engine
-from trusttrace.cli.commands import Call, command, show_result
-from trusttrace.cli.shared import Format, Out
+from trusttrace.cli.commands import Call, command
+from trusttrace.cli.shared import Format, Out, TableOut
 from trusttrace.errors import InputError
 from trusttrace.options.trust import HOPS
 
@@ -66,5 +66,11 @@ def similar(
         show(stored, format, out)
 
 
-command(export_app.command(), Engine.export_wtm)(show_result)
-command(export_app.command(), Engine.export_wtv)(show_result)
+def _export(call: Call, format: Format = None, out: TableOut = None) -> None:
+    from trusttrace.cli.output import show
+
+    show(call(), format, out)
+
+
+command(export_app.command(), Engine.export_wtm)(_export)
+command(export_app.command(), Engine.export_wtv)(_export)

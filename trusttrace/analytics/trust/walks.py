@@ -114,17 +114,14 @@ class Walker:
             if step % 2 == 0:
                 onward, one = self._degree[node] - back, np.ones(len(node))
                 total = np.where(onward > 0, onward * gathered + self._strength[node] - last, 0)
-                at_requester, from_worker = (node, batch), (before, batch)
+                here, behind = (node, batch), (before, batch)
                 yield _Stop(
-                    *(
-                        sparse.csr_array((values, at_requester), (requesters, batches))
-                        for values in (one, paths, paths * gathered)
-                    ),
-                    *(
-                        sparse.csr_array((values, from_worker), (workers, batches))
-                        for values in (back * one, paths * (gathered + last))
-                    ),
-                    np.bincount(batch, paths * total, batches),
+                    walks=sparse.csr_array((one, here), (requesters, batches)),
+                    paths=sparse.csr_array((paths, here), (requesters, batches)),
+                    trust=sparse.csr_array((paths * gathered, here), (requesters, batches)),
+                    returning=sparse.csr_array((back * one, behind), (workers, batches)),
+                    returning_trust=sparse.csr_array((paths * (gathered + last), behind), (workers, batches)),
+                    total=np.bincount(batch, paths * total, batches),
                 )
             if step == 2 * hops:
                 break

@@ -1,73 +1,70 @@
-"""Every worker's trust matrix (WTM) and trust vector (WTV), for other tools."""
+"""Every worker's trust matrix (WTM) and trust vector (WTV), for `train --wtm` and for other tools."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges
+from trusttrace.analytics.network.bipartite import Network
 from trusttrace.analytics.trust.anchors import choose_anchors
+from trusttrace.analytics.trust.bands import RANKINGS, band_names
 from trusttrace.analytics.trust.paths import check_hops
 from trusttrace.analytics.trust.tallies import tally
-from trusttrace.analytics.trust.traces import group_traces
+from trusttrace.analytics.trust.wtm import MOST_GROUPS, Layout, band_traces
+from trusttrace.analytics.trust.wtm import trust_matrices as all_matrices
 from trusttrace.analytics.trust.wtv import KINDS, admitted, worker_trust_vectors
 from trusttrace.errors import InputError
+from trusttrace.export.tables import write_table
 from trusttrace.graph import facts
 from trusttrace.ids import some
 from trusttrace.jobs.screening.gathering import windowed
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.detector.features import requester_groups
+from trusttrace.options.outputs import check_out
+from trusttrace.options.trust import HOPS
 from trusttrace.progress import log, step
 
-MOST_GROUPS = 256
+SHOWN_RANKINGS = 2
 
 
-def _edges(context: Context) -> Edges:
+def screened_network(context: Context) -> Network:
     """The network as a screen would see it, under the settings' time window."""
     with step("Reading transactions"):
-        transactions = facts.transactions(context.graph)
-    if not transactions.counted.any():
+        network = windowed(facts.transactions(context.graph), context.settings)
+    if not len(network.worker):
         raise InputError("The graph holds no decided transactions, so there is no trust to trace.")
-    return LocalEdges(windowed(transactions, context.settings))
+    return network
 
 
-def _numbers(edges: Edges, requesters: Sequence[str]) -> np.ndarray:
-    return np.flatnonzero(edges.requesters.isin(requesters))
+def shown_matrices(edges: Edges) -> tuple[np.ndarray, list[str]]:
+    """What a page has room for: whole traces from the bands of activity and reach, and those bands' names."""
+    positive, penalty = band_traces(edges, HOPS, SHOWN_RANKINGS).transpose(2, 0, 1, 3)
+    return positive - penalty, band_names(RANKINGS[:SHOWN_RANKINGS])
 
 
-def trust_matrices(
-    edges: Edges, verified: Sequence[str], hops: int = 2, groups: int | None = None
-) -> tuple[np.ndarray, list[str]]:
-    """Mean traces as workers x hops x groups, and the groups' names."""
-    if groups is None:
-        group, names = requester_groups(edges, _numbers(edges, verified))
-    else:
-        group = np.random.default_rng(0).permutation(len(edges.requesters)) % groups
-        names = [f"group_{number}" for number in range(groups)]
-    traces = group_traces(edges, group, len(names), hops)
-    return np.subtract(traces.positive, traces.penalty), list(names)
+def trust_matrices(edges: Edges, verified: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    return shown_matrices(edges)
 
 
-def wtm(context: Context, hops: int = 2, groups: int | None = None) -> pd.DataFrame:
-    """A row for each worker and hop, and a column for each group of requesters: the group's mean trace.
-
-    The groups are the model's bands of reach and activity or, given `groups`, that many equal random ones.
-    """
+def export_wtm(context: Context, hops: int, groups: int | None, out: str | Path | None) -> pd.DataFrame:
     check_hops(hops)
+    check_out(out, parquet=True)
     if groups is not None and not 1 <= groups <= MOST_GROUPS:
         raise InputError(f"The number of groups must be from 1 to {MOST_GROUPS}, not {groups}.")
-    edges = _edges(context)
+    edges = LocalEdges(screened_network(context))
     with step("Tracing trust"):
-        matrices, names = trust_matrices(edges, facts.verified(context.graph), hops, groups)
-    rows = pd.MultiIndex.from_product([edges.workers, range(hops + 1)], names=["worker", "hop"])
-    return pd.DataFrame(matrices.reshape(len(rows), -1), rows, names, copy=False)
+        table = all_matrices(edges, Layout(hops, groups)).table()
+    if out is not None:
+        write_table(table, out)
+    return table
 
 
-def wtv(context: Context, hops: int = 2) -> pd.DataFrame:
-    """Each worker's mean SOT from verified, active and ordinary requesters, and whether CrowdDefense admits it."""
+def export_wtv(context: Context, hops: int, out: str | Path | None) -> pd.DataFrame:
     check_hops(hops)
-    edges = _edges(context)
-    verified = _numbers(edges, facts.verified(context.graph))
+    check_out(out, parquet=True)
+    edges = LocalEdges(screened_network(context))
+    verified = np.flatnonzero(edges.requesters.isin(facts.verified(context.graph)))
     with step("Tracing trust"):
         if not len(verified):
             verified = choose_anchors(edges, tally(edges, "requester"))
@@ -75,4 +72,7 @@ def wtv(context: Context, hops: int = 2) -> pd.DataFrame:
                 "No requester is verified, so these stand in: %s.", some(list(edges.requesters[verified]))
             )
         vectors = worker_trust_vectors(edges, verified, hops)
-    return pd.DataFrame(vectors, edges.workers.rename("worker"), KINDS).assign(admitted=admitted(vectors))
+    table = pd.DataFrame(vectors, edges.workers.rename("worker"), KINDS).assign(admitted=admitted(vectors))
+    if out is not None:
+        write_table(table, out)
+    return table
