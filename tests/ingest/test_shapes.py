@@ -3,7 +3,9 @@
 import pytest
 
 from trusttrace.errors import InputError
+from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.lists import read_table
+from trusttrace.ingest.sources import read_file
 
 FRUIT = {"t1": {"ann": "fig", "bo": "fig"}, "t2": {"ann": "pear", "bo": "plum"}}
 
@@ -58,6 +60,20 @@ def test_columns_of_numbers_are_workers_if_their_ranges_meet(votes, header):
         ["2", "about 2"],
         ["5", "2.5"],
     ]
+
+
+def test_labels_that_are_names_of_columns_make_no_header(votes):
+    assert list(votes("item,ann,bo\nt1,question,answer\nt2,answer,answer\nt3,question,question\n")) == [
+        "t1",
+        "t2",
+        "t3",
+    ]
+
+
+def test_a_load_takes_no_columns_for_workers_in_one_file_of_many(file):
+    tasks = file("task,width,height\nt1,3,4\nt2,5,4\n")
+    with pytest.raises(InputError, match="--annotators"):
+        read_file(tasks, ReadOptions(), "tasks")
 
 
 def test_a_row_for_each_worker_keeps_unanimous_tasks(votes):
@@ -133,7 +149,9 @@ def test_edges_with_no_sign_are_approvals(read, text):
     assert batch.is_edge_list and "read as an approval" in batch.notes[0]
 
 
-@pytest.mark.parametrize("text", ["w1,spam\nw2,honest\nw3,spam\n", "7,1\n8,0\n9,1\n", "name,age\nbo,3\n"])
+@pytest.mark.parametrize(
+    "text", ["w1,spam\nw2,honest\nw3,spam\n", "7,1\n8,0\n9,1\n", "name,age\nbo,3\n", "p1,1.50\np2,2\n"]
+)
 def test_other_tables_of_two_columns_are_no_edges(refusal, text):
     assert "no requester column" in refusal(text)
 

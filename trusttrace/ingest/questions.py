@@ -14,7 +14,7 @@ from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.names import folded
 from trusttrace.ingest.option_columns import grouped_options, possible_options
 from trusttrace.ingest.tables.answers import key_answers
-from trusttrace.ingest.tables.shapes import task_of_text
+from trusttrace.ingest.tables.shapes.shape import task_of_text
 from trusttrace.ingest.text import arrow, each_distinct, listed
 
 _REMARKS = re.compile(r"comment|feedback|remark")

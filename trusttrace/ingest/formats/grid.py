@@ -65,8 +65,9 @@ class Grid:
     repeated: frozenset[str] = frozenset()  # names that the header has twice
     notes: list[str] = field(default_factory=list)
     own_name: str | None = None  # what tells the file from the others of its load, if there are any
-    # Some platforms say more of their columns, in further header rows.
+    # What a platform's file says in its own ways, such as further header rows.
     captions: dict[str, str] = field(default_factory=dict)
+    skipped: pd.Series | None = None  # by row: whether its worker passed the task over
     time_zone: str | None = None
     found: dict[str, str] = field(default_factory=dict)  # our name -> a column found by what it holds
 
@@ -83,13 +84,22 @@ def is_comment(row: Row) -> bool:
     return bool(row) and row[0].lstrip().startswith(("#", "%", "```", "sep="))
 
 
+def _holds_labels(top: Sequence[Row], number: int, expected: Expected) -> bool:
+    """Labels such as `question` and `answer` make no header: they stand under a full row, and recur below."""
+    row = top[number]
+    if not number or len(filled(top[number - 1])) < len(filled(row)) or is_comment(top[number - 1]):
+        return False
+    below = {cell for other in top[number + 1 :] if filled(other)[:1] != filled(row)[:1] for cell in other}
+    return all(cell in below for cell in row if folded(cell) in expected.names)
+
+
 def find_start(top: Sequence[Row], expected: Expected) -> Start:
     """The row with the most known names; or else the first row of data, or the likeliest header."""
     widths = [len(filled(row)) for row in top]
     known = [len({folded(cell) for cell in row} & expected.names) for row in top]
     content = [number for number, row in enumerate(top) if widths[number] and not is_comment(row)]
     best = int(np.argmax(known)) if top else 0
-    if top and known[best] >= 2:
+    if top and known[best] >= 2 and not _holds_labels(top, best, expected):
         return Start(
             best, True, 1 + known[best], sum(widths[number] > 1 for number in content if number < best)
         )

@@ -19,8 +19,7 @@ def prepared(grid: Grid, options: ReadOptions) -> ReadOptions:
     """Mark the skipped examples in the grid, and give the options that read it."""
     answer = next(column for column in _ANSWERS if column in grid.columns)
     verdicts = tidy(grid.rows["answer"])
-    skipped = verdicts == "ignore" if answer == "answer" else verdicts != "accept"
-    grid.rows = grid.rows.assign(status=verdicts.mask(skipped, "skipped").where(skipped))
+    grid.skipped = verdicts == "ignore" if answer == "answer" else verdicts != "accept"
     own = {"answer": answer}
     if worker := next((name for name in ("_annotator_id", "_session_id") if name in grid.columns), None):
         own["worker"] = worker
@@ -30,4 +29,4 @@ def prepared(grid: Grid, options: ReadOptions) -> ReadOptions:
                 f"{grid.name} marks regions (spans or boxes). Only answers to whole tasks are read."
             )
         own["task"] = "_task_hash"
-    return replace(options, columns={**own, "status": "", **options.columns})
+    return replace(options, columns={**own, **options.columns})

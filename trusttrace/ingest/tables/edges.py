@@ -1,5 +1,6 @@
 """Tables with no header: edge lists, and any table whose columns the user maps by position."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from trusttrace.errors import InputError
@@ -24,13 +25,15 @@ def _is_value(rows: Sequence[Row], position: int) -> bool:
 
 
 def _is_pair(rows: Sequence[Row]) -> bool:
-    """Two columns of ids. A list of ids with their labels is not."""
+    """Two columns of ids. A list of ids with their labels or amounts is not."""
     if any(len(row) < 2 for row in rows):
         return False
     sources, targets = ({row[at].strip() for row in rows} for at in (0, 1))
     if {target.lower() for target in targets} <= _VERDICTS or (
         len(rows) > 2 and all(map(status_of, targets))
     ):
+        return False
+    if any(re.fullmatch(r"\d+\.\d*[1-9]\d*", target) for target in targets):  # such as a list of bonuses
         return False
     is_linked = rows[0][0].strip() in targets or rows[0][1].strip() in sources
     return is_linked or (_is_value(rows, 0) and _is_value(rows, 1))

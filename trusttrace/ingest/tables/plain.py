@@ -9,11 +9,13 @@ from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
 from trusttrace.ingest.formats.grid import Grid
-from trusttrace.ingest.tables import edges, keys, shapes
+from trusttrace.ingest.tables import edges, keys
 from trusttrace.ingest.tables.answers import TYPED_MARKS, add_answers, input_objects, inputs_among
 from trusttrace.ingest.tables.cells import Cells, given_requester
 from trusttrace.ingest.tables.own_columns import add_own_columns
 from trusttrace.ingest.tables.scale import off_scale
+from trusttrace.ingest.tables.shapes import recognition
+from trusttrace.ingest.tables.shapes.shape import Question
 from trusttrace.ingest.text import NOTHING, as_text, listed, tidy
 from trusttrace.ingest.values.numbers import are_numbers
 from trusttrace.ingest.values.statuses import outcomes_of, status_of
@@ -45,6 +47,7 @@ def _not_work_error(grid: Grid, lacking: list[str]) -> InputError:
     advice += ", or give all rows to one requester with --requester." if "requester" in lacking else "."
     if len(lacking) == 3:
         advice += " With no header, give positions, as in --columns requester=1,worker=2,rating=5."
+        advice += " With a column of answers for each worker, give --annotators COL,..."
     return names.missing_columns(grid.name, grid.columns, lacking, advice)
 
 
@@ -130,7 +133,7 @@ def _read_requesters(cells: Cells) -> RowFacts:
     return {"requester": cells.require("requester", cells.ids("requester"))}
 
 
-def _good_rows(batch: Batch, cells: Cells, questions: Sequence[shapes.Question]) -> pd.Index:
+def _good_rows(batch: Batch, cells: Cells, questions: Sequence[Question]) -> pd.Index:
     if questions:
         answered = np.any([pd.notna(question["value"]) for question in questions], axis=0)
         if "task" in cells.columns:
@@ -141,16 +144,24 @@ def _good_rows(batch: Batch, cells: Cells, questions: Sequence[shapes.Question])
     return cells.index.difference(batch.bad_rows.index) if len(batch.bad_rows) else cells.index
 
 
+def _skipped(cells: Cells) -> pd.Series | None:
+    status = cells.columns.get("status") or names.find(cells.grid.columns, "status")
+    return (
+        cells.column_text(cells.grid.rows[status]).str.lower().isin(_SKIPPED)
+        if status
+        else cells.grid.skipped
+    )
+
+
 def _finish(
-    batch: Batch, cells: Cells, facts: RowFacts, questions: Sequence[shapes.Question], rows: pd.Index
+    batch: Batch, cells: Cells, facts: RowFacts, questions: Sequence[Question], rows: pd.Index
 ) -> Batch:
     """Add the answers, and say which columns were not read."""
     unused = [column for column in cells.grid.columns if column not in batch.columns.values()]
     if questions:
         if isinstance(task := facts.get("task"), pd.Series):
             facts["inputs"] = input_objects(cells, inputs_among(cells, unused, task), task)
-        status = cells.columns.get("status") or names.find(cells.grid.columns, "status")
-        skipped = cells.column_text(cells.grid.rows[status]).str.lower().isin(_SKIPPED) if status else None
+        skipped = _skipped(cells)
         marks = TYPED_MARKS if cells.options.missing is None else cells.options.missing
         add_answers(batch, facts, questions, rows, marks, skipped)
     if unused:
@@ -172,7 +183,7 @@ def _read_work(cells: Cells, is_edge_list: bool, unsigned: bool = False) -> Batc
     # Where `::` parts the cells, raters and things are numbered apart.
     batch.is_edge_list = is_edge_list and cells.grid.separator != "::"
     facts: RowFacts = {"worker": cells.require("worker", cells.ids("worker")), **_read_facts(cells)}
-    questions = shapes.questions_of(batch, cells) if "task" in cells.columns else []
+    questions = recognition.questions_of(batch, cells) if "task" in cells.columns else []
     facts |= _read_requesters(cells)
     if unsigned:
         facts |= {"status": "approved", "outcome": pd.Series(1.0, cells.index)}
@@ -193,7 +204,7 @@ def _read_work(cells: Cells, is_edge_list: bool, unsigned: bool = False) -> Batc
 
 def _read_answers(cells: Cells) -> Batch | None:
     batch = _new_batch(cells, "answers")
-    if not (shape := shapes.find_shape(batch, cells)):
+    if not (shape := recognition.find_shape(batch, cells)):
         return None
     batch.format = f"{shape.title} ({cells.grid.container})"
     facts: RowFacts = {**_read_facts(cells, but=list(shape.facts)), **shape.facts}
@@ -203,12 +214,39 @@ def _read_answers(cells: Cells) -> Batch | None:
     return _finish(batch, cells, facts, shape.questions, good)
 
 
-def _answer_columns(grid: Grid, options: ReadOptions, loosely: bool) -> dict[str, str]:
-    synonyms = dict(shapes.SYNONYMS)
-    if loosely:
-        synonyms["answer"] = [*synonyms["answer"], *shapes.LOOSER_ANSWERS]
-        synonyms |= dict.fromkeys(_ONLY_FOR_TRANSACTIONS, ())
+def _answer_columns(grid: Grid, options: ReadOptions) -> dict[str, str]:
+    synonyms = dict(recognition.SYNONYMS)
+    if options.answers_only:
+        synonyms["answer"] = [*synonyms["answer"], *recognition.LOOSER_ANSWERS]
+        synonyms["task_type"] = ()  # whose other name is category
     return names.match(grid.name, grid.columns, synonyms, options.columns)
+
+
+def _read_unjudged(grid: Grid, options: ReadOptions, work: dict[str, str]) -> Batch:
+    """A table that is no whole table of transactions, of whose columns it has `work`."""
+    columns = _answer_columns(grid, options)
+    has_answers = "answer" in columns or bool(options.answers)
+    if options.answers_only or options.annotators:
+        may_be_answers = True
+    elif has_answers and {"task", "worker"} <= columns.keys():
+        # Under a vaguer name, such as `result` or `source`, a column needn't be a status or a requester.
+        may_be_answers = names.folded(work.get("status", "")) != "status"
+        if may_be_answers and names.folded(work.get("requester", "")).startswith("requester"):
+            return _read_work(
+                Cells(grid, {**columns, "requester": work["requester"]}, options), is_edge_list=False
+            )
+    else:
+        may_be_answers = not work.keys() & {"requester", "status", "rating"}
+    if may_be_answers:
+        columns = {ours: theirs for ours, theirs in columns.items() if ours not in _ONLY_FOR_TRANSACTIONS}
+        if batch := _read_answers(Cells(grid, columns, options)):
+            return batch
+        if options.answers_only or "answer" in columns:
+            missing = [ours for ours in ("task", "worker") if ours not in columns] + ["answer"] * (
+                not has_answers
+            )
+            raise names.missing_columns(grid.name, grid.columns, missing or ["answer"])
+    raise _not_work_error(grid, _lacking_for_work(work, options))
 
 
 def read_plain(grid: Grid, options: ReadOptions) -> Batch:
@@ -220,30 +258,11 @@ def read_plain(grid: Grid, options: ReadOptions) -> Batch:
             f"{grid.name} has no header. Map it by position, as in --columns task=1,worker=2,answer=3."
         )
     work = names.match(grid.name, grid.columns, names.SYNONYMS, options.columns)
-    lacking = _lacking_for_work(work, options)
-    if not lacking:
+    if not _lacking_for_work(work, options):
         columns = _work_columns(grid, work, options)
         if not options.answers_only or "answer" in columns or (options.answers and "task" in columns):
             is_edge_list |= grid.commented_header and "rating" in columns
             return _read_work(Cells(grid, columns, options), is_edge_list)
-    if {"requester", "worker"} <= work.keys() and edges.is_unsigned(grid) and not options.answers_only:
+    elif {"requester", "worker"} <= work.keys() and edges.is_unsigned(grid) and not options.answers_only:
         return _read_work(Cells(grid, work, options), is_edge_list=True, unsigned=True)
-
-    alone = _answer_columns(grid, options, options.answers_only)
-    is_long = {"task", "worker"} <= alone.keys() and ("answer" in alone or bool(options.answers))
-    if options.answers_only or options.annotators:
-        may_be_answers = True
-    elif is_long:
-        may_be_answers = names.folded(work.get("status", "")) != "status"
-        if may_be_answers and names.folded(work.get("requester", "")).startswith("requester"):
-            return _read_work(Cells(grid, {**alone, "requester": work["requester"]}, options), False)
-    else:
-        may_be_answers = not work.keys() & {"requester", "status", "rating"}
-    columns = {ours: theirs for ours, theirs in alone.items() if ours not in _ONLY_FOR_TRANSACTIONS}
-    if may_be_answers and (batch := _read_answers(Cells(grid, columns, options))):
-        return batch
-    if options.answers_only or (may_be_answers and "answer" in alone):
-        has = {*alone, *["answer"] * bool(options.answers)}
-        missing = [ours for ours in ("task", "worker", "answer") if ours not in has]
-        raise names.missing_columns(grid.name, grid.columns, missing or ["answer"])
-    raise _not_work_error(grid, lacking)
+    return _read_unjudged(grid, options, work)
