@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 from tests.trust import plain
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.traces import group_traces, requester_totals
-from trusttrace.analytics.trust.wtv import admitted, requester_kinds, worker_trust_vectors
+from trusttrace.analytics.trust.wtv import (
+    admitted,
+    requester_kinds,
+    steadied,
+    stored_vectors,
+    worker_trust_vectors,
+)
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -47,6 +53,18 @@ def test_trust_vectors_are_mean_strengths_of_trust(rows, hops):
         strengths = [plain.sot(rows, 0.5, requester, worker, hops) for worker in network.workers]
         expected[:, kind] += np.array(strengths) / np.sum(kinds == kind)
     np.testing.assert_allclose(worker_trust_vectors(edges, verified, hops), expected, atol=1e-12)
+
+
+def test_one_more_edge_moves_few_stored_vectors_and_none_is_far_off():
+    rows, verified = plain.random_graph(0, 200, 300, 0.04), np.arange(10)
+    stored = stored_vectors(LocalEdges(plain.network_of(rows)), verified)
+    edges = LocalEdges(plain.network_of([*rows, ("r150", "newcomer", 1)]))
+    fresh, exact = stored_vectors(edges, verified), worker_trust_vectors(edges, verified)
+    np.testing.assert_allclose(fresh, exact, rtol=5e-4)
+    kept = steadied(fresh, stored)
+    np.testing.assert_allclose(kept, exact, rtol=0.051, atol=0.005 / len(exact))
+    rewritten = [(each != stored.reindex(each.index)).any(axis="columns").mean() for each in (kept, fresh)]
+    assert 0 < rewritten[0] < 0.05 < 0.5 < rewritten[1]
 
 
 def test_the_busiest_unverified_requesters_are_the_active_ones():

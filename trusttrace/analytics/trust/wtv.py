@@ -18,17 +18,24 @@ array([ True, False, False])
 """
 
 import numpy as np
+import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.trust.anchors import choose_anchors
 from trusttrace.analytics.trust.path_sums import Arrivals, Paths
 from trusttrace.analytics.trust.pheromone import summed_pheromone
 from trusttrace.analytics.trust.sot import total_pheromone
+from trusttrace.analytics.trust.tallies import tally
 
 KINDS = ("verified", "active", "ordinary")
 VERIFIED, ACTIVE, ORDINARY = range(len(KINDS))
 ACTIVE_SHARE = 0.1
 """The busiest tenth of the unverified requesters are the active ones."""
+
+STORED = [f"wtv_{kind}" for kind in KINDS]
+"""The properties of a worker in the graph."""
+STORED_DIGITS, STORED_DRIFT, NEGLIGIBLE = 4, 0.05, 0.1
 
 
 def requester_kinds(edges: Edges, verified: np.ndarray) -> np.ndarray:
@@ -61,3 +68,32 @@ def admitted(vectors: np.ndarray) -> np.ndarray:
     """Whom CrowdDefense admits."""
     mean = vectors.mean(axis=0) if len(vectors) else 0.0
     return (vectors >= mean - 1e-9 * np.abs(mean)).all(axis=1)  # equals must not lose to rounding
+
+
+def verified_or_anchors(edges: Edges, verified: np.ndarray) -> np.ndarray:
+    """Those who count as verified: the anchors stand in where no verified requester has decided any work."""
+    requesters = tally(edges, "requester")
+    return verified if requesters.pairs[verified].any() else choose_anchors(edges, requesters)
+
+
+def stored_vectors(edges: Edges, verified: np.ndarray) -> pd.DataFrame:
+    """Each worker's STORED properties, to STORED_DIGITS significant digits."""
+    vectors = worker_trust_vectors(edges, verified_or_anchors(edges, verified))
+    # Decimals beyond 15 hold only the rounding of the sums.
+    decimals = np.minimum(STORED_DIGITS - 1 - np.floor(np.log10(np.abs(vectors) + 1e-300)), 15)
+    return pd.DataFrame(np.round(vectors * 10**decimals) / 10**decimals + 0.0, edges.workers, STORED)
+
+
+def steadied(fresh: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """The `fresh` vectors, but with the `stored` one for each worker whose values have all hardly moved.
+
+    Any new edge moves every SOT a little, and however they were rounded, many workers would be rewritten at every
+    screen. So a value may drift by 5% of itself, or of a tenth of an even share of trust if that is more.
+
+    >>> stored = pd.DataFrame({"wtv_active": [0.50, 0.50]}, ["a", "b"])
+    >>> steadied(pd.DataFrame({"wtv_active": [0.51, 0.60, 0.1]}, ["a", "b", "new"]), stored)["wtv_active"].tolist()
+    [0.5, 0.6, 0.1]
+    """
+    stored = stored.reindex(index=fresh.index, columns=fresh.columns)
+    allowed = STORED_DRIFT * fresh.abs().clip(lower=NEGLIGIBLE / max(len(fresh), 1))
+    return fresh.mask(((stored - fresh).abs() <= allowed).all(axis="columns"), stored, axis="index")

@@ -8,13 +8,11 @@ import pandas as pd
 
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.analytics.trust.anchors import choose_anchors
 from trusttrace.analytics.trust.bands import RANKINGS, band_names
 from trusttrace.analytics.trust.paths import check_hops
-from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.wtm import MOST_GROUPS, Layout, band_traces
 from trusttrace.analytics.trust.wtm import trust_matrices as all_matrices
-from trusttrace.analytics.trust.wtv import KINDS, admitted, worker_trust_vectors
+from trusttrace.analytics.trust.wtv import KINDS, admitted, verified_or_anchors, worker_trust_vectors
 from trusttrace.errors import InputError
 from trusttrace.export.tables import write_table
 from trusttrace.graph import facts
@@ -66,12 +64,13 @@ def export_wtv(context: Context, hops: int, out: str | Path | None) -> pd.DataFr
     edges = LocalEdges(screened_network(context))
     verified = np.flatnonzero(edges.requesters.isin(facts.verified(context.graph)))
     with step("Tracing trust"):
-        if not len(verified):
-            verified = choose_anchors(edges, tally(edges, "requester"))
-            log.info(
-                "No requester is verified, so these stand in: %s.", some(list(edges.requesters[verified]))
-            )
-        vectors = worker_trust_vectors(edges, verified, hops)
+        taken = verified_or_anchors(edges, verified)
+        vectors = worker_trust_vectors(edges, taken, hops)
+    if not np.array_equal(taken, verified):
+        log.info(
+            "No verified requester has decided work, so these stand in: %s.",
+            some(list(edges.requesters[taken])),
+        )
     table = pd.DataFrame(vectors, edges.workers.rename("worker"), KINDS).assign(admitted=admitted(vectors))
     if out is not None:
         write_table(table, out)
