@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from tests.support import small_marketplace
+from trusttrace.jobs.evidence import panels
 from trusttrace.pages import charts
 
 
@@ -102,11 +103,12 @@ def test_a_report_is_one_file_that_needs_nothing_else(screened, cli, tmp_path):
     assert cli("report", "--ring", "none").exit_code == 2
 
 
-@pytest.mark.parametrize("hours", [0, 58, 59, 60, 1000, 24 * 365 * 30])
-def test_a_timeline_of_any_length_keeps_every_transaction(hours):
-    rows = [
-        {"hour": 400_001 + hour, "kind": "approved", "transactions": 2} for hour in (0, hours // 2, hours)
-    ]
-    bars = charts.timeline(rows).bars
+@pytest.mark.parametrize("hours", [0, 59, 60, 24 * 365 * 30])
+def test_a_timeline_of_any_length_keeps_every_transaction(trust, hours):
+    start = pd.Timestamp("1969-12-31 23:30", tz="UTC")
+    times = [start + pd.Timedelta(hours=hour) for hour in (0, hours // 2, hours)]
+    trust.load(pd.DataFrame({"requester": list("abc"), "worker": "w", "status": "approved", "time": times}))
+    panel = panels.account_panels(trust.context.graph, "worker", "w")["timeline"]
+    bars = charts.timeline(panel.rows, panel.parameters["hours"]).bars
     assert len(bars) <= charts.MOST_BARS
-    assert sum(counts.total() for _, counts in bars) == 6
+    assert sum(counts.total() for _, counts in bars) == 3

@@ -80,7 +80,7 @@ def test_a_label_a_load_a_run_and_an_erasure_show_up_with_no_restart(api, screen
 def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened):
     def held(worker):
         copy.refresh()
-        row = json.loads(copy.held.rows["worker"][worker] + b"}")
+        row = json.loads(copy.held.rows["worker"][worker])
         return row["verdict"], row["run"]
 
     copy, graph = ScoreCopy(screened.context), screened.context.graph

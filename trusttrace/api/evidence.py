@@ -147,4 +147,4 @@ class EvidenceVerbs(Verbs):
         """
         from trusttrace.jobs.evidence.report import report
 
-        return report(self.context, out, ring=ring, run=run)
+        return report(self.context, out, ring, run)

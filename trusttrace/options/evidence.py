@@ -1,7 +1,10 @@
-"""The options of a read-only query."""
+"""The verdicts, and the options of a read-only query."""
 
 from datetime import date
-from typing import TypeAlias
+from typing import Literal, TypeAlias
+
+Verdict = Literal["spam", "grey", "distrusted", "honest", "unknown"]
+SUSPECT = ("spam", "grey")
 
 TIMEOUT_SECONDS = 30.0
 ROW_LIMIT = 10_000

@@ -1,11 +1,14 @@
 """The geometry of the timeline and the heat map."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
+
+Row = Mapping[str, Any]
 
 MOST_BARS = 60
 _FEWEST_BARS = 12
@@ -18,7 +21,7 @@ _SPANS = {
     336: "2 weeks",
     720: "30 days",
 }
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_HOUR = timedelta(hours=1)
 
 
 class Timeline(NamedTuple):
@@ -28,21 +31,25 @@ class Timeline(NamedTuple):
     kinds: set[str]
 
 
-def timeline(rows: Iterable[Mapping[str, Any]]) -> Timeline | None:
-    """Counts by `hour` and `kind`, in bars of a round length."""
-    if not (rows := list(rows)):
-        return None
-    first, last = min(row["hour"] for row in rows), max(row["hour"] for row in rows)
-    least = (last - first) // (MOST_BARS - 1) + 1
-    hours = next((span for span in _SPANS if span >= least), -(-least // 720) * 720)
-    slots = range(first // hours, max(last // hours + 1, first // hours + _FEWEST_BARS))
-    counts: dict[int, Counter[str]] = {slot: Counter() for slot in slots}
-    for row in rows:
-        counts[row["hour"] // hours][row["kind"]] += row["transactions"]
+def bar_hours(hourly: Sequence[Row]) -> int:
+    """The shortest round length of bar in which a timeline fits."""
+    spanned = (hourly[-1]["start"] - hourly[0]["start"]) // _HOUR if hourly else 0
+    least = spanned // (MOST_BARS - 1) + 1
+    return next((hours for hours in _SPANS if hours >= least), math.ceil(least / 720) * 720)
+
+
+def timeline(rows: Sequence[Row], hours: int) -> Timeline:
+    """Rows of a `start` and a count of each kind, as bars, with empty ones where nothing happened."""
+    counts = {row["start"]: Counter({kind: row[kind] for kind in row if kind != "start"}) for row in rows}
+    first, length = min(counts), hours * _HOUR
+    starts = [first + bar * length for bar in range(max((max(counts) - first) // length + 1, _FEWEST_BARS))]
     layout = "%Y-%m-%d %H:%M" if hours < 24 else "%Y-%m-%d"
-    bars = [(f"{_EPOCH + timedelta(hours=slot * hours):{layout}}", kinds) for slot, kinds in counts.items()]
-    peak = max(kinds.total() for kinds in counts.values())
-    return Timeline(bars, _SPANS.get(hours, f"{hours // 24} days"), peak, {row["kind"] for row in rows})
+    return Timeline(
+        bars=[(f"{start:{layout}}", counts.get(start, Counter())) for start in starts],
+        span=_SPANS.get(hours, f"{hours // 24} days"),
+        peak=max(kinds.total() for kinds in counts.values()),
+        kinds=set(sum(counts.values(), Counter())),
+    )
 
 
 def heat(matrix: np.ndarray) -> list[list[tuple[float, float]]]:

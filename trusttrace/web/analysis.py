@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from trusttrace.errors import InputError
 from trusttrace.export.writing import write_csv
 from trusttrace.graph.analyst import library
+from trusttrace.graph.evidence import accounts
 from trusttrace.jobs.evidence import panels
 from trusttrace.jobs.evidence import query as job
 from trusttrace.jobs.review import label
@@ -47,7 +48,7 @@ def _decide(service: Service, asked: schemas.Decision) -> pd.DataFrame:
     if asked.subject == "ring":
         if decision == "reverse":
             return label.reverse_ring(context, asked.id, **signed)
-        if asked.membership not in (None, panels.ring_members(service.graph, asked.id)[0]["membership"]):
+        if asked.membership not in (None, panels.ring_panels(service.graph, asked.id)["membership"]):
             raise HTTPException(409, "The ring has changed since you opened it. Reload it and look again.")
         return label.review_ring(context, asked.id, decision, **signed)
     if (asked.subject == "review") != (decision == "reverse"):
@@ -60,8 +61,10 @@ def _decide(service: Service, asked: schemas.Decision) -> pd.DataFrame:
 @router.get("/api/reviews")
 def reviews(service: Connected, id: str, role: schemas.Role = "worker") -> Response:
     """The latest decisions on one account, newest first."""
-    panels.identity(service.graph, role, id)
-    return _json({"reviews": panels.decisions(service.graph, role, id).rows} | service.origin())
+    accounts.account(service.graph, role, id)
+    return _json(
+        {"reviews": accounts.decisions(service.graph, role, id, panels.LISTED).rows} | service.origin()
+    )
 
 
 @router.post("/api/query")

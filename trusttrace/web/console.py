@@ -1,17 +1,20 @@
 """The console's pages. All that a page shows follows from its address, so any link can be shared."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 import pandas as pd
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from pydantic import BaseModel, Field
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import InputError
 from trusttrace.graph.analyst import library
 from trusttrace.graph.analyst.readonly import DeadlineError
+from trusttrace.graph.evidence import accounts, rings
+from trusttrace.graph.evidence.panel import ALL_ROWS
+from trusttrace.graph.evidence.queue import Filters, queue
 from trusttrace.jobs.evidence import panels
 from trusttrace.jobs.evidence.report import compose
 from trusttrace.options import Role
@@ -19,24 +22,16 @@ from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
 from trusttrace.pages import drawings
 from trusttrace.pages.rendering import url
 from trusttrace.web.analysis import download
-from trusttrace.web.schemas import Verdict
 from trusttrace.web.service import Connected, Service, page
 
 PAGE_ROWS = 50
-_ALL_ROWS = 2**31 - 1
 _QUEUE_COLUMNS = ["id", "verdict", "label", "spam_probability", "at_stake", "pay", "trust_score"]
 _QUEUE_COLUMNS += ["approval_rate", "transactions", "ring", "reason"]
 
 router = APIRouter(include_in_schema=False)
 
 
-class Filters(BaseModel):
-    role: Role = "worker"
-    verdict: Verdict | Literal["suspects", "warned", "any"] = "suspects"
-    state: Literal["open", "decided", "any"] = "open"
-    ring: str = ""
-    search: str = ""
-    skip: int = Field(0, ge=0, le=_ALL_ROWS)
+Skip = Annotated[int, Query(ge=0, le=ALL_ROWS)]
 
 
 @router.get("/")
@@ -45,14 +40,14 @@ def overview(service: Connected, run: str | None = None) -> Response:
 
 
 @router.get("/queue")
-def queue(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
-    found = panels.queue(service.graph, PAGE_ROWS, **dict(filters))
-    return page("queue", queue=found, filters=dict(filters), page_rows=PAGE_ROWS)
+def queue_page(service: Connected, filters: Annotated[Filters, Depends()], skip: Skip = 0) -> Response:
+    found = queue(service.graph, filters, PAGE_ROWS, skip)
+    return page("queue", queue=found, filters=asdict(filters), skip=skip, page_rows=PAGE_ROWS)
 
 
 @router.get("/queue.csv")
-def queue_csv(service: Connected, filters: Annotated[Filters, Query()]) -> Response:
-    rows = panels.queue(service.graph, _ALL_ROWS, **filters.model_dump(exclude={"skip"})).rows
+def queue_csv(service: Connected, filters: Annotated[Filters, Depends()]) -> Response:
+    rows = queue(service.graph, filters, ALL_ROWS).rows
     table = pd.DataFrame(rows, columns=_QUEUE_COLUMNS).astype({"transactions": "Int64"})
     return download(table.rename(columns={"id": filters.role}), "queue")
 
@@ -64,7 +59,7 @@ def search(service: Connected, text: str = "") -> Response:
     for id in (text, text := text.strip()):
         if role := next((role for role in ROLES if id in known[role]), None):
             return RedirectResponse(url(f"/{role}", id=id))
-    if service.graph.read("console/ring", ring=text):
+    if rings.listed(service.graph, text).rows:
         return RedirectResponse(url("/ring", id=text))
     role = next((role for role in ROLES if any(text.lower() in id.lower() for id in known[role])), "worker")
     return RedirectResponse(url("/queue", role=role, search=text, verdict="any", state="any"))
@@ -81,21 +76,19 @@ def requester_page(service: Connected, id: str) -> Response:
 
 
 def _identity(service: Service, role: Role, id: str) -> Response:
-    shown = panels.identity_panels(service.graph, role, id)
+    shown = panels.account_panels(service.graph, role, id)
     return page("identity", role=role, **shown, **service.origin())
 
 
 @router.get("/graph/neighbours")
-def neighbours(
-    service: Connected, role: Role, id: str, skip: Annotated[int, Query(ge=0, le=_ALL_ROWS)] = 0
-) -> Any:
-    rows = panels.neighbours(service.graph, role, id, skip).rows
+def neighbours(service: Connected, role: Role, id: str, skip: Skip = 0) -> Any:
+    rows = accounts.neighbours(service.graph, role, id, skip, panels.NEIGHBOURS).rows
     return drawings.of_pairs(rows) | {"more": len(rows) == panels.NEIGHBOURS}
 
 
 @router.get("/rings")
 def rings_page(service: Connected) -> Response:
-    return page("rings", rings=panels.ring_list(service.graph))
+    return page("rings", rings=rings.listed(service.graph))
 
 
 @router.get("/ring")
@@ -116,7 +109,7 @@ def paths(
     found, problem = None, None
     if from_id and to_id:
         try:
-            found = panels.paths(service.context, start, end, distrust=edges == "any")
+            found = panels.paths_between(service.context, start, end, distrust=edges == "any")
         except (InputError, DeadlineError) as error:  # shown above the form, which keeps what was typed
             problem = str(error)
     return page("paths", start=start, end=end, edges=edges, paths=found, problem=problem)

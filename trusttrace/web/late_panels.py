@@ -4,7 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from trusttrace.graph.evidence import accounts, paths
 from trusttrace.jobs.evidence import panels
+from trusttrace.jobs.evidence.explain import MOST_PATHS
 from trusttrace.jobs.picking.context_trust import record_note
 from trusttrace.options import Role
 from trusttrace.web.service import Connected, page
@@ -36,9 +38,9 @@ def recommendations(service: Connected, id: str) -> Response:
 @router.get("/anchors")
 def anchors(service: Connected, id: str) -> Response:
     note = record_note(service.context, id)
-    return page("panels/anchors", paths=panels.anchor_paths(service.context, id), note=note)
+    return page("panels/anchors", paths=paths.from_anchors(service.graph, id, MOST_PATHS), note=note)
 
 
 @router.get("/accomplices")
 def accomplices(service: Connected, role: Role, id: str) -> Response:
-    return page("panels/accomplices", role=role, leads=panels.accomplices(service.context, role, id))
+    return page("panels/accomplices", leads=accounts.related(service.graph, role, [id], _LISTED))

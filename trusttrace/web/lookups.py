@@ -7,9 +7,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic_core import from_json, to_json
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from trusttrace.errors import InputError
+from trusttrace.graph.evidence import rings as stored_rings
 from trusttrace.ids import MOST_IDS, not_in_graph
 from trusttrace.ingest.limits import ID_BYTES
 from trusttrace.jobs.evidence import panels
@@ -40,15 +42,22 @@ def _row(held: Held, role: Role, id: str) -> bytes:
     return row
 
 
-def _closed(opening: bytes, fields: dict[str, Any]) -> Response:
-    """The answer that starts as ready-made JSON, and ends with these fields."""
-    return Response(b"%b,%b" % (opening, json.dumps(fields).encode()[1:]), media_type="application/json")
+def _json(body: bytes) -> Response:
+    return Response(body, media_type="application/json")
 
 
 def _one(service: Service, held: Held, row: bytes, **more: Any) -> Response:
-    origin = service.origin(held)
-    del origin["run"]  # the row has its own
-    return _closed(row, origin | more)
+    fields = from_json(row)
+    # The row names its own run, which is later than the copy's if a label came in the middle of that run.
+    return _json(to_json(fields | service.origin(held) | {"run": fields["run"]} | more, inf_nan_mode="null"))
+
+
+def _many(rows: Sequence[bytes], **fields: Any) -> Response:
+    """The rows are JSON already: parsing and writing them again would take most of a large lookup's time."""
+    values = {"scores": b"[%b]" % b",".join(rows)} | {
+        name: json.dumps(value).encode() for name, value in fields.items()
+    }
+    return _json(b"{%b}" % b",".join(b'"%b":%b' % (name.encode(), value) for name, value in values.items()))
 
 
 async def _for_task(
@@ -89,8 +98,8 @@ async def scores(request: Request, asked: schemas.ScoresAsked) -> Response:
     if rows and (asked.task_type is not None or asked.reward is not None):
         found = [id for id in ids if id in known]
         trusts, fields["notes"] = await _for_task(request, found, asked.task_type, asked.reward)
-        rows = [b"%b,%b" % (known[id], json.dumps(trusts[id]).encode()[1:-1]) for id in found]
-    return _closed(b'{"scores":[%b]' % b"},".join([*rows, b""])[:-1], fields | service.origin(held))
+        rows = [to_json(from_json(known[id]) | trusts[id], inf_nan_mode="null") for id in found]
+    return _many(rows, **fields, **service.origin(held))
 
 
 @router.get("/api/requesters/{id:text}", response_model=schemas.RequesterScore)
@@ -110,14 +119,15 @@ def trust(service: Connected, requester: str, worker: str, hops: int = 2) -> Any
 @router.get("/api/rings", response_model=schemas.Rings)
 def rings(service: Connected) -> Any:
     """Every ring, by the pay and approvals involved."""
-    return {"rings": panels.ring_list(service.graph).rows} | service.origin()
+    return {"rings": stored_rings.listed(service.graph).rows} | service.origin()
 
 
 @router.get("/api/rings/{id}", response_model=schemas.RingWithMembers)
 def ring(service: Connected, id: str) -> Any:
     """A ring with its members."""
-    found, members = panels.ring_members(service.graph, id)
-    return {"pay": None} | found | {"ring": id, "members": members.rows} | service.origin()
+    found = stored_rings.one(service.graph, id)
+    members = stored_rings.members(service.graph, found).rows
+    return {**found, "members": members, "membership": panels.membership(members)} | service.origin()
 
 
 @router.get("/api/recommendations", response_model=schemas.Recommendations)

@@ -40,7 +40,7 @@ class Metrics(Collector):
         accounts = GaugeMetricFamily(
             "trusttrace_accounts", "Accounts by verdict.", labels=["role", "verdict"]
         )
-        for key, count in held.verdict_counts().items():
+        for key, count in held.verdict_counts.items():
             accounts.add_metric(key, count)
         yield accounts
 

@@ -6,9 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 
 from trusttrace.options import Role
-from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
-
-Verdict = Literal["spam", "grey", "distrusted", "honest", "unknown"]
+from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS, Verdict
 
 
 class Asked(BaseModel):

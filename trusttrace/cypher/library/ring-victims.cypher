@@ -3,7 +3,7 @@
 MATCH (ring:Ring {id: $ring})<-[:IN_RING]-(w:Worker)<-[t:TRANSACTED]-(r:Requester)
 WHERE NOT EXISTS { (r)-[:IN_RING]->(ring) }
 RETURN r.id AS requester, count(DISTINCT w) AS ring_workers,
-       count(CASE WHEN t.outcome > 0.5 THEN 1 END) AS approved,
-       count(CASE WHEN t.outcome <= 0.5 THEN 1 END) AS rejected,
-       round(sum(CASE WHEN t.outcome > 0.5 THEN coalesce(t.reward, 0.0) ELSE 0.0 END), 2) AS pay
+       count(CASE WHEN t.outcome > $approved_above THEN 1 END) AS approved,
+       count(CASE WHEN t.outcome <= $approved_above THEN 1 END) AS rejected,
+       round(sum(CASE WHEN t.outcome > $approved_above THEN coalesce(t.reward, 0.0) ELSE 0.0 END), 2) AS pay
 ORDER BY pay DESC, approved DESC, requester

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from trusttrace.analytics.network.bipartite import MIDDLE
 from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph.analyst.guard import code_of
 from trusttrace.graph.statements import CYPHER
@@ -50,6 +51,12 @@ class Parameter:
             raise InputError(
                 f"The parameter {self.name} takes a value like {json.dumps(self.default)}, not {value!r}."
             ) from None
+
+
+BUILT_IN = {
+    "approved_above": Parameter("approved_above", "an outcome above this is an approval", MIDDLE, False)
+}
+"""Parameters that any query may use without declaring them."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +102,7 @@ def parse(cypher: str, name: str | None = None, saved: bool = False) -> Query:
         default = Parameter(key, "", None, False).parse(typed)
         is_text = key in as_text or isinstance(default, str)
         parameters[key] = Parameter(key, meaning, default, is_text)
+    parameters |= {key: one for key, one in BUILT_IN.items() if key in used and key not in declared}
     title = prose[0] if prose else name or ""
     return Query(name, title, " ".join(prose[1:]), cypher.strip(), parameters, saved)
 

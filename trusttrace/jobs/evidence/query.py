@@ -11,18 +11,14 @@ from trusttrace.errors import InputError
 from trusttrace.graph.analyst import library, readonly
 from trusttrace.jobs.session import runaway
 from trusttrace.jobs.session.context import Context
-from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
+from trusttrace.options.evidence import TIMEOUT_SECONDS
 from trusttrace.progress import log
 
 _LONGEST_SECONDS = 24 * 3600
 
 
 def answer(
-    context: Context,
-    query: str,
-    parameters: Mapping[str, Any] | None = None,
-    timeout: float = TIMEOUT_SECONDS,
-    limit: int = ROW_LIMIT,
+    context: Context, query: str, parameters: Mapping[str, Any], timeout: float, limit: int
 ) -> readonly.Answer:
     """A query's rows, with the subgraph in them."""
     if not 0 < timeout <= _LONGEST_SECONDS:
@@ -30,7 +26,7 @@ def answer(
     if not 1 <= limit < 2**63:
         raise InputError("The row limit is a whole number from 1 up.")
     found = library.find(query, context.workspace.queries)
-    values = found.bind(parameters or {})
+    values = found.bind(parameters)
     address = context.graph.address
     abandoned = partial(runaway.watch, context, deadline=time.time() + timeout)
     return readonly.run(address, found.cypher, values, timeout, limit, abandoned)
@@ -69,15 +65,15 @@ def queries(context: Context) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["query", "question", "parameters", "saved"]).set_index("query")
 
 
-def save_query(context: Context, name: str, cypher: str, replace: bool = False) -> None:
+def save_query(context: Context, name: str, cypher: str, replace: bool) -> None:
     """Keep a query in the workspace, to run by name. One that isn't a valid read is refused."""
     readonly.check(context.graph, cypher, TIMEOUT_SECONDS)
     library.save(name, cypher, context.workspace.queries, replace)
     log.info("Saved the query %s.", name)
 
 
-def query_text(context: Context, query: str, parameters: Mapping[str, Any] | None = None) -> str:
+def query_text(context: Context, query: str, parameters: Mapping[str, Any]) -> str:
     """A query with its parameters set, to paste into Neo4j's own tools."""
     found = library.find(query, context.workspace.queries)
     needed = {name: "" for name, parameter in found.parameters.items() if parameter.default is None}
-    return library.pasteable(found.cypher, found.bind(needed | dict(parameters or {})))
+    return library.pasteable(found.cypher, found.bind(needed | dict(parameters)))

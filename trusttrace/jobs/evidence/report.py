@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import InputError
+from trusttrace.graph.evidence.queue import Filters, queue
 from trusttrace.graph.screening import runs
 from trusttrace.jobs.evidence import panels
 from trusttrace.jobs.session.context import Context
@@ -13,9 +15,7 @@ from trusttrace.workspace import replacing
 MOST_ROWS = 1000
 
 
-def report(
-    context: Context, out: str | Path | None = None, *, ring: str | None = None, run: str | int | None = None
-) -> Path:
+def report(context: Context, out: str | Path | None, ring: str | None, run: str | int | None) -> Path:
     """Write the report on a ring, on a run, or by default on the last run. Return where it is."""
     path, html = compose(context, ring, run)
     with replacing(path := Path(out or path)) as scratch:
@@ -36,10 +36,8 @@ def compose(context: Context, ring: str | None, run: str | int | None) -> tuple[
     else:
         run = latest if run is None else str(run)
         kind, name, shown = "run", f"run-{run}", panels.run_panels(graph, run)
-        for role in ("worker", "requester"):
-            shown[f"{role}s"] = (
-                panels.queue(graph, MOST_ROWS, role=role, state="any") if run == latest else None
-            )
+        for role in ROLES:
+            shown[f"{role}s"] = queue(graph, Filters(role, state="any"), MOST_ROWS) if run == latest else None
     template = environment(live=False).get_template(f"{kind}_report.html")
     html = template.render(shown, written=datetime.now(UTC), most=MOST_ROWS)
     return Path(f"trusttrace-{name}.html"), html

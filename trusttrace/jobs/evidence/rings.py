@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from trusttrace.analytics.detection.rings import RARE
-from trusttrace.errors import NotFoundError
+from trusttrace.graph.evidence import rings as stored_rings
 from trusttrace.graph.screening import runs
 from trusttrace.jobs.session.context import Context
 from trusttrace.progress import log
@@ -12,19 +11,10 @@ MEMBERS = ["worker_ids", "shill_ids", "bribed_ids"]
 COLUMNS = ["ring", "kind", "workers", "shills", "bribed", "approvals", "pay", "shared_identifiers", *MEMBERS]
 
 
-def ring_table(context: Context, ring: str | None) -> pd.DataFrame:
-    found = context.graph.read("evidence/rings", ring=ring, rare=RARE)
+def rings(context: Context, ring: str | None) -> pd.DataFrame:
+    graph = context.graph
+    found = stored_rings.listed(graph).rows if ring is None else [stored_rings.one(graph, ring)]
+    if not found:
+        run, _ = runs.last_published(graph)
+        log.info("The last screen found no rings." if run else "Run `trusttrace screen` to look for rings.")
     return pd.DataFrame(found, columns=COLUMNS).set_index("ring")
-
-
-def rings(context: Context, ring: str | None = None) -> pd.DataFrame:
-    """Every ring or the one named, by the pay and the approvals involved, with its members' ids."""
-    table = ring_table(context, ring)
-    if table.empty and ring is not None:
-        raise NotFoundError(f"There is no ring {ring!r}. `trusttrace rings` lists them.")
-    if table.empty:
-        screened = runs.last_published(context.graph)[0] is not None
-        log.info(
-            "The last screen found no rings." if screened else "Run `trusttrace screen` to look for rings."
-        )
-    return table

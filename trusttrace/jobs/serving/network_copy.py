@@ -77,8 +77,8 @@ class NetworkCopy:
             self._learning.release()
 
     def _facts(self) -> Hashable:
-        _, load, _, erasures = self._scores.current().revision
-        return load, erasures
+        revision = self._scores.current().revision
+        return revision.load, revision.erasures
 
     def _transactions(self) -> Transactions:
         return self._keep("transactions", self._facts(), lambda: facts.transactions(self._context.graph))

@@ -35,7 +35,7 @@ def score(
     return table.loc[ids].assign(run=run, run_time=finished)
 
 
-def verdict_table(context: Context, role: Role = "worker") -> pd.DataFrame:
+def verdict_table(context: Context, role: Role) -> pd.DataFrame:
     """Everyone's row as it stands, most suspect first."""
     table = facts.verdicts(context.graph, role)
     return verdicts.most_suspect_first(table[verdicts.table_columns(role)])

@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 import pandas as pd
+from pydantic_core import from_json
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import TrustTraceError, UnavailableError
-from trusttrace.graph import facts
+from trusttrace.graph import facts, serving
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.screening import runs, verdicts
 from trusttrace.jobs.session.context import Context
@@ -33,15 +35,16 @@ _ROWS_AT_ONCE = 5_000  # between two such pieces, lookups get their turn
 class Held:
     """Never changed, only replaced, so whoever holds one sees a single state."""
 
-    revision: tuple[str | None, ...]
+    revision: facts.Revision
     run: str | None
     finished: datetime | None
-    rows: dict[Role, dict[str, bytes]]  # a JSON object less its closing brace, to which a lookup adds
+    rows: dict[Role, dict[str, bytes]]  # by id, each a JSON object
     reviewed: dict[Role, list[str]]
 
+    @cached_property
     def verdict_counts(self) -> Counter[tuple[Role, str]]:
         return Counter(
-            (role, row.split(b'"', 4)[3].decode()) for role in ROLES for row in self.rows[role].values()
+            (role, from_json(row)["verdict"]) for role in ROLES for row in self.rows[role].values()
         )
 
 
@@ -97,9 +100,9 @@ class ScoreCopy:
             self.refresh()
 
 
-def _updated(graph: Graph, held: Held | None, revision: tuple[str | None, ...]) -> Held:
+def _updated(graph: Graph, held: Held | None, revision: facts.Revision) -> Held:
     run, finished = runs.last_published(graph)
-    reviewed = {role: graph.read("serving/reviewed", role)[0]["ids"] for role in ROLES}
+    reviewed = {role: serving.reviewed_ids(graph, role) for role in ROLES}
     if held is None or (held.run, held.finished) != (run, finished):
         packed = {role: verdicts.read_packed(graph, role) for role in ROLES}
         is_overtaken = any((_written_by(rows) > int(run or 0)).any() for rows in packed.values())
@@ -109,12 +112,12 @@ def _updated(graph: Graph, held: Held | None, revision: tuple[str | None, ...]) 
                 revision, run, finished, {role: _json(packed[role], role, run) for role in ROLES}, reviewed
             )
 
-    is_labels_only = (held.revision[1], held.revision[3]) == (revision[1], revision[3])
+    is_labels_only = (held.revision.load, held.revision.erasures) == (revision.load, revision.erasures)
     rows = {}
     for role in ROLES:
         rows[role], changed = dict(held.rows[role]), {*held.reviewed[role], *reviewed[role]}
         if not is_labels_only:
-            changed |= rows[role].keys() ^ set(graph.read("screening/verdicts/ids", role)[0]["ids"])
+            changed |= rows[role].keys() ^ set(serving.all_ids(graph, role))
         for id in changed:
             rows[role].pop(id, None)
         rows[role] |= _json(verdicts.read_packed(graph, role, list(changed)), role, held.run)
@@ -133,8 +136,8 @@ def _json(packed: pd.Series, role: Role, run: str | None) -> dict[str, bytes]:
         table = verdicts.unpack(piece, role)
         table["run"] = table["run"].where(_written_by(piece).to_numpy() > int(run or 0), run)
         table = table.assign(**{role: table.index})[[*_columns(role), "run"]]
-        lines = table.to_json(orient="records", lines=True).encode().split(b"}\n")
-        rows.update(zip(piece.index.tolist(), lines[:-1], strict=True))
+        lines = table.to_json(orient="records", lines=True).encode().splitlines()
+        rows.update(zip(piece.index.tolist(), lines, strict=True))
     return rows
 
 

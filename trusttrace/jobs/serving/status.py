@@ -11,7 +11,7 @@ from trusttrace.jobs.session.context import Context
 from trusttrace.settings import duration
 
 
-def status(context: Context, max_age: str | timedelta | None = None) -> dict[str, Any]:
+def status(context: Context, max_age: str | timedelta | None) -> dict[str, Any]:
     """With `max_age`, such as "36h", fail if the last good run or the newest transaction is older."""
     graph = context.graph
     counts, outcomes, stored = facts.counts(graph), facts.outcomes(graph)._asdict(), conventions(graph)

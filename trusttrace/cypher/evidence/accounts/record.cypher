@@ -2,6 +2,6 @@
 MATCH (:Identity {id: $id})-[t:TRANSACTED]-(other)
 WHERE NOT ($same_ids AND other.id = $id)
 RETURN other.verdict AS verdict, count(DISTINCT other) AS parties,
-       count(CASE WHEN t.outcome > 0.5 THEN 1 END) AS approved, count(t.outcome) AS decided,
-       sum(CASE WHEN t.outcome > 0.5 THEN t.reward END) AS pay
+       count(CASE WHEN t.outcome > $approved_above THEN 1 END) AS approved, count(t.outcome) AS decided,
+       sum(CASE WHEN t.outcome > $approved_above THEN t.reward END) AS pay
 ORDER BY decided DESC, verdict

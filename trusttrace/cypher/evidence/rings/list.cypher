@@ -14,5 +14,6 @@ CALL (ring) {
   RETURN count(i) AS shared_identifiers
 }
 RETURN ring.id AS ring, ring.kind AS kind, ring.workers AS workers, ring.shills AS shills, ring.bribed AS bribed,
-       ring.approvals AS approvals, ring.pay AS pay, shared_identifiers, worker_ids, shill_ids, bribed_ids
-ORDER BY pay DESC, approvals DESC, workers DESC, ring
+       ring.approvals AS approvals, ring.pay AS pay, shared_identifiers, worker_ids, shill_ids, bribed_ids,
+       COUNT { MATCH (w:Worker)-[:IN_RING]->(ring) WHERE w.label IS NULL } AS open
+ORDER BY coalesce(pay, 0) DESC, approvals DESC, workers DESC, ring

@@ -1,2 +1,0 @@
-MATCH (ring:Ring {id: $ring})
-RETURN properties(ring) AS ring

@@ -1,0 +1,10 @@
+// Transactions in bars of $hours hours. Dates in the future are left out.
+MATCH (:Identity {id: $id})-[t:TRANSACTED]-(other)
+WHERE t.time <= datetime() + duration('P1D') AND NOT ($same_ids AND other.id = $id)
+WITH t, other:Spam OR other:Grey AS suspect, toInteger(floor(t.time.epochSeconds / (3600.0 * $hours))) AS bar
+RETURN datetime({epochSeconds: bar * 3600 * $hours}) AS start,
+       count(CASE WHEN t.outcome > $approved_above AND suspect THEN 1 END) AS suspect_approvals,
+       count(CASE WHEN t.outcome > $approved_above AND NOT suspect THEN 1 END) AS other_approvals,
+       count(CASE WHEN t.outcome <= $approved_above THEN 1 END) AS rejected,
+       count(CASE WHEN t.outcome IS NULL THEN 1 END) AS undecided
+ORDER BY start

@@ -1,3 +1,0 @@
-UNWIND $ids AS id
-MATCH (n:Identity {id: id})
-RETURN collect(COUNT { (n)-[:TRUSTS]-() }) AS degrees

@@ -1,0 +1,11 @@
+// The transactions of the ring's workers, in bars of $hours hours. Dates in the future are left out.
+MATCH (ring:Ring {id: $ring})<-[:IN_RING]-(:Worker)<-[t:TRANSACTED]-(r:Requester)
+WHERE t.time <= datetime() + duration('P1D')
+WITH t, EXISTS { (r)-[:IN_RING]->(ring) } AS inside,
+     toInteger(floor(t.time.epochSeconds / (3600.0 * $hours))) AS bar
+RETURN datetime({epochSeconds: bar * 3600 * $hours}) AS start,
+       count(CASE WHEN t.outcome > $approved_above AND inside THEN 1 END) AS suspect_approvals,
+       count(CASE WHEN t.outcome > $approved_above AND NOT inside THEN 1 END) AS other_approvals,
+       count(CASE WHEN t.outcome <= $approved_above THEN 1 END) AS rejected,
+       count(CASE WHEN t.outcome IS NULL THEN 1 END) AS undecided
+ORDER BY start

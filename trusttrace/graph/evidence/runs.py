@@ -1,0 +1,28 @@
+"""Runs, as the overview and the report show them."""
+
+from typing import Any, TypedDict
+
+from trusttrace.errors import NotFoundError
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.evidence.panel import Panel, read_panel
+
+
+class RunAndBefore(TypedDict):
+    run: dict[str, Any]
+    before: dict[str, Any] | None  # the one that was published before it
+
+
+def listed(graph: Graph, top: int) -> Panel[Record]:
+    return read_panel(graph, "evidence/runs/list", top=top)
+
+
+def one(graph: Graph, run: str) -> Panel[RunAndBefore]:
+    found = read_panel(graph, "evidence/runs/run", run=run)
+    if not found.rows:
+        raise NotFoundError(f"There is no run {run!r}. `trusttrace runs` lists them.")
+    return found
+
+
+def changes(graph: Graph, runs: RunAndBefore) -> Panel[Record]:
+    after = int(runs["before"]["id"]) if runs["before"] else 0
+    return read_panel(graph, "screening/runs/changes", after=after, until=int(runs["run"]["id"]))
