@@ -1,4 +1,3 @@
-import pandas as pd
 import pytest
 
 import trusttrace
@@ -68,20 +67,44 @@ def test_a_labels_file_counts_once(trust):
     assert spam(trust) == {"w1"}
 
 
-def test_a_rings_decision_passes_over_later_members_and_those_judged_alone(trust, market):
-    honest, ring = market
-    id = trust.screen(honest, ring[ring["worker"] != "x3"]).loc["x1", "ring"]
-    trust.label_ring(id, "honest")
-    trust.screen(pd.concat(market))
-    assert "x3" not in set(trust.reviews()["identity"])
-    assert spam(trust) <= {"x3"}
-    trust.reverse_ring(id)
-    trust.screen()
-    assert len(spam(trust)) == 15
+def test_an_old_labels_file_never_overrides_a_later_decision(trust, tmp_path, cli):
+    def labels():
+        return trust.score("w1", "w2", "w3")["verdict"].tolist()
 
-    trust.label("x5", "honest")
-    trust.label_ring(trust.rings().index[0], "spam")
-    assert trust.score("x4", "x5")["verdict"].tolist() == ["spam", "honest"]
+    trust.load(work(100))
+    file, copy = tmp_path / "labels.csv", tmp_path / "copy.csv"
+    file.write_text("worker,identity\nw1,spam\nw2,spam\n")
+    trust.label(file)
+    trust.label("w1", "honest")
+    trust.reverse(trust.reviews("w2").index[0])
+    for grown in (file, copy):
+        grown.write_text("worker,identity\nw1,spam\nw2,spam\nw3,spam\n")
+        assert "keep the later decision on them: 'w1', 'w2'" in cli("label", grown).stderr
+        assert labels() == ["honest", "unknown", "spam"]
+
+    for word in ("honest", "spam"):  # a file may change its own mind, and change it back
+        file.write_text(f"worker,identity\nw3,{word}\n")
+        assert trust.label(file)["verdict"].tolist() == [word]
+    assert cli("label", copy, "--force").exit_code == 0
+    assert labels() == ["spam"] * 3
+
+
+def test_decisions_do_not_stack(trust):
+    def state():
+        return "r1" in verified(trust), trust.score("r1", role="requester")["verdict"].item()
+
+    def reverse():
+        reviews = trust.reviews("r1", "requester").query("not reversed and decision != 'reversed'")
+        trust.reverse(reviews.index[0])
+
+    trust.load(work(100))
+    for decision in ("spam", "spam", "verified", "verified"):
+        trust.label("r1", decision, role="requester")
+    assert state() == (True, "unknown")
+    reverse()
+    assert state() == (False, "spam")
+    reverse()
+    assert state() == (False, "unknown")
 
 
 def test_the_verified_list_is_stored_and_a_person_outranks_it(trust):

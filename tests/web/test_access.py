@@ -1,5 +1,6 @@
 """Who gets in, and what is refused at the door."""
 
+import asyncio
 import json
 import re
 import signal
@@ -12,8 +13,10 @@ import pytest
 
 from tests.support import work
 from tests.web.serving import LOOKUP_TOKEN, TOKEN, serving
-from trusttrace.web import analysis, console, late_panels, lookups
+from trusttrace.web import analysis, console, late_panels, lookups, workbench
 from trusttrace.web.access import Access
+from trusttrace.web.gate import Gate
+from trusttrace.web.metrics import Metrics
 
 REVIEW = {"id": "w1", "decision": "confirm", "reviewer": "A"}
 
@@ -34,10 +37,13 @@ def test_every_route_needs_a_token_and_a_lookup_token_only_looks_up(api, trust):
     def status(method, path, token):
         return api.request(method, path, headers={"Authorization": f"Bearer {token}".strip()}).status_code
 
-    for method, path in [*routes(lookups, analysis, console, late_panels), ("GET", "/openapi.json")]:
+    for method, path in [
+        *routes(lookups, analysis, console, late_panels, workbench),
+        ("GET", "/openapi.json"),
+    ]:
         for token in ("", "wrong"):
             assert status(method, path, token) == (200 if path == "/healthz" else 401), path
-    for method, path in routes(analysis, console, late_panels):
+    for method, path in routes(analysis, console, late_panels, workbench):
         assert status(method, path, LOOKUP_TOKEN) == 403, path
     for method, path in routes(lookups):
         assert status(method, path, LOOKUP_TOKEN) not in (401, 403), path
@@ -65,6 +71,23 @@ def test_other_sites_cannot_drive_a_signed_in_browser(api, trust):
     assert "data-run" not in api.get("/query?cypher=RETURN+1", headers=link).raise_for_status().text
     assert "data-run" in api.get("/query?cypher=RETURN+1", headers={"Sec-Fetch-Site": "none"}).text
     assert api.post("/api/reviews", json=REVIEW, headers={"Origin": str(api.base_url)}).status_code == 200
+
+
+def test_the_cookie_is_secure_wherever_the_browser_came_by_https():
+    gate = Gate(None, Access(TOKEN, LOOKUP_TOKEN, "0.0.0.0", ["trust.example"]), Metrics(None), None)
+
+    async def is_secure(host, **headers):
+        # The proxy is another machine to the server, as it is under Compose.
+        transport = httpx.ASGITransport(gate, client=("192.0.2.1", 1))
+        async with httpx.AsyncClient(transport=transport) as proxy:
+            answer = await proxy.get(f"http://{host}/?token={TOKEN}", headers=headers)
+        return "Secure" in answer.headers["set-cookie"]
+
+    browser = {"Sec-Fetch-Site": "none"}
+    for headers in ({"X-Forwarded-Proto": "https"}, {"Forwarded": "for=192.0.2.9;proto=https"}, browser):
+        assert asyncio.run(is_secure("trust.example", **headers))
+    assert not asyncio.run(is_secure("trust.example"))
+    assert not asyncio.run(is_secure("127.0.0.1:8000", **browser))
 
 
 def test_a_server_open_to_others_answers_to_addresses_and_the_names_allowed():

@@ -20,16 +20,51 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A page that fails its test on any script error, dialog, or request to another host."""
-    page, troubles = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("dialog", lambda dialog: troubles.append(dialog.dismiss() or dialog.message))
-    page.on("request", lambda request: "//127.0.0.1:" in request.url or troubles.append(request.url))
-    yield page
-    page.close()
+def new_page(browser):
+    """Opens an analyst's own browser, which fails the test on any script error, alert, or request to another host."""
+    pages, troubles = [], []
+
+    def opened():
+        pages.append(page := browser.new_page())
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: troubles.append(dialog.dismiss() or dialog.message))
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or troubles.append(request.url))
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
     assert not troubles
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+def visit(page, api, address):
+    page.goto(f"{api.base_url}{address}{'&' if '?' in address else '?'}token={TOKEN}")
+
+
+def record(page, keys, name="Reviewer", note=""):
+    """Open the dialog by these keys, and send the decision."""
+    page.wait_for_load_state()
+    for key in keys:
+        page.keyboard.press(key)
+    page.get_by_label("Your name").fill(name)
+    page.get_by_label("Note").fill(note)
+    page.keyboard.press("Enter")
+
+
+def queued(page):
+    return page.locator("tr[data-subject] > :first-child").all_inner_texts()
+
+
+def downloaded(page, role):
+    with page.expect_download() as download:
+        page.get_by_role(role, name="Download CSV").click()
+    return pd.read_csv(download.value.path(), dtype=str)
 
 
 def drawn(page, selector):
@@ -48,15 +83,12 @@ def test_from_the_overview_to_a_confirmed_ring_that_outlasts_a_screen(demo, page
         assert "person" not in api.get(f"/api/workers/{members[0]}").json()["reason"]
         expect(page.locator(".heat td").first).to_be_visible()
 
-        page.keyboard.press("c")
-        page.get_by_label("Your name").fill("Reviewer")
-        page.get_by_label("Note").fill("Same shills")
-        page.keyboard.press("Enter")
+        record(page, "c", note="Same shills")
         expect(page.locator("h1")).to_contain_text("confirmed")
 
         def decided():
             answer = api.post("/api/scores", json={"workers": members}).json()
-            assert all(row["reason"].startswith("Labelled spam by a person") for row in answer["scores"])
+            assert all(row["reason"].startswith("Labelled spam") for row in answer["scores"])
             return answer["run"]
 
         assert decided() == "1"
@@ -64,7 +96,7 @@ def test_from_the_overview_to_a_confirmed_ring_that_outlasts_a_screen(demo, page
         eventually(lambda: decided() == "2")
         page.reload()
         expect(page.locator("h1")).to_contain_text("confirmed")
-        expect(page.locator(".events")).to_contain_text("Same shills")
+        expect(page.locator(".events q")).to_have_text("Same shills")
 
 
 def test_the_queue_the_graph_and_the_query_page(demo, page):
@@ -73,11 +105,7 @@ def test_the_queue_the_graph_and_the_query_page(demo, page):
         page.get_by_label("Token").fill(TOKEN)
         page.keyboard.press("Enter")
         second, third = (page.locator("tr[data-subject] > :first-child").nth(n).inner_text() for n in (1, 2))
-        page.wait_for_load_state()
-        for key in "jjx":
-            page.keyboard.press(key)
-        page.get_by_label("Your name").fill("Reviewer")
-        page.keyboard.press("Enter")
+        record(page, "jjx")
         expect(page.locator("tr.selected")).to_contain_text(third)
         assert api.get(f"/api/workers/{second}").json()["verdict"] == "honest"
 
@@ -88,6 +116,7 @@ def test_the_queue_the_graph_and_the_query_page(demo, page):
         )
         page.locator(".canvas").click(position=place)
         expect(page.locator(".chosen")).to_contain_text("drawn")
+        expect(page.locator(".chosen a")).to_be_in_viewport(ratio=1)
         assert drawn(page, "edge") > before
 
         page.goto(f"{api.base_url}/requester?id={demo.verdicts('requester').index[-1]}")
@@ -96,6 +125,8 @@ def test_the_queue_the_graph_and_the_query_page(demo, page):
 
         page.goto(f"{api.base_url}/query?name=vouchers&param.worker={third}")
         expect(page.locator("#result tbody tr")).to_have_count(len(demo.query("vouchers", worker=third)))
+        page.get_by_role("button", name="Graph").click()
+        assert drawn(page, "edge") == len(demo.query("vouchers", worker=third))
         page.get_by_label("Cypher").fill("MATCH path = ()-[:DISTRUSTS]->() RETURN path LIMIT 3")
         page.keyboard.press("Control+Enter")
         expect(page.locator(".summary")).to_contain_text("3 rows")
@@ -103,6 +134,82 @@ def test_the_queue_the_graph_and_the_query_page(demo, page):
         page.get_by_label("Cypher").fill("CREATE (n)")
         page.get_by_role("button", name="Run").click()
         expect(page.locator("#query [role=alert]")).to_contain_text("read-only")
+
+
+def test_two_analysts_never_decide_blind(api, screened, new_page):
+    first, second = new_page(), new_page()
+    for page in (first, second):
+        visit(page, api, "/queue")
+    worker = queued(first)[0]
+    record(first, "jx", "Ada")
+    expect(first.locator("#toast")).to_have_text(f"Cleared: worker {worker}")
+    record(second, "jc", "Ben", "Same device")
+    expect(second.locator("#review [role=alert]")).to_contain_text("Ada has decided on it, and it is honest")
+    second.get_by_role("button", name="Look again").click()
+    expect(second.get_by_role("link", name=worker, exact=True)).to_have_count(0)
+    assert screened.reviews()["reviewer"].tolist() == ["Ada"]
+
+    record(first, "u", "Ada")
+    expect(first.locator("#toast")).to_have_text(f"Decision reversed: worker {worker}")
+    assert queued(first)[0] == worker
+
+
+def test_the_queue_acts_on_the_row_in_focus_and_shows_what_it_downloads(api, screened, page):
+    page.set_viewport_size({"width": 800, "height": 700})
+    visit(page, api, "/queue")
+    workers = queued(page)
+    for part in (".reason", "[data-decision=clear]"):
+        expect(page.locator(f"tr[data-subject] {part}").first).to_be_in_viewport(ratio=1)
+
+    page.keyboard.press("j")
+    while not page.locator("tr[data-subject]:nth-child(2) :focus").count():
+        page.keyboard.press("Tab")
+    held = []
+    page.route("**/api/reviews", lambda route: held.append(route))
+    record(page, "c")
+    expect(page.get_by_role("button", name="Saving")).to_be_visible()
+    for key in ("Escape", "Escape", "Escape", "j", "j", "j", "x"):
+        page.keyboard.press(key)
+    held.pop().continue_()
+    expect(page.locator("#toast")).to_have_text(f"Confirmed as spam: worker {workers[1]}")
+    assert screened.reviews()["identity"].tolist() == [workers[1]]
+
+    with page.expect_navigation():
+        page.get_by_label("Verdict").select_option("honest")
+    page.go_back()
+    expect(page.get_by_label("Verdict")).to_have_value("suspects")
+    assert downloaded(page, "link")["worker"].tolist() == queued(page)
+
+
+def test_a_running_query_can_be_cancelled_or_replaced_and_the_download_is_what_shows(api, screened, page):
+    def run(cypher):
+        page.get_by_label("Cypher").fill(cypher)
+        page.keyboard.press("Control+Enter")
+
+    def running():
+        marked = (
+            "SHOW TRANSACTIONS YIELD metaData WHERE metaData.trusttrace_query IS NOT NULL RETURN metaData"
+        )
+        return screened.context.graph.run(marked)
+
+    slow = "UNWIND range(1, 999999) AS a UNWIND range(1, 999999) AS b RETURN sum(a % b)"
+    visit(page, api, "/query?name=vouchers")
+    page.get_by_label("Seconds").fill("600")
+    run(slow)
+    expect(page.locator("#running")).to_contain_text("Running")
+    eventually(running)
+    page.locator("#running button").click()
+    expect(page.locator("#query [role=alert]")).to_contain_text("cancelled")
+    eventually(lambda: not running())
+
+    run(slow)
+    eventually(running)
+    run("RETURN randomUUID() AS fresh")
+    eventually(lambda: not running())
+    shown = page.locator("#result td").inner_text()
+    page.get_by_label("Cypher").fill("RETURN 1 AS other")
+    assert downloaded(page, "button").to_dict("records") == [{"fresh": shown}]
+    expect(page.locator("#query [role=alert]")).to_be_hidden()
 
 
 def test_ids_and_notes_show_as_text(trust, page):

@@ -7,8 +7,10 @@ import re
 
 import pandas as pd
 import pytest
+from pydantic_core import to_jsonable_python
 
 from tests.support import small_marketplace
+from trusttrace.graph.evidence.panel import Panel
 from trusttrace.jobs.evidence import panels
 from trusttrace.pages import charts
 
@@ -17,29 +19,100 @@ def links(page, attribute):
     return [html.unescape(link) for link in re.findall(f'{attribute}="(/[^"]*)"', page)]
 
 
-def test_every_page_and_panel_shows_cypher_that_runs(api, screened):
+def text_of(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
+
+
+def cards(api, address):
+    page = api.get(address).raise_for_status().text
+    late = [api.get(panel).raise_for_status().text for panel in links(page, "data-panel")]
+    return re.findall('<section class="card">(.*?)</section>', "".join([page, *late]), re.DOTALL)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The rows of every panel that is made, by the Cypher that its card offers."""
+    rows, make = {}, Panel.__init__
+
+    def remember(panel, *arguments):
+        make(panel, *arguments)
+        rows[panel.pasteable] = panel.rows
+
+    monkeypatch.setattr(Panel, "__init__", remember)
+    return rows
+
+
+def test_every_panel_shows_the_rows_of_the_cypher_that_it_offers(api, screened, shown):
     ring = screened.rings().index[0]
-    pages = ["/", "/queue", "/rings", f"/ring?id={ring}", "/worker?id=x1", "/requester?id=s1"]
-    pages += ["/requester?id=r1", "/paths?from_id=r1&to_id=w1"]
-    for address in pages:
-        page = api.get(address).raise_for_status().text
-        late = [api.get(panel).raise_for_status().text for panel in links(page, "data-panel")]
-        whole = "".join([page, *late])
-        assert whole.count('<details class="cypher">') == whole.count('<section class="card">') > 0, address
-        for link in {link for link in links(whole, "href") if link.startswith("/query?cypher=")}:
-            cypher = api.base_url.join(link).params["cypher"]
-            assert api.post("/api/query", json={"query": cypher}).status_code == 200, cypher
+    screened.label("x2", "honest")
+    screened.label_ring(ring, "spam")
+    pages = ["/", "/queue?state=any", "/rings", f"/ring?id={ring}", "/worker?id=x1", "/worker?id=w1"]
+    pages += ["/requester?id=s1", "/paths?from_id=r1&to_id=w1", "/search?text=1"]
+    for card in (card for address in pages for card in cards(api, address)):
+        assert '<details class="cypher">' in card, text_of(card)
+        copied = [html.unescape(cypher) for cypher in re.findall("<div><pre>(.*?)</pre>", card, re.DOTALL)]
+        for cypher in copied:
+            answer = api.post("/api/query", json={"query": cypher}).raise_for_status().json()
+            rows = [dict(zip(answer["columns"], row, strict=True)) for row in answer["rows"]]
+            assert rows == to_jsonable_python(shown[cypher]), cypher
+        if len(copied) == 1 and rows and "id" in rows[0] and "<tbody>" in card:
+            ids = re.findall(r'<tr[^>]*>\s*<td[^>]*><a class="name"[^>]*>(.*?)</a>', card)
+            assert ids == [row["id"] for row in rows], cypher
     for address in ("/worker?id=nobody", "/ring?id=none", "/?run=9", "/query?name=none"):
         assert api.get(address).status_code == 404
+
+
+def test_every_count_that_is_a_link_opens_that_many(api, screened):
+    def check(address):
+        page = api.get(address).text
+        counts = re.findall(r'<a class="[^"]*" href="(/queue[^"]*)">(.*?)</a>', page, re.DOTALL)
+        checked = 0
+        for link, figure in counts:
+            if number := re.search(r"\d[\d,.]*", text_of(figure)):
+                heading = re.search("<h2>(.*?)</h2>", api.get(html.unescape(link)).text)[1]
+                assert number[0] in re.findall(r"\d(?:[\d,.]*\d)?", heading), (link, heading)
+                checked += 1
+        assert checked >= 3
+        return text_of(page)
+
+    ring = screened.rings().index[0]
+    screened.context.graph.run("MATCH (w:Worker {id: 'w1'}) SET w.ring = $ring", {"ring": ring}, write=True)
+    for worker in ("x1", "x2", "x3"):
+        screened.label(worker, "honest")
+    screened.label("x4", "spam")
+    assert "It found 15 spam workers, and people took off 3." in check("/")
+    assert "75% on 3 of 4 reviewed accounts" in check("/")
+    check(f"/ring?id={ring}")
+    screened.screen()
+    spam, added, removed = screened.runs().iloc[0][["spam", "new_spam", "cleared"]]
+    assert (
+        f"from 15 to {spam}: the model added {added} and took off {removed}, and people took off 3."
+        in check("/")
+    )
+    assert "/queue?verdict=spam" not in api.get("/?run=1").text  # the queue is of today
+
+    work = pd.concat(small_marketplace())
+    paid = work.query("worker == 'x4' and status == 'approved'")["reward"].sum()
+    assert f"paid to confirmed spam {paid:.2f}" in check("/")
+
+
+def test_search_and_paths_take_ids_loosely(api, screened):
+    ring = screened.rings().index[0]
+    meant = {" x1 ": "/worker?id=x1", "S 1": "/requester?id=s1", ring[-6:]: f"/ring?id={ring}"}
+    assert {text: api.get("/search", params={"text": text}).headers["location"] for text in meant} == meant
+    assert {"/worker?id=w49", "/worker?id=w149", "/requester?id=r49"} <= set(
+        links(api.get("/search?text=49").text, "href")
+    )
     assert "no worker" in api.get("/paths?from_id=r1&to_id=nobody").text
-    searched = {
-        text: api.get("/search", params={"text": text}).headers["location"] for text in (" x1 ", "s1", "X")
-    }
-    assert list(searched.values()) == [
-        "/worker?id=x1",
-        "/requester?id=s1",
-        "/queue?role=worker&search=X&verdict=any&state=any",
-    ]
+    assert "Did you mean" in api.get("/paths?from_id=r1&to_id=x").text
+
+    work = pd.concat(small_marketplace())
+    rejecter = work.query("worker == 'x1' and status == 'rejected'")["requester"].iloc[0]
+    trust, distrust, *_ = map(
+        text_of, cards(api, f"/paths?from_role=worker&from_id=X+1&to_role=requester&to_id={rejecter}")
+    )
+    assert "No path of up to seven trust edges" in trust
+    assert f"worker x1 spam ← distrusts 0.00 requester {rejecter}" in distrust
 
 
 def test_the_queue_is_ordered_by_the_pay_at_stake_and_drops_the_decided(api, screened):
@@ -61,37 +134,13 @@ def test_the_queue_is_ordered_by_the_pay_at_stake_and_drops_the_decided(api, scr
 
     api.post("/api/reviews", json={"id": "x1", "decision": "confirm", "reviewer": "A"}).raise_for_status()
     assert {row["worker"] for row in queue(search="X1")} == set(stake.filter(regex="x1.").index) != set()
-    assert [row["worker"] for row in queue(state="decided")] == ["x1"]
-
-
-def test_decisions_count_at_once_are_kept_and_can_be_reversed(api, screened):
-    def decide(subject, id, decision, **more):
-        asked = {"subject": subject, "id": id, "decision": decision, "reviewer": "A"} | more
-        return api.post("/api/reviews", json=asked).status_code
-
-    def verdict():
-        return api.get("/api/workers/x1").json()["verdict"]
-
-    ring = screened.rings().index[0]
-    seen = api.get(f"/api/rings/{ring}").json()["membership"]
-    assert (decide("worker", "x1", "clear", note="known"), verdict()) == (200, "honest")
-    assert decide("ring", ring, "confirm", membership=seen) == 409
-    (review,) = api.get("/api/reviews?id=x1").json()["reviews"]
-    assert (review["note"], review["reviewer"]) == ("known", "A")
-    assert (decide("review", review["review"], "reverse"), verdict()) == (200, "spam")
-    assert (decide("ring", ring, "clear", membership=seen), verdict()) == (200, "honest")
-    assert (decide("ring", ring, "reverse"), verdict()) == (200, "spam")
-    assert len(api.get("/api/reviews?id=x1").json()["reviews"]) == 4
-
-    assert decide("requester", "r1", "verify") == 200
-    assert "✓ verified" in api.get("/requester?id=r1").text
-    assert decide("worker", "x1", "verify") == decide("worker", "x1", "reverse") == 400
-    assert decide("worker", "nobody", "confirm") == 404
-    assert decide("worker", "x1", "confirm", reviewer=" ") == 422
+    screened.label("x2", "honest")
+    assert {row["worker"] for row in queue(state="decided")} == {"x1", "x2"}
 
 
 def test_a_report_is_one_file_that_needs_nothing_else(screened, cli, tmp_path):
     ring, workers = next(screened.rings()["worker_ids"].items())
+    screened.label("x1", "spam", note="Same device")
     screened.label_ring(ring, "spam", note="<script>alert(1)</script>", reviewer="A")
     assert cli("report").exit_code == 0
     of_run = (tmp_path / "trusttrace-run-1.html").read_text("utf-8")
@@ -99,6 +148,8 @@ def test_a_report_is_one_file_that_needs_nothing_else(screened, cli, tmp_path):
     for report in (of_run, of_ring):
         assert ring in report and all(f">{worker}<" in report for worker in workers)
         assert not re.search(r"<script|<button|<link|href=|src=|url\(|@import", report)
+    assert "A ring is a group" in of_ring and "Why this is a ring" in of_ring and "Same device" in of_ring
+    assert "Course over runs" in of_run
     assert "&lt;script&gt;alert(1)" in of_ring and "<svg" in of_ring
     assert cli("report", "--ring", "none").exit_code == 2
 

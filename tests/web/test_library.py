@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from tests.support import table
+from tests.web.serving import serving
 from trusttrace.graph.analyst import library
+from trusttrace.graph.analyst.query_text import BUILT_IN
 
 WORK = """
     requester worker status   time             reward
@@ -30,7 +32,7 @@ VERDICTS = """
     MERGE (ring:Ring {id: 'ring-1'}) MERGE (n)-[:IN_RING]->(ring)
     WITH n WHERE n.id IN ['bad', 's1'] AND n:Worker = (n.id = 'bad')
     MERGE (device:Identifier {kind: 'device', hash: 'h'}) MERGE (n)-[:USES]->(device)
-    MERGE (run:Run {id: '1', outcome: 'published', anchors: ['anchor']})
+    MERGE (run:Run {id: '1', outcome: 'published', anchors: ['anchor'], finished: datetime('2025-03-01')})
     MERGE (run)-[:CHANGED {from: 'unknown', to: 'spam'}]->(n)
 """
 # name: parameters, the columns to look at, and the rows expected
@@ -77,6 +79,12 @@ def test_every_library_query_gives_the_known_answer(trust, cli):
     assert edges == {("s1", "bad"), ("s2", "bad"), ("s1", "s2"), ("s2", "s1")}
     (path,) = trust.query("trust-paths", requester="anchor", worker="far")["path"]
     assert [node["id"] for node in path[::2]] == ["anchor", "007", "harsh", "far"]
+    with serving() as api:
+        for name, (parameters, _, _) in EXPECTED.items():
+            answer = api.post("/query/result", json={"query": name, "parameters": parameters}).json()
+            assert "detail" not in answer, answer
+            assert api.post("/graph/among", json=answer["accounts"]).json()["edges"], name
+            assert '<a class="name"' in answer["html"] and "notice" not in answer["html"], name
     assert {*EXPECTED, "ring-graph", "trust-paths"} == set(trust.queries().index)
 
 
@@ -84,7 +92,7 @@ def test_every_library_query_is_documented(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "queries.md").read_text("utf-8")
     for query in library.named(tmp_path):
         assert query.title.endswith("?")
-        assert all(parameter.meaning for parameter in query.parameters.values())
+        assert all(one.meaning for one in query.parameters.values() if one.name not in BUILT_IN)
         assert f"`{query.name}`" in manual
 
 

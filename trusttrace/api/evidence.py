@@ -41,7 +41,8 @@ class EvidenceVerbs(Verbs):
 
         Returns:
             By ring: `kind`, the counts of `workers`, `shills` and `bribed`, the `approvals` and `pay` between
-            them, `shared_identifiers`, and the lists `worker_ids`, `shill_ids` and `bribed_ids`.
+            them, `shared_identifiers`, the lists `worker_ids`, `shill_ids` and `bribed_ids`, a person's
+            `decision` (spam or honest), all the pay `at_stake`, and the kinds of `evidence`.
 
         Example:
             trust.rings()[["workers", "pay"]]
@@ -89,7 +90,8 @@ class EvidenceVerbs(Verbs):
             named: More parameters, by keyword.
 
         Returns:
-            The query's own columns. `attrs["cut"]` says whether there were more rows than the limit.
+            The query's own columns. `attrs["cut"]` says whether there were more rows than the limit, and
+            `attrs["warnings"]` lists the labels, properties and ids that it names and the graph lacks.
 
         Example:
             trust.query("top-suspects", top=5)

@@ -19,6 +19,7 @@ class ReviewVerbs(Verbs):
         role: Role = "worker",
         note: str | None = None,
         reviewer: str | None = None,
+        force: bool = False,
     ) -> "pd.DataFrame":
         """Record a person's verdict. It outranks the model's, at once.
 
@@ -28,6 +29,7 @@ class ReviewVerbs(Verbs):
             role: Which side of the network.
             note: Why.
             reviewer: Who decided. Default: your login name.
+            force: Apply a table's labels even to those who had them before, and were decided otherwise since.
 
         Returns:
             Their rows as they now stand, with the columns of `verdicts`.
@@ -35,16 +37,20 @@ class ReviewVerbs(Verbs):
         Example:
             trust.label("w17", "spam", note="Copied answers.")
         """
-        from trusttrace.jobs.review.label import label
+        from trusttrace.jobs.review.label import label_from_file, review
 
+        if verdict is not None:
+            return review(self.context, source, verdict, role, note, reviewer)
         source = str(source) if isinstance(source, int) else source
-        return label(self.context, source, verdict, role=role, note=note, reviewer=reviewer)
+        return label_from_file(self.context, source, role, note, reviewer, force)
 
     @verb
     def label_ring(
         self, ring: str, decision: str, note: str | None = None, reviewer: str | None = None
     ) -> "pd.DataFrame":
-        """Confirm or clear a ring's members of today. Later members don't inherit it.
+        """Confirm or clear a ring, and label its workers and shills alike.
+
+        Bribed and verified requesters, those who were decided on alone, and later members are left as they are.
 
         Args:
             ring: Its id, from `rings`.
@@ -53,12 +59,12 @@ class ReviewVerbs(Verbs):
             reviewer: Who decided. Default: your login name.
 
         Returns:
-            By member: `role`, `part` and the `decision` stored.
+            By member labelled: `role`, `part` and the `decision` stored.
 
         Example:
             trust.label_ring("ring-1a2b3c4d", "spam")
         """
-        from trusttrace.jobs.review.label import review_ring
+        from trusttrace.jobs.review.rings import review_ring
 
         return review_ring(self.context, ring, decision, note, reviewer)
 
@@ -71,19 +77,22 @@ class ReviewVerbs(Verbs):
             role: Which side of the network.
 
         Returns:
-            By review: `time`, `role`, `identity`, `decision`, `reviewer`, `note`, `ring`, the review that it
-            `reverses`, and whether it is `reversed`.
+            By review: `time`, `role`, `identity`, `decision`, `reviewer`, `note`, `ring` and the id of that
+            decision on the ring (`batch`), the review that it `reverses`, the `model_verdict` at the time, the
+            label `file`, and whether it is `reversed`.
 
         Example:
             trust.reviews("w17")
         """
-        from trusttrace.jobs.review.label import reviews
+        from trusttrace.graph import reviews
 
-        return reviews(self.context, None if id is None else str(id), role)
+        return reviews.listed(self.context.graph, None if id is None else str(id), role)
 
     @verb
     def reverse(self, review_id: str, note: str | None = None, reviewer: str | None = None) -> "pd.DataFrame":
         """Take back a person's decision. It stays on record, and the one before it stands again.
+
+        Where the same decision was made several times in a row, all of them are taken back.
 
         Args:
             review_id (REVIEW): A review's id, from `reviews`.
@@ -115,6 +124,6 @@ class ReviewVerbs(Verbs):
         Example:
             trust.reverse_ring("ring-1a2b3c4d")
         """
-        from trusttrace.jobs.review.label import reverse_ring
+        from trusttrace.jobs.review.rings import reverse_ring
 
         return reverse_ring(self.context, ring, note, reviewer)

@@ -1,5 +1,6 @@
 """Neo4j's values as plain Python: nodes, relationships and paths become dicts and lists."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from neo4j.graph import Node, Path, Relationship
@@ -11,6 +12,20 @@ MAX_VALUES = 20_000_000
 
 _PACKED = ("lookup", "overruled")  # other properties over again
 _TAGS = {"Spam", "Grey"}
+
+
+class FlatNode(dict):
+    """A node's `labels` and properties."""
+
+    is_node = True
+
+
+class FlatPath(list):
+    """A path's nodes and relationships in turn. `forward` says which of these point along it."""
+
+    def __init__(self, steps: Iterable[Any] = (), forward: Iterable[bool] = ()) -> None:
+        super().__init__(steps)
+        self.forward = list(forward)
 
 
 class Flattener:
@@ -27,7 +42,7 @@ class Flattener:
                 return value
             case Node():
                 self._nodes[value.element_id] = value
-                return {"labels": sorted(value.labels)} | self._properties(value)
+                return FlatNode({"labels": sorted(value.labels)} | self._properties(value))
             case Relationship():
                 self._relationships[value.element_id] = value
                 return {"type": value.type} | self._properties(value)
@@ -35,7 +50,9 @@ class Flattener:
                 steps = [
                     step for pair in zip(value.relationships, value.nodes[1:], strict=True) for step in pair
                 ]
-                return self.flatten([value.start_node, *steps])
+                leaving = zip(value.relationships, value.nodes, strict=False)
+                forward = (relationship.start_node == node for relationship, node in leaving)
+                return FlatPath(self.flatten([value.start_node, *steps]), forward)
             case DateTime() | Date():
                 return value.to_native()
             case Time() | Duration():
@@ -63,7 +80,7 @@ class Flattener:
         for relationship in self._relationships.values():
             source, target = (node.element_id if node is not None else None for node in relationship.nodes)
             if source in self._nodes and target in self._nodes:
-                counts = {name: relationship.get(name) for name in ("approved", "decided")}
+                counts = {name: relationship.get(name) for name in ("direct_trust", "decided")}
                 edges.append({"source": source, "target": target, "type": relationship.type} | counts)
         return nodes, edges
 

@@ -1,4 +1,4 @@
-"""The geometry of the timeline and the heat map."""
+"""The geometry of the timeline, the trend lines and the heat map."""
 
 import math
 from collections import Counter
@@ -49,6 +49,19 @@ def timeline(rows: Sequence[Row], hours: int) -> Timeline:
         span=_SPANS.get(hours, f"{hours // 24} days"),
         peak=max(kinds.total() for kinds in counts.values()),
         kinds=set(sum(counts.values(), Counter())),
+    )
+
+
+def trend(values: Sequence[float | None]) -> str:
+    """The points of a line in a box of 100 by 30, whose floor is zero. Missing values are passed over.
+
+    >>> trend([0, None, 2])
+    '0,28 100,2'
+    """
+    known = {place: value for place, value in enumerate(values) if value is not None}
+    peak, last = max(known.values(), default=0) or 1, max(len(values) - 1, 1)
+    return " ".join(
+        f"{100 * place / last:.4g},{28 - 26 * value / peak:.4g}" for place, value in known.items()
     )
 
 

@@ -20,7 +20,7 @@ def _node(kind: str, name: str, verdict: str | None) -> dict[str, Any]:
 
 
 def _edge(source: Row, target: Row, row: Row) -> dict[str, Any]:
-    counts = f"{round(row['approved'], 2):g} of {row['decided']}" if row.get("decided") else row["type"]
+    counts = f"{row['direct_trust']:.2f} over {row['decided']}" if row.get("decided") else row["type"]
     ends = {"source": source["id"], "target": target["id"], "type": row["type"]}
     return {"id": repr(list(ends.values())), **ends, "caption": counts}
 
@@ -41,31 +41,34 @@ def of_pairs(rows: Sequence[Row]) -> Drawing:
     return _drawing((node for pair in ends for node in pair), edges)
 
 
-def of_subgraph(nodes: Sequence[Row], edges: Sequence[Row]) -> Drawing:
+def of_subgraph(nodes: Sequence[Row], edges: Sequence[Row], most: int = MOST_NODES) -> Drawing:
     """From a query's result, cut to what can be read. `more` says whether it was."""
     drawn = {
         node["id"]: _node(node["kind"], node["name"], node["verdict"])
         if node["kind"] in ("worker", "requester")
         else node
-        for node in nodes[:MOST_NODES]
+        for node in nodes[:most]
     }
     inside = [edge for edge in edges if edge["source"] in drawn and edge["target"] in drawn]
     links = (_edge(drawn[edge["source"]], drawn[edge["target"]], edge) for edge in inside[:_MOST_EDGES])
-    return _drawing(drawn.values(), links) | {"more": len(nodes) > MOST_NODES or len(inside) > _MOST_EDGES}
+    return _drawing(drawn.values(), links) | {"more": len(nodes) > most or len(inside) > _MOST_EDGES}
 
 
 def of_paths(paths: Sequence[Sequence[Row]]) -> Drawing:
-    """Paths of one length, from left to right."""
-    columns: dict[int, dict[str, Any]] = {}
-    edges = []
-    for path in paths:
+    """Paths between two accounts, from left to right. An account stands where its longest path has it."""
+    longest = max(len(path) for path in paths) // 2
+    columns: list[list[Row]] = [[] for _ in range(longest + 1)]
+    placed, edges = set(), []
+    for path in sorted(paths, key=len, reverse=True):
         nodes = [_node(role_of(node), node["id"], node.get("verdict")) for node in path[::2]]
         for place, node in enumerate(nodes):
-            columns.setdefault(place, {})[node["id"]] = node
+            if node["id"] not in placed:
+                placed.add(node["id"])
+                columns[place].append(node)
         for pair, edge in zip(pairwise(nodes), path[1::2], strict=True):
             requester, worker = sorted(pair, key=lambda node: node["kind"])
             edges.append(_edge(requester, worker, edge))
-    return _drawing(_in_columns([list(column.values()) for column in columns.values()]), edges)
+    return _drawing(_in_columns(columns), edges)
 
 
 def of_ring(rows: Sequence[Row]) -> Drawing:

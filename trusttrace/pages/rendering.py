@@ -7,7 +7,9 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from trusttrace.options.evidence import SUSPECT
 from trusttrace.pages import charts, drawings
+from trusttrace.pages.results import Link
 
 STYLES = Path(__file__).parent / "styles"
 MISSING = "\N{EN DASH}"
@@ -15,6 +17,15 @@ MISSING = "\N{EN DASH}"
 
 def number(value: float | None, decimals: int = 0) -> str:
     return MISSING if value is None or value != value else f"{value:,.{decimals}f}"
+
+
+def exact(value: float) -> str:
+    """Every digit that a number has, but for the noise in a fraction's last two.
+
+    >>> exact(1234567.89), exact(0.1 + 0.2), exact(2**53 + 1)
+    ('1234567.89', '0.3', '9007199254740993')
+    """
+    return str(value) if isinstance(value, int) else f"{value:.15g}"
 
 
 def percent(share: float | None) -> str:
@@ -46,6 +57,9 @@ def environment(live: bool, *folders: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.filters.update(number=number, percent=percent, counted=counted, when=when)
-    templates.globals.update(live=live, url=url, charts=charts, drawings=drawings)
+    templates.filters.update(zip=zip, number=number, exact=exact, percent=percent, counted=counted, when=when)
+    templates.tests.update(
+        link=lambda value: isinstance(value, Link), node=lambda value: getattr(value, "is_node", False)
+    )
+    templates.globals.update(live=live, url=url, charts=charts, drawings=drawings, SUSPECT=SUSPECT)
     return templates

@@ -16,14 +16,16 @@ from starlette.types import ASGIApp
 
 from trusttrace import errors
 from trusttrace.graph.analyst.readonly import DeadlineError
+from trusttrace.graph.reviews import StaleError
 from trusttrace.jobs.session.context import Context
 from trusttrace.pages.rendering import STYLES
-from trusttrace.web import analysis, console, late_panels, lookups
+from trusttrace.web import analysis, console, late_panels, lookups, workbench
 from trusttrace.web.access import Access
 from trusttrace.web.gate import Gate
 from trusttrace.web.service import Service, page, service_of
 
 _STATUSES = {
+    StaleError: 409,
     errors.NotFoundError: 404,
     errors.InputError: 400,
     errors.UnavailableError: 503,
@@ -48,7 +50,7 @@ def create_app(context: Context, access: Access) -> ASGIApp:
         title="trusttrace", version=version("trusttrace"), docs_url=None, redoc_url=None, lifespan=lifespan
     )
     app.state.service = service
-    for module in (lookups, analysis, console, late_panels):
+    for module in (lookups, analysis, console, late_panels, workbench):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.mount("/styles", StaticFiles(directory=STYLES), "styles")

@@ -1,24 +1,22 @@
 """The console's pages. All that a page shows follows from its address, so any link can be shared."""
 
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import pandas as pd
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import InputError
-from trusttrace.graph.analyst import library
 from trusttrace.graph.analyst.readonly import DeadlineError
 from trusttrace.graph.evidence import accounts, rings
 from trusttrace.graph.evidence.panel import ALL_ROWS
-from trusttrace.graph.evidence.queue import Filters, queue
+from trusttrace.graph.evidence.queue import Filters, loosely, queue, search
 from trusttrace.jobs.evidence import panels
 from trusttrace.jobs.evidence.report import compose
 from trusttrace.options import Role
-from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS
 from trusttrace.pages import drawings
 from trusttrace.pages.rendering import url
 from trusttrace.web.analysis import download
@@ -53,31 +51,31 @@ def queue_csv(service: Connected, filters: Annotated[Filters, Depends()]) -> Res
 
 
 @router.get("/search")
-def search(service: Connected, text: str = "") -> Response:
-    """Straight to the account or ring with this id, or else to those whose ids hold it."""
+def search_page(service: Connected, text: str = "") -> Response:
+    """Straight to the account or ring that is meant, or else a list of those that may be."""
     known = service.scores.current().rows
-    for id in (text, text := text.strip()):
-        if role := next((role for role in ROLES if id in known[role]), None):
-            return RedirectResponse(url(f"/{role}", id=id))
-    if rings.listed(service.graph, text).rows:
-        return RedirectResponse(url("/ring", id=text))
-    role = next((role for role in ROLES if any(text.lower() in id.lower() for id in known[role])), "worker")
-    return RedirectResponse(url("/queue", role=role, search=text, verdict="any", state="any"))
+    if role := next((role for role in ROLES if text in known[role]), None):
+        return RedirectResponse(url(f"/{role}", id=text))
+    found = search(service.graph, text, [*ROLES, "ring"], panels.LISTED)
+    meant = [row for row in found.rows if loosely(row["id"]) == loosely(text)] or found.rows
+    if len({row["id"] for row in meant}) == 1:
+        return RedirectResponse(url(f"/{meant[0]['role']}", id=meant[0]["id"]))
+    return page("search", text=text, found=found)
 
 
 @router.get("/worker")
 def worker_page(service: Connected, id: str) -> Response:
-    return _identity(service, "worker", id)
+    return _account(service, "worker", id)
 
 
 @router.get("/requester")
 def requester_page(service: Connected, id: str) -> Response:
-    return _identity(service, "requester", id)
+    return _account(service, "requester", id)
 
 
-def _identity(service: Service, role: Role, id: str) -> Response:
+def _account(service: Service, role: Role, id: str) -> Response:
     shown = panels.account_panels(service.graph, role, id)
-    return page("identity", role=role, **shown, **service.origin())
+    return page("account", role=role, **shown, **service.origin())
 
 
 @router.get("/graph/neighbours")
@@ -88,7 +86,7 @@ def neighbours(service: Connected, role: Role, id: str, skip: Skip = 0) -> Any:
 
 @router.get("/rings")
 def rings_page(service: Connected) -> Response:
-    return page("rings", rings=rings.listed(service.graph))
+    return page("rings", rings=rings.listed(service.graph), former=rings.listed(service.graph, found=False))
 
 
 @router.get("/ring")
@@ -103,35 +101,18 @@ def paths(
     from_id: str = "",
     to_role: Role = "worker",
     to_id: str = "",
-    edges: Literal["any", "trust"] = "any",
 ) -> Response:
     start, end = (from_role, from_id), (to_role, to_id)
-    found, problem = None, None
-    if from_id and to_id:
-        try:
-            found = panels.paths_between(service.context, start, end, distrust=edges == "any")
-        except (InputError, DeadlineError) as error:  # shown above the form, which keeps what was typed
-            problem = str(error)
-    return page("paths", start=start, end=end, edges=edges, paths=found, problem=problem)
-
-
-@router.get("/query")
-def query_page(request: Request, service: Connected, name: str = "", cypher: str = "") -> Response:
-    folder = service.context.workspace.queries
-    chosen = library.parse(cypher) if cypher else library.find(name or "top-suspects", folder)
-    given = {key.removeprefix("param."): value for key, value in request.query_params.items() if "." in key}
-    is_complete = all(one.default is not None or one.name in given for one in chosen.parameters.values())
-    # A link on another site may fill the editor, but only a person runs it.
-    is_ours = request.headers.get("sec-fetch-site") in ("same-origin", "none")
-    return page(
-        "query",
-        library=library.named(folder),
-        chosen=chosen,
-        given=given,
-        runs=is_complete and is_ours,
-        timeout=TIMEOUT_SECONDS,
-        limit=ROW_LIMIT,
-    )
+    found, problem = {}, None
+    try:
+        if from_id and to_id:
+            start = from_role, panels.meant_id(service.graph, from_role, from_id)
+            end = to_role, panels.meant_id(service.graph, to_role, to_id)
+            for kind in ("trust", "distrust"):
+                found[kind] = panels.paths_between(service.context, start, end, distrust=kind == "distrust")
+    except (InputError, DeadlineError) as error:  # shown under the form, which keeps what was typed
+        problem = str(error)
+    return page("paths", start=start, end=end, paths=found, problem=problem)
 
 
 @router.get("/report")

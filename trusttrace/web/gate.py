@@ -1,17 +1,19 @@
 """What every request passes first: Host and Origin, the token, and the limits on its body."""
 
+import io
 import re
 import time
 from collections.abc import Callable
 from urllib.parse import quote, urlencode
 
-import numpy as np
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from trusttrace.errors import InputError
+from trusttrace.ingest.formats.json_limits import check_json
 from trusttrace.ingest.limits import JSON_DEPTH
-from trusttrace.web.access import Access, Right
+from trusttrace.web.access import Access, Right, is_loopback
 from trusttrace.web.metrics import Metrics
 
 BODY_BYTES = 16 * 2**20
@@ -21,7 +23,6 @@ _OPEN = re.compile(r"/static/|/styles/")
 _FOR_LOOKUPS = re.compile(
     r"/api/(workers|requesters|scores|trust|rings|recommendations)\b|/metrics\Z|/openapi\.json\Z"
 )
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _HEADERS = [
     (
         b"content-security-policy",
@@ -107,11 +108,23 @@ class Gate:
         response = RedirectResponse(
             "/" + quote(request.scope["path"].lstrip("/")) + (rest and f"?{rest}"), 303
         )
-        secure = request.scope["scheme"] == "https"
         response.set_cookie(
-            self._access.cookie, self._access.session, SESSION_SECONDS, httponly=True, secure=secure
+            self._access.cookie,
+            self._access.session,
+            SESSION_SECONDS,
+            httponly=True,
+            secure=_is_encrypted(request),
         )
         return response
+
+
+def _is_encrypted(request: Request) -> bool:
+    """Whether the browser came by HTTPS, perhaps to a proxy. A false yes harms no one but whoever claims it."""
+    headers = request.headers
+    forwarded = f"{headers.get('x-forwarded-proto', '')} {headers.get('forwarded', '')}"
+    # A proxy may say nothing. But browsers send Sec-Fetch-Site only over HTTPS, or to their own machine.
+    is_implied = "sec-fetch-site" in headers and not is_loopback(request.url.hostname or "")
+    return request.scope["scheme"] == "https" or "https" in forwarded.lower() or is_implied
 
 
 async def _body(request: Request) -> bytes:
@@ -123,19 +136,12 @@ async def _body(request: Request) -> bytes:
         body += chunk
         if len(body) > BODY_BYTES:
             raise too_large
-    if body.count(b"[") + body.count(b"{") > JSON_DEPTH and _depth(bytes(body)) > JSON_DEPTH:
-        raise Refusal(400, f"The request's JSON is nested over {JSON_DEPTH} deep, which is the limit.")
+    try:
+        if body.count(b"[") + body.count(b"{") > JSON_DEPTH:  # spares nearly every lookup the scan
+            check_json(io.BytesIO(body), "The request's body")
+    except InputError as error:
+        raise Refusal(400, str(error)) from error
     return bytes(body)
-
-
-def _depth(text: bytes) -> int:
-    marks = np.frombuffer(
-        text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE), "S1"
-    )
-    outside = marks[~np.logical_xor.accumulate(marks == b'"') & (marks != b'"')]
-    return int(
-        np.where((outside == b"[") | (outside == b"{"), np.int32(1), np.int32(-1)).cumsum().max(initial=0)
-    )
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:

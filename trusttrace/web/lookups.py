@@ -14,8 +14,8 @@ from trusttrace.errors import InputError
 from trusttrace.graph.evidence import rings as stored_rings
 from trusttrace.ids import MOST_IDS, not_in_graph
 from trusttrace.ingest.limits import ID_BYTES
-from trusttrace.jobs.evidence import panels
 from trusttrace.jobs.picking.context_trust import context_trust
+from trusttrace.jobs.review.rings import RingState
 from trusttrace.jobs.serving.score_copy import Held
 from trusttrace.options import Role
 from trusttrace.web import schemas
@@ -125,9 +125,8 @@ def rings(service: Connected) -> Any:
 @router.get("/api/rings/{id}", response_model=schemas.RingWithMembers)
 def ring(service: Connected, id: str) -> Any:
     """A ring with its members."""
-    found = stored_rings.one(service.graph, id)
-    members = stored_rings.members(service.graph, found).rows
-    return {**found, "members": members, "membership": panels.membership(members)} | service.origin()
+    state = RingState.read(service.graph, id)
+    return {**state.ring, "members": state.members.rows, "membership": state.membership} | service.origin()
 
 
 @router.get("/api/recommendations", response_model=schemas.Recommendations)

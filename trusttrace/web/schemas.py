@@ -35,12 +35,20 @@ class QuerySaved(Asked):
     replace: bool = False
 
 
+class Seen(Asked):
+    verdict: Verdict
+    reviews: int = Field(ge=0, lt=2**63, description="How many reviews it had, reversals included.")
+
+
 class Decision(Asked):
     subject: Role | Literal["ring", "review"] = "worker"
     id: str
     decision: Literal["confirm", "clear", "verify", "unverify", "grey", "distrusted", "reverse"]
     reviewer: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
     note: str | None = Field(None, max_length=10_000)
+    seen: Seen | None = Field(
+        None, description="An account's state, as you saw it. If it has changed since: 409."
+    )
     membership: str | None = Field(None, description="A ring's, as you saw it. If it has changed since: 409.")
 
 
@@ -104,12 +112,16 @@ class PairTrust(Origin):
 
 class Ring(BaseModel):
     ring: str
-    kind: Literal["approval", "copying"]
+    kind: str = Field(description="The first of its kinds of evidence.")
+    evidence: list[str]
     workers: int
     shills: int
     bribed: int
     approvals: float
     pay: float | None
+    at_stake: float | None
+    decision: Literal["spam", "honest"] | None = Field(description="A person's, if one is in force.")
+    found: bool = Field(description="False if it was decided on, and the last screen no longer finds it.")
 
 
 class Rings(Origin):

@@ -51,5 +51,9 @@ async def connected(request: Request) -> Service:
 Connected = Annotated[Service, Depends(connected)]
 
 
+def rendered(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
+
+
 def page(template: str, /, status: int = 200, **values: Any) -> HTMLResponse:
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values), status)
+    return HTMLResponse(rendered(template, **values), status)

@@ -5,7 +5,7 @@ too, so a query must pass both checks.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from trusttrace.errors import InputError
@@ -45,7 +45,7 @@ def _refusal(what: str) -> InputError:
     return InputError(f"Queries are read-only, and this one {what}. Nothing was run.")
 
 
-def code_of(cypher: str) -> str:
+def code_of(cypher: str, for_string: Callable[[str], str] = lambda string: "''") -> str:
     """The query without its comments and the contents of its strings, and with quoted names made plain."""
 
     def blank(match: re.Match[str]) -> str:
@@ -53,7 +53,7 @@ def code_of(cypher: str) -> str:
             raise InputError(f"The query opens {match['unclosed']} and never closes it.")
         if match["name"]:
             return " " + re.sub(r"[^\w.]", "_", match["name"][1:-1]) + " "
-        return "''" if match["string"] else " "
+        return for_string(match["string"]) if match["string"] else " "
 
     # Cypher knows more kinds of space than `\s` does.
     return re.sub(r"[^\w!-~]", " ", _QUOTED.sub(blank, cypher))

@@ -3,12 +3,13 @@
 Neo4j's own timeout is looked at only between rows, so one long expression can outlive it for ever.
 """
 
+import logging
 import re
 import secrets
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +24,7 @@ from trusttrace.graph.connection import Address, Graph, Result, has_code
 from trusttrace.graph.values import Flattener
 
 _CHOKED_SECONDS = 10
+_TERMINATE_TRIES = 6
 _OVERDUE = ("TransactionTimedOut", "Terminated")
 _TOO_LARGE = ("OutOfMemory", "MemoryLimit", "StackOverFlow")
 _MISTAKEN = (
@@ -33,6 +35,9 @@ _MISTAKEN = (
     "Forbidden",
 )
 _POSITION = re.compile(r"\(line (\d+), column \d+ \(offset: \d+\)\)")
+
+# We report Neo4j's warnings ourselves. With no handler, Python would also print the driver's copy of each.
+logging.getLogger("neo4j.notifications").addHandler(logging.NullHandler())
 
 
 class DeadlineError(TrustTraceError):
@@ -52,6 +57,7 @@ class Answer:
     seconds: float
     nodes: list[dict[str, Any]]  # every node and relationship in the rows, once
     edges: list[dict[str, Any]]
+    warnings: list[str]
 
 
 def run(
@@ -61,20 +67,35 @@ def run(
     timeout: float,
     limit: int,
     abandoned: Callable[[str], object],
+    cancelled: Future[None] | None = None,
 ) -> Answer:
-    """Answer or fail within `timeout` seconds. A query left running is passed to `abandoned`, by its mark."""
+    """Answer or fail within `timeout` seconds. A query left running is passed to `abandoned`, by its mark.
+
+    Settling `cancelled` ends the query.
+    """
     guard.check_text(cypher)
     mark = secrets.token_hex(8)
     answer = _in_background(
         address, lambda graph: _fetch(graph, cypher, dict(parameters), timeout, limit, mark)
     )
+    awaited: list[Future[Any]] = [answer, cancelled] if cancelled else [answer]
     try:
-        return answer.result(timeout)
-    except TimeoutError:
-        raise DeadlineError(timeout) from None
+        if not wait(awaited, timeout, FIRST_COMPLETED).done:
+            raise DeadlineError(timeout)
+        if answer.done():
+            return answer.result()
+        _terminate(address, mark, answer)
+        raise InputError("The query was cancelled.")
     finally:
         if not answer.done():  # overdue, or the caller was interrupted
             abandoned(mark)
+
+
+def _terminate(address: Address, mark: str, answer: Future[Answer]) -> None:
+    for _ in range(_TERMINATE_TRIES):  # at the first try, its transaction may not have begun
+        _in_background(address, lambda graph: graph.read("analyst/terminate", mark=mark))
+        if wait([answer], 0.5).done:
+            return
 
 
 def is_running(address: Address, mark: str) -> bool:
@@ -111,9 +132,15 @@ def check(graph: Graph, cypher: str, timeout: float) -> None:
         raise _explained(graph, error, timeout) from error
 
 
-def _check_plan(transaction: neo4j.Transaction, cypher: str, parameters: dict[str, Any]) -> None:
+def _check_plan(transaction: neo4j.Transaction, cypher: str, parameters: dict[str, Any]) -> list[str]:
+    """Refuse a plan that does more than read. Return Neo4j's warnings of labels and properties that it lacks."""
     summary = transaction.run(f"EXPLAIN\n{cypher}", parameters).consume()
     guard.check_plan(summary.query_type, summary.plan)
+    return [
+        status.status_description.removeprefix("warn: ")
+        for status in summary.gql_status_objects
+        if status.classification == neo4j.NotificationClassification.UNRECOGNIZED
+    ]
 
 
 def _fetch(
@@ -123,9 +150,9 @@ def _fetch(
     flattener = Flattener()
     try:
         # Leaving the session rolls the transaction back.
-        with graph.session() as session:
+        with graph.session(warnings=True) as session:
             transaction = session.begin_transaction({"trusttrace_query": mark}, timeout)
-            _check_plan(transaction, cypher, parameters)
+            warnings = list(dict.fromkeys(_check_plan(transaction, cypher, parameters)))
             result = transaction.run(cypher, parameters)
             records = iter(result)
             rows = [[flattener.flatten(value) for value in record] for record in islice(records, limit)]
@@ -135,7 +162,7 @@ def _fetch(
         raise _explained(graph, error, timeout) from error
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"A parameter or a result can't pass between Python and Neo4j: {error}") from error
-    return Answer(columns, rows, cut, time.perf_counter() - started, *flattener.subgraph())
+    return Answer(columns, rows, cut, time.perf_counter() - started, *flattener.subgraph(), warnings)
 
 
 def _explained(graph: Graph, error: Exception, timeout: float) -> TrustTraceError:

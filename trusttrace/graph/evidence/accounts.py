@@ -6,7 +6,7 @@ from trusttrace.analytics.detection.rings import RARE
 from trusttrace.analytics.network.bipartite import opposite
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.evidence.panel import ALL_ROWS, Panel, read_panel
-from trusttrace.graph.schema import conventions
+from trusttrace.graph.values import Flattener
 from trusttrace.ids import not_in_graph
 from trusttrace.options import Role
 
@@ -24,7 +24,8 @@ _TIES = {
 class Account(TypedDict):
     node: dict[str, Any]  # its properties
     is_member: bool  # of the ring that it names; otherwise it is only approved by that ring
-    has_twin: bool
+    reviews: int
+    twin: dict[str, Any] | None  # the verdict and label of the other role's account with this id
 
 
 class Dealings(TypedDict):
@@ -73,13 +74,11 @@ def account(graph: Graph, role: Role, id: str) -> Panel[Account]:
 
 
 def record(graph: Graph, role: Role, id: str) -> Panel[Dealings]:
-    return read_panel(graph, "evidence/accounts/record", role, id=id, same_ids=_same_ids(graph))
+    return read_panel(graph, "evidence/accounts/record", role, id=id)
 
 
 def timeline(graph: Graph, role: Role, id: str, hours: int) -> Panel[Record]:
-    return read_panel(
-        graph, "evidence/accounts/timeline", role, id=id, hours=hours, same_ids=_same_ids(graph)
-    )
+    return read_panel(graph, "evidence/accounts/timeline", role, id=id, hours=hours)
 
 
 def partners(graph: Graph, role: Role, id: str, top: int = ALL_ROWS) -> Panel[Partner]:
@@ -87,15 +86,11 @@ def partners(graph: Graph, role: Role, id: str, top: int = ALL_ROWS) -> Panel[Pa
 
 
 def shared_identifiers(graph: Graph, role: Role, id: str) -> Panel[SharedIdentifier]:
-    return read_panel(
-        graph, "evidence/accounts/identifiers", role, id=id, rare=RARE, same_ids=_same_ids(graph)
-    )
+    return read_panel(graph, "evidence/accounts/identifiers", role, id=id, rare=RARE)
 
 
 def related(graph: Graph, role: Role, ids: list[str], top: int) -> Panel[Lead]:
-    return read_panel(
-        graph, "evidence/accounts/related", role, ids=ids, top=top, same_ids=_same_ids(graph), **_TIES
-    )
+    return read_panel(graph, "evidence/accounts/related", role, ids=ids, top=top, **_TIES)
 
 
 def neighbours(graph: Graph, role: Role, id: str, skip: int, top: int) -> Panel[Record]:
@@ -116,9 +111,16 @@ def decisions(graph: Graph, role: Role, id: str, top: int) -> Panel[Record]:
     return read_panel(graph, "evidence/accounts/decisions", role, id=id, top=top)
 
 
+def among(graph: Graph, ids: dict[Role, list[str]], partners: int) -> tuple[list[Record], list[Record]]:
+    """Nodes and edges to draw. Accounts with no edge between them bring up to `partners` of theirs."""
+    flattener = Flattener()
+    flattener.flatten(
+        graph.read(
+            "evidence/accounts/among", workers=ids["worker"], requesters=ids["requester"], top=partners
+        )
+    )
+    return flattener.subgraph()
+
+
 def trusted_workers(graph: Graph, requester: str) -> list[str]:
     return graph.read("evidence/accounts/trusted_workers", id=requester)[0]["workers"]
-
-
-def _same_ids(graph: Graph) -> bool:
-    return bool(conventions(graph).same_ids)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from trusttrace.graph.analyst import library
+from trusttrace.graph.analyst import query_text
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.schema import conventions
 from trusttrace.graph.statements import statement
 from trusttrace.graph.values import Flattener
 from trusttrace.options import Role
@@ -24,14 +25,17 @@ class Panel(Generic[Row]):
 
     @property
     def pasteable(self) -> str:
-        return library.pasteable(self.cypher, self.parameters)
-
-    @property
-    def editable(self) -> str:
-        return library.with_defaults(self.cypher, self.parameters)
+        return query_text.pasteable(self.cypher, self.parameters)
 
 
 def read_panel(graph: Graph, name: str, role: Role | None = None, /, **parameters: Any) -> Panel[Any]:
+    """Run a named statement. The graph's `$same_ids` and the built-in parameters are set where it uses them."""
     cypher = statement(name, role)
-    parameters |= {key: one.default for key, one in library.BUILT_IN.items() if f"${key}" in cypher}
+    parameters |= {key: value for key, value in query_text.BUILT_IN.items() if f"${key}" in cypher}
+    if "$same_ids" in cypher:
+        parameters["same_ids"] = bool(conventions(graph).same_ids)
+    return run_panel(graph, cypher, parameters)
+
+
+def run_panel(graph: Graph, cypher: str, parameters: dict[str, Any]) -> Panel[Any]:
     return Panel(Flattener().flatten(graph.run(cypher, parameters)), cypher, parameters)

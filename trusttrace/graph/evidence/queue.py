@@ -1,4 +1,4 @@
-"""The accounts that wait for a person, by what is at stake."""
+"""Finding accounts: the review queue, and search."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -15,11 +15,14 @@ class Filters:
     verdict: Verdict | Literal["suspects", "warned", "any"] = "suspects"
     state: Literal["open", "decided", "any"] = "open"
     ring: str = ""
+    part: Literal["", "worker", "shill", "bribed"] = ""  # in that ring
     search: str = ""
 
 
 def queue(graph: Graph, filters: Filters, top: int, skip: int = 0) -> Panel[Record]:
-    groups = {"suspects": SUSPECT, "warned": (), "any": get_args(Verdict)}
+    everyone = get_args(Verdict)
+    # One who was cleared is a suspect no more, but belongs among the decided.
+    groups = {"suspects": everyone if filters.state == "decided" else SUSPECT, "warned": (), "any": everyone}
     return read_panel(
         graph,
         "evidence/accounts/queue",
@@ -27,8 +30,19 @@ def queue(graph: Graph, filters: Filters, top: int, skip: int = 0) -> Panel[Reco
         verdicts=list(groups.get(filters.verdict, [filters.verdict])),
         early_warning=filters.verdict == "warned",
         decided={"open": [False], "decided": [True], "any": [False, True]}[filters.state],
-        ring=filters.ring,
-        search=filters.search,
+        ring=loosely(filters.ring),
+        part=filters.part,
+        search=loosely(filters.search),
         skip=skip,
         top=top,
     )
+
+
+def search(graph: Graph, text: str, roles: list[str], top: int) -> Panel[Record]:
+    """Those of these `roles` (worker, requester, ring) whose ids hold the text."""
+    return read_panel(graph, "evidence/accounts/search", search=loosely(text), roles=roles, top=top)
+
+
+def loosely(text: str) -> str:
+    """Typed text as it is compared with ids: in lower case, and with no spaces."""
+    return "".join(text.lower().split())

@@ -4,9 +4,12 @@ from typing import TypedDict
 
 from trusttrace.analytics.detection.rings import RARE
 from trusttrace.errors import NotFoundError
+from trusttrace.graph.analyst import library
 from trusttrace.graph.connection import Graph, Record
-from trusttrace.graph.evidence.panel import Panel, read_panel
+from trusttrace.graph.evidence.panel import Panel, read_panel, run_panel
 from trusttrace.options import Role
+
+_DRAWN = 22
 
 
 class Ring(TypedDict):
@@ -17,11 +20,17 @@ class Ring(TypedDict):
     bribed: int
     approvals: float
     pay: float | None
+    at_stake: float | None  # all the approved pay of its workers, or that of its raters if it has no workers
+    evidence: list[str]  # the kinds that hold it together
+    reasons: list[str]  # a sentence for each
     shared_identifiers: int
     worker_ids: list[str]
     shill_ids: list[str]
     bribed_ids: list[str]
-    open: int
+    decision: str | None  # spam or honest, where a person's decision is in force
+    open: int  # its workers and shills whom no one has decided on
+    found: bool  # by the last screen
+    node: str  # the id of the node that its members are joined to
 
 
 class Member(TypedDict):
@@ -30,33 +39,53 @@ class Member(TypedDict):
     part: str
     verdict: str
     label: str | None
+    spared: str | None  # why a decision on the whole ring leaves it alone
+    reviews: int
 
 
-def listed(graph: Graph, ring: str | None = None) -> Panel[Ring]:
-    return read_panel(graph, "evidence/rings/list", ring=ring, rare=RARE)
+def listed(graph: Graph, ring: str | None = None, found: bool = True) -> Panel[Ring]:
+    """One ring, or all that the last screen found, or else all that it didn't and that were decided on."""
+    return read_panel(graph, "evidence/rings/list", ring=ring, found=found, rare=RARE)
 
 
-def one(graph: Graph, ring: str) -> Ring:
-    if not (found := listed(graph, ring).rows):
+def one(graph: Graph, ring: str) -> Panel[Ring]:
+    if not (found := listed(graph, ring)).rows:
         raise NotFoundError(f"There is no ring {ring!r}. `trusttrace rings` lists them.")
-    return found[0]
+    return found
 
 
 def members(graph: Graph, ring: Ring) -> Panel[Member]:
-    return read_panel(graph, "evidence/rings/members", ring=ring["ring"])
+    return read_panel(graph, "evidence/rings/members", ring=ring["node"])
 
 
-def edges(graph: Graph, ring: Ring, top: int) -> Panel[Record]:
-    return read_panel(graph, "evidence/rings/edges", ring=ring["ring"], top=top)
+def rated(graph: Graph, ring: Ring) -> list[str]:
+    """For a ring with no workers, those whom most of its raters deal with. Its work is then theirs."""
+    return (
+        [] if ring["workers"] else graph.read("evidence/rings/rated", ring=ring["node"], top=_DRAWN)[0]["ids"]
+    )
 
 
-def record(graph: Graph, ring: Ring) -> Panel[Record]:
-    return read_panel(graph, "evidence/rings/record", ring=ring["ring"])
+def edges(graph: Graph, ring: Ring, rated: list[str]) -> Panel[Record]:
+    return read_panel(graph, "evidence/rings/edges", ring=ring["node"], rated=rated, top=_DRAWN)
 
 
-def timeline(graph: Graph, ring: Ring, hours: int) -> Panel[Record]:
-    return read_panel(graph, "evidence/rings/timeline", ring=ring["ring"], hours=hours)
+def record(graph: Graph, ring: Ring, rated: list[str]) -> Panel[Record]:
+    return read_panel(graph, "evidence/rings/record", ring=ring["node"], rated=rated)
 
 
-def decisions(graph: Graph, ring: Ring, top: int) -> Panel[Record]:
-    return read_panel(graph, "evidence/rings/decisions", ring=ring["ring"], top=top)
+def timeline(graph: Graph, ring: Ring, rated: list[str], hours: int) -> Panel[Record]:
+    return read_panel(graph, "evidence/rings/timeline", ring=ring["node"], rated=rated, hours=hours)
+
+
+def evidence(graph: Graph, ring: Ring) -> dict[str, Panel[Record]]:
+    """The details of each kind of its evidence that has a query in the library, by the query's question."""
+    queries = (library.shipped(f"ring-{kind}") for kind in ring["evidence"] if ring["found"])
+    return {
+        query.title: run_panel(graph, query.cypher, query.bind({"ring": ring["ring"]}))
+        for query in queries
+        if query
+    }
+
+
+def decisions(graph: Graph, ring: Ring) -> Panel[Record]:
+    return read_panel(graph, "evidence/rings/decisions", ring=ring["ring"])

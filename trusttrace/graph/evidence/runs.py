@@ -5,11 +5,30 @@ from typing import Any, TypedDict
 from trusttrace.errors import NotFoundError
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.evidence.panel import Panel, read_panel
+from trusttrace.options import Role
 
 
 class RunAndBefore(TypedDict):
     run: dict[str, Any]
     before: dict[str, Any] | None  # the one that was published before it
+
+
+class Backlog(TypedDict):
+    """How the reviewing stands. Each run stores it, which gives its course over time."""
+
+    open: int  # suspect workers whom no one has decided on
+    at_stake: float  # their pay, times their spam probability
+    paid_to_confirmed: float
+    reviewed: int  # accounts that the model and a person have both judged
+    overturned: int
+
+
+def backlog(graph: Graph) -> Panel[Backlog]:
+    return read_panel(graph, "evidence/runs/backlog")
+
+
+def verdict_counts(graph: Graph, role: Role) -> Panel[Record]:
+    return read_panel(graph, "evidence/runs/verdicts", role)
 
 
 def listed(graph: Graph, top: int) -> Panel[Record]:

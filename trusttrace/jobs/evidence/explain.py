@@ -73,6 +73,8 @@ def _ring(graph: Graph, name: str, id: str) -> Iterator[Piece]:
             size += f", {ring['shills']:,} shills and {ring['bribed']:,} bribed requesters"
         tie = "A member of" if member else "Not a member, but approved by"
         yield Piece("ring", name, ring["workers"], f"{tie} this {ring['kind']} ring of {size}.")
+        for kind, reason in zip(ring["evidence"], ring["reasons"], strict=False):
+            yield Piece("ring", kind, None, reason)
 
 
 def _identifiers(graph: Graph, role: Role, id: str) -> list[Piece]:

@@ -1,28 +1,31 @@
 """What the console and the report show of a run, an account or a ring, each part with the Cypher behind it."""
 
-import hashlib
-import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
-from trusttrace.errors import InputError
+from trusttrace.analytics.network.bipartite import ROLES
+from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph import schema
+from trusttrace.graph.analyst.query_text import parse, pasteable
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.evidence import accounts, paths, rings, runs
+from trusttrace.graph.evidence import accounts, paths, queue, rings, runs
 from trusttrace.graph.evidence.panel import Panel
 from trusttrace.graph.screening.runs import last_published
+from trusttrace.ids import not_in_graph, some
 from trusttrace.jobs.evidence.query import answer
+from trusttrace.jobs.review.rings import RingState
 from trusttrace.jobs.session.context import Context
 from trusttrace.models.detector import attribution
 from trusttrace.options import Role
-from trusttrace.pages import charts
+from trusttrace.pages import charts, results
 
 NEIGHBOURS = 20
 LISTED = 100
 _FELLOWS = 8
-_RING_WORKERS = 22
-_RUNS = 8
+_RUNS = 30
+_SUGGESTED = 5
 _PATHS = 12
 _PATH_SECONDS = 10
 
@@ -30,17 +33,16 @@ _PATH_SECONDS = 10
 def run_panels(graph: Graph, run: str | None = None) -> dict[str, Any]:
     """A run, by default the last published, and what it changed. Before the first, `run` is None."""
     latest, _ = last_published(graph)
-    shown = {"runs": runs.listed(graph, _RUNS), "run": None, "latest": latest}
+    shown: dict[str, Any] = {"runs": runs.listed(graph, _RUNS), "run": None, "latest": latest}
     if (run := run or latest) is None:
         return shown
     record = runs.one(graph, run)
-    return {
-        **shown,
-        **record.rows[0],
-        "record": record,
-        "changes": runs.changes(graph, record.rows[0]),
-        "rings": rings.listed(graph) if run == latest else None,
-    }
+    shown |= {**record.rows[0], "record": record, "changes": runs.changes(graph, record.rows[0])}
+    if run != latest:
+        return shown | {"rings": None, "counts": None, "backlog": None}
+    # People's decisions count at once, so the last run is shown as things stand now.
+    counts = {role: runs.verdict_counts(graph, role) for role in ROLES}
+    return shown | {"rings": rings.listed(graph), "counts": counts, "backlog": runs.backlog(graph)}
 
 
 def account_panels(graph: Graph, role: Role, id: str) -> dict[str, Any]:
@@ -63,24 +65,27 @@ def account_panels(graph: Graph, role: Role, id: str) -> dict[str, Any]:
     }
 
 
-def membership(members: list[rings.Member]) -> str:
-    """A value that changes whenever a ring's members or their verdicts do."""
-    listed = sorted([row["role"], row["id"], row["part"], row["verdict"]] for row in members)
-    return hashlib.sha256(json.dumps(listed).encode()).hexdigest()
-
-
 def ring_panels(graph: Graph, id: str) -> dict[str, Any]:
-    ring = rings.one(graph, id)
-    members = rings.members(graph, ring)
+    state = RingState.read(graph, id)
+    rated = rings.rated(graph, state.ring)
     return {
-        "ring": ring,
-        "members": members,
-        "membership": membership(members.rows),
-        "edges": rings.edges(graph, ring, _RING_WORKERS),
-        "record": rings.record(graph, ring),
-        "timeline": _in_bars(partial(rings.timeline, graph, ring)),
-        "decisions": rings.decisions(graph, ring, LISTED),
+        "ring": state.ring,
+        "listing": state.listing,
+        "members": state.members,
+        "decisions": state.decisions,
+        "membership": state.membership,
+        "edges": rings.edges(graph, state.ring, rated),
+        "record": rings.record(graph, state.ring, rated),
+        "evidence": {
+            question: (panel, _linked(panel)) for question, panel in rings.evidence(graph, state.ring).items()
+        },
+        "timeline": _in_bars(partial(rings.timeline, graph, state.ring, rated)),
     }
+
+
+def _linked(panel: Panel) -> list[list[Any]]:
+    rows = [list(row.values()) for row in panel.rows[:LISTED]]
+    return results.linked(list(panel.rows[0]), rows, {}, {}) if rows else []
 
 
 def _in_bars(timeline: Callable[[int], Panel]) -> Panel:
@@ -93,15 +98,24 @@ def _in_bars(timeline: Callable[[int], Panel]) -> Panel:
 def workers_of(graph: Graph, subject: Role | Literal["ring"], id: str) -> list[str]:
     """A worker itself, a ring's workers, or those whom a requester trusts."""
     if subject == "ring":
-        return rings.one(graph, id)["worker_ids"]
+        return rings.one(graph, id).rows[0]["worker_ids"]
     return [id] if subject == "worker" else accounts.trusted_workers(graph, id)
+
+
+def meant_id(graph: Graph, role: Role, text: str) -> str:
+    """The id that was typed, or else the one id that it is a part or a loose spelling of."""
+    with suppress(NotFoundError):
+        return accounts.account(graph, role, text).rows[0]["node"]["id"]
+    ids = [row["id"] for row in queue.search(graph, text, [role], _SUGGESTED).rows]
+    ids = [id for id in ids if queue.loosely(id) == queue.loosely(text)] or ids
+    if len(ids) != 1:
+        raise not_in_graph(role, text, f"Did you mean {some(ids)}?" if ids else "")
+    return ids[0]
 
 
 def paths_between(context: Context, start: tuple[Role, str], end: tuple[Role, str], distrust: bool) -> Panel:
     if start == end:
         raise InputError("Choose two different accounts.")
-    for role, id in (start, end):
-        accounts.account(context.graph, role, id)
     cypher, parameters = paths.query_between(start, end, distrust, _PATHS)
-    found = answer(context, cypher, parameters, _PATH_SECONDS, _PATHS)
+    found = answer(context, parse(pasteable(cypher, parameters)), {}, _PATH_SECONDS, _PATHS)
     return Panel([{"path": path} for (path,) in found.rows], cypher, parameters)

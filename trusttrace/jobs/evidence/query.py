@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +11,8 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.graph.analyst import library, readonly
+from trusttrace.graph.analyst.pitfalls import pitfalls
+from trusttrace.graph.analyst.query_text import BUILT_IN, Query, parse, pasteable
 from trusttrace.jobs.session import runaway
 from trusttrace.jobs.session.context import Context
 from trusttrace.options.evidence import TIMEOUT_SECONDS
@@ -17,19 +21,29 @@ from trusttrace.progress import log
 _LONGEST_SECONDS = 24 * 3600
 
 
+def find(context: Context, query: str) -> Query:
+    return library.find(query, context.workspace.queries)
+
+
 def answer(
-    context: Context, query: str, parameters: Mapping[str, Any], timeout: float, limit: int
+    context: Context,
+    query: Query,
+    parameters: Mapping[str, Any],
+    timeout: float,
+    limit: int,
+    cancelled: Future[None] | None = None,
 ) -> readonly.Answer:
-    """A query's rows, with the subgraph in them."""
+    """A query's rows, with the subgraph in them, and any reasons to doubt them."""
     if not 0 < timeout <= _LONGEST_SECONDS:
         raise InputError(f"The timeout is a number of seconds above 0, up to {_LONGEST_SECONDS:,}.")
     if not 1 <= limit < 2**63:
         raise InputError("The row limit is a whole number from 1 up.")
-    found = library.find(query, context.workspace.queries)
-    values = found.bind(parameters)
-    address = context.graph.address
+    graph, values = context.graph, query.bind(parameters)
     abandoned = partial(runaway.watch, context, deadline=time.time() + timeout)
-    return readonly.run(address, found.cypher, values, timeout, limit, abandoned)
+    found = readonly.run(graph.address, query.statement, values, timeout, limit, abandoned, cancelled)
+    # The library is spelt right, and Neo4j would warn of every label that this graph has no use for yet.
+    warnings = [] if query.name and not query.saved else found.warnings
+    return replace(found, warnings=[*warnings, *pitfalls(graph, query, values)])
 
 
 def table(found: readonly.Answer) -> pd.DataFrame:
@@ -48,32 +62,34 @@ def _column(values: list[Any]) -> pd.Series:
 def query(
     context: Context, query: str, parameters: Mapping[str, Any], timeout: float, limit: int
 ) -> pd.DataFrame:
-    found = answer(context, query, parameters, timeout, limit)
+    found = answer(context, find(context, query), parameters, timeout, limit)
+    for warning in found.warnings:
+        log.warning("%s", warning)
     if found.cut:
         log.warning("The result was cut at %s rows. Raise the row limit to see more.", f"{limit:,}")
     rows = table(found)
-    rows.attrs["cut"] = found.cut
+    rows.attrs = {"cut": found.cut, "warnings": found.warnings}
     return rows
 
 
 def queries(context: Context) -> pd.DataFrame:
     """The queries that run by name: those saved in the workspace, then the library's."""
-    rows = [
-        (query.name, query.title, ", ".join(map(str, query.parameters.values())), query.saved)
-        for query in library.named(context.workspace.queries)
-    ]
+    rows = []
+    for query in library.named(context.workspace.queries):
+        own = [str(one) for one in query.parameters.values() if one.name not in BUILT_IN]
+        rows.append((query.name, query.problem or query.title, ", ".join(own), query.saved))
     return pd.DataFrame(rows, columns=["query", "question", "parameters", "saved"]).set_index("query")
 
 
-def save_query(context: Context, name: str, cypher: str, replace: bool) -> None:
+def save_query(context: Context, name: str, cypher: str, overwrite: bool) -> None:
     """Keep a query in the workspace, to run by name. One that isn't a valid read is refused."""
-    readonly.check(context.graph, cypher, TIMEOUT_SECONDS)
-    library.save(name, cypher, context.workspace.queries, replace)
+    readonly.check(context.graph, parse(cypher).statement, TIMEOUT_SECONDS)
+    library.save(name, cypher, context.workspace.queries, overwrite)
     log.info("Saved the query %s.", name)
 
 
 def query_text(context: Context, query: str, parameters: Mapping[str, Any]) -> str:
     """A query with its parameters set, to paste into Neo4j's own tools."""
-    found = library.find(query, context.workspace.queries)
-    needed = {name: "" for name, parameter in found.parameters.items() if parameter.default is None}
-    return library.pasteable(found.cypher, found.bind(needed | dict(parameters)))
+    found = find(context, query)
+    needed = {name: "" for name, parameter in found.parameters.items() if parameter.is_required}
+    return pasteable(found.statement, found.bind(needed | dict(parameters)))

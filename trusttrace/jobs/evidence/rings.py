@@ -9,12 +9,15 @@ from trusttrace.progress import log
 
 MEMBERS = ["worker_ids", "shill_ids", "bribed_ids"]
 COLUMNS = ["ring", "kind", "workers", "shills", "bribed", "approvals", "pay", "shared_identifiers", *MEMBERS]
+COLUMNS += ["decision", "at_stake", "evidence"]
 
 
 def rings(context: Context, ring: str | None) -> pd.DataFrame:
     graph = context.graph
-    found = stored_rings.listed(graph).rows if ring is None else [stored_rings.one(graph, ring)]
+    found = (stored_rings.listed(graph) if ring is None else stored_rings.one(graph, ring)).rows
     if not found:
         run, _ = runs.last_published(graph)
         log.info("The last screen found no rings." if run else "Run `trusttrace screen` to look for rings.")
+    elif not found[0]["found"]:
+        log.info("The last screen no longer finds this ring. It is shown as it was when it was decided on.")
     return pd.DataFrame(found, columns=COLUMNS).set_index("ring")

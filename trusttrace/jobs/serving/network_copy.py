@@ -8,8 +8,9 @@ import pandas as pd
 
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.analytics.trust.pheromone import check_hops, trust_table
-from trusttrace.analytics.trust.traces import pair_sums
+from trusttrace.analytics.trust.path_sums import requester_sums
+from trusttrace.analytics.trust.paths import check_hops
+from trusttrace.analytics.trust.sot import trust_table
 from trusttrace.errors import TrustTraceError
 from trusttrace.graph import facts
 from trusttrace.ids import not_in_graph
@@ -37,8 +38,11 @@ class NetworkCopy:
     def trust(self, requester: str, worker: str, hops: int) -> pd.DataFrame:
         check_hops(hops)
         edges = self._keep("edges", self._facts(), lambda: LocalEdges(self._transactions().network()))
-        ends = _number(edges.requesters, "requester", requester), _number(edges.workers, "worker", worker)
-        return trust_table(pair_sums(edges, *ends, hops))
+        start, end = (
+            _number(edges.requesters, "requester", requester),
+            _number(edges.workers, "worker", worker),
+        )
+        return trust_table(requester_sums(edges, start, hops).of(end))
 
     def mean_wtm(self, workers: list[str]) -> pd.DataFrame:
         """Hops x groups of requesters. It is empty if there is nothing to trace."""

@@ -1,7 +1,6 @@
 // What every page does: draw its graphs, fetch its slower panels, and wire its buttons.
 import { element, request, toast } from "./dom.js";
 import "./keys.js";
-import "./review.js";
 
 for (const container of document.querySelectorAll("[data-drawing]")) {
   // cytoscape.js is large, and the buttons must not wait for it.
@@ -44,3 +43,6 @@ document.addEventListener("click", ({ target }) => {
 for (const select of document.querySelectorAll("form[data-live] select")) {
   select.addEventListener("change", () => select.form.requestSubmit());
 }
+
+// Back may bring a page out of memory, with rows that are decided since and filters that were changed on leaving.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

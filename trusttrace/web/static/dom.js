@@ -1,4 +1,4 @@
-// Small helpers. Users' text only ever reaches the page as text nodes.
+// Small helpers. Users' text only ever reaches the page as text nodes, or in HTML that the server has escaped.
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -8,9 +8,9 @@ export function element(tag, properties = {}, ...children) {
 
 export const pageOf = (role, id) => `/${role}?${new URLSearchParams({ id })}`;
 
-export async function request(url, body) {
+export async function request(url, body, signal) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(url, body && post).catch(() => {
+  const response = await fetch(url, { signal, ...(body && post) }).catch(() => {
     throw new Error("trusttrace serve doesn't answer.");
   });
   if (!response.ok) {

@@ -85,6 +85,7 @@ async function expand(cy, node, chosen) {
   if (!ROLES.includes(kind)) return;
   const more = element("span", { className: "soft" });
   const link = element("a", { href: pageOf(kind, name), className: "name" }, name);
+  for (const other of document.querySelectorAll(".chosen")) other.hidden = true;
   chosen.replaceChildren(`${kind} `, link, " ", element("span", { className: `badge ${verdict}` }, verdict), " ", more);
   chosen.hidden = false;
 
@@ -112,7 +113,7 @@ export function draw(container, drawing) {
   container.cy = cy;
   add(cy, drawing);
   for (const id of drawing.focus ?? []) cy.getElementById(id).addClass("focus");
-  if (drawing.nodes[0].side) fit(cy);
+  if (drawing.nodes[0]?.side) fit(cy);
   else arrange(cy);
 
   // The wheel scrolls the page, until a click says that the graph is meant.
@@ -123,6 +124,7 @@ export function draw(container, drawing) {
   const chosen = container.querySelector(".chosen");
   chosen.hidden = true;
   cy.on("tap", "node", ({ target }) => expand(cy, target, chosen).catch((error) => toast(error.message)));
+  cy.on("tap", ({ target }) => target === cy && (chosen.hidden = true));
   cy.on("mouseover", "node", ({ target }) => {
     cy.elements().difference(target.closedNeighborhood()).addClass("far");
     target.connectedEdges().addClass("near");

@@ -1,19 +1,22 @@
 // The query page: parameters follow the text, and a result is a table or a graph.
-import { element, pageOf, request, showProblem } from "./dom.js";
+import { element, request, showProblem } from "./dom.js";
 import { draw } from "./graph.js";
 
-const MAX_TABLE_ROWS = 1000;
 const form = document.getElementById("query");
 const editor = form.elements.cypher;
 const fields = document.getElementById("parameters");
 const result = document.getElementById("result");
 const saving = document.getElementById("save");
-let answer;
+const running = document.getElementById("running");
+let answer; // the one on show
+let latest; // aborts the query under way
 
 const parameters = () =>
   Object.fromEntries([...fields.querySelectorAll("input")].filter((i) => i.value).map((i) => [i.dataset.name, i.value]));
 
-editor.addEventListener("input", () => {
+editor.addEventListener("input", ({ inputType }) => {
+  // Pasted Cypher that sets its own parameters must not run with what was typed for another query.
+  if (inputType !== "insertText" && editor.value.trimStart().startsWith(":param")) fields.replaceChildren();
   const names = new Set([...editor.value.matchAll(/\$(\w+)/g)].map((match) => match[1]));
   for (const input of fields.querySelectorAll("input")) {
     if (!names.delete(input.dataset.name)) input.parentElement.remove();
@@ -25,39 +28,32 @@ editor.addEventListener("input", () => {
   }
 });
 
-function cell(value, column) {
-  const role = column.match(/(?:^|_)(worker|requester|ring)(?:_ids)?$/)?.[1];
-  const link = (id) => element("a", { href: pageOf(role, id), className: "name" }, String(id));
-  if (value === null) return element("td", { className: "soft" }, "–");
-  if (role && typeof value !== "object") return element("td", {}, link(value));
-  if (role && Array.isArray(value)) return element("td", {}, ...value.flatMap((id) => [link(id), " "]));
-  if (typeof value === "number") return element("td", { className: "number" }, String(Number.isInteger(value) ? value : +value.toPrecision(6)));
-  if (typeof value === "object") return element("td", {}, element("code", {}, JSON.stringify(value, null, 1)));
-  const isVerdict = ["spam", "grey", "distrusted", "honest", "unknown"].includes(value);
-  return element("td", {}, element("span", { className: isVerdict ? `badge ${value}` : "" }, String(value)));
-}
-
-function fillTable({ columns, rows }) {
-  const cells = rows.slice(0, MAX_TABLE_ROWS).map((row) => row.map((value, i) => cell(value, columns[i])));
-  const align = (i) => (cells.some((row) => row[i].className === "number") ? "number" : "");
-  const headings = columns.map((name, i) => element("th", { className: align(i) }, name));
-  for (const row of cells) row.forEach((td, i) => align(i) && td.classList.add("number"));
-  result.querySelector("thead").replaceChildren(element("tr", {}, ...headings));
-  result.querySelector("tbody").replaceChildren(...cells.map((row) => element("tr", {}, ...row)));
+async function drawAnswer() {
+  const shown = answer;
+  shown.graph ??= await (await request("/graph/among", shown.accounts)).json();
+  if (shown !== answer) return;
+  const { nodes, more, added } = shown.graph;
+  const notes = [];
+  if (more || (shown.more && added !== undefined)) notes.push(`Only a part is drawn: ${nodes.length} nodes.`);
+  if (added > 0) notes.push("These accounts have no edges between them, so the partners that most of them share are drawn too.");
+  result.querySelector(".about").textContent = notes.join(" ");
+  draw(result.querySelector(".graph"), shown.graph);
 }
 
 function show(view) {
   for (const tab of result.querySelectorAll("[data-tab]")) tab.ariaPressed = tab.dataset.tab === view;
   for (const pane of result.querySelectorAll("[data-view]")) pane.hidden = pane.dataset.view !== view;
-  if (view === "graph") draw(result.querySelector(".graph"), answer.graph);
+  if (view === "graph") drawAnswer().catch((error) => showProblem(form, error));
 }
 
-function summary({ rows, cut, seconds, graph }) {
-  const parts = [`${rows.length.toLocaleString("en")} ${rows.length === 1 ? "row" : "rows"} in ${seconds.toFixed(2)} s`];
-  if (cut) parts.push("more were cut: raise the row limit to see them");
-  if (rows.length > MAX_TABLE_ROWS) parts.push(`the table shows the first ${MAX_TABLE_ROWS}, and the CSV has all`);
-  if (graph.more) parts.push(`the graph shows the first ${graph.nodes.length} nodes`);
-  return parts.join(" · ");
+function present(found) {
+  answer = found;
+  const parts = element("template", { innerHTML: found.html }).content; // the server has escaped users' text
+  for (const part of [".summary", ".warnings"]) result.querySelector(part).replaceWith(parts.querySelector(part));
+  result.querySelector("[data-view=table]").replaceChildren(parts.querySelector("table"));
+  result.querySelector(".tabs").hidden = !(found.graph || found.accounts);
+  result.hidden = false;
+  show(found.graph?.edges.length ? "graph" : "table");
 }
 
 function asked() {
@@ -70,22 +66,27 @@ async function run() {
   const link = new URLSearchParams(isUnchanged ? { name: form.dataset.name } : { cypher: editor.value });
   for (const [name, value] of Object.entries(parameters())) link.set(`param.${name}`, value);
   history.replaceState(null, "", `/query?${link}`);
-  form.elements.run.disabled = true;
+
+  // Hanging up makes the server end the query, and keeps its late answer from replacing a newer one.
+  latest?.abort();
+  const own = (latest = new AbortController());
+  const started = Date.now();
+  const tick = () => (running.querySelector("span").textContent = `Running for ${Math.round((Date.now() - started) / 1000)} s…`);
+  const clock = setInterval(tick, 1000);
+  tick();
   showProblem(form);
+  result.hidden = true;
+  running.hidden = false;
   try {
-    answer = await (await request("/api/query", asked())).json();
-    result.hidden = false;
-    result.querySelector(".summary").textContent = summary(answer);
-    result.querySelector(".tabs").hidden = !answer.graph.nodes.length;
-    fillTable(answer);
-    show(answer.graph.edges.length ? "graph" : "table");
+    present(await (await request("/query/result", asked(), own.signal)).json());
   } catch (error) {
-    result.hidden = true;
-    showProblem(form, error);
+    if (own === latest) showProblem(form, own.signal.aborted ? new Error("The query was cancelled.") : error);
   }
-  form.elements.run.disabled = false;
+  clearInterval(clock);
+  if (own === latest) running.hidden = true;
 }
 
+running.querySelector("button").addEventListener("click", () => latest.abort());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   run();
@@ -95,13 +96,9 @@ form.addEventListener("keydown", (event) => {
 });
 for (const tab of result.querySelectorAll("[data-tab]")) tab.addEventListener("click", () => show(tab.dataset.tab));
 
-document.getElementById("download").addEventListener("click", async () => {
-  try {
-    const file = await (await request("/api/query", { ...asked(), format: "csv" })).blob();
-    element("a", { href: URL.createObjectURL(file), download: `${form.dataset.name || "query"}.csv` }).click();
-  } catch (error) {
-    showProblem(form, error);
-  }
+document.getElementById("download").addEventListener("click", () => {
+  const href = URL.createObjectURL(new Blob([answer.csv], { type: "text/csv" }));
+  element("a", { href, download: `${form.dataset.name || "query"}.csv` }).click();
 });
 
 form.elements.save.addEventListener("click", () => saving.showModal());

@@ -1,4 +1,5 @@
+// The twin is the account of the other role that has the same id.
 MATCH (n:Identity {id: $id})
-RETURN properties(n) AS node, EXISTS { (n)-[:IN_RING]->() } AS is_member,
-       EXISTS { MATCH (twin:Worker {id: $id}) WHERE twin <> n }
-         OR EXISTS { MATCH (twin:Requester {id: $id}) WHERE twin <> n } AS has_twin
+OPTIONAL MATCH (twin:Worker|Requester {id: $id}) WHERE twin <> n
+RETURN properties(n) AS node, EXISTS { (n)-[:IN_RING]->() } AS is_member, COUNT { (n)<-[:ABOUT]-() } AS reviews,
+       twin {.verdict, .label} AS twin

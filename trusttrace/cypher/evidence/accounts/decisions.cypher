@@ -1,4 +1,6 @@
-MATCH (r:Review)-[:ABOUT]->(n:Identity {id: $id})
-RETURN r.id AS review, r.time AS time, r.decision AS decision, r.reviewer AS reviewer, r.note AS note,
-       r.ring AS ring, EXISTS { (n)<-[:ABOUT]-(:Review {reverses: r.id}) } AS reversed
-ORDER BY r.place DESC LIMIT $top
+// People's decisions and their reversals, newest first, each with what the model said at the time.
+MATCH (one:Review)-[:ABOUT]->(n:Identity {id: $id})
+RETURN one.id AS review, one.time AS time, one.decision AS decision, one.reviewer AS reviewer,
+       one.note AS note, one.ring AS ring, EXISTS { (n)<-[:ABOUT]-(:Review {reverses: one.id}) } AS reversed,
+       one.model_verdict AS model_verdict, one.model_reason AS model_reason
+ORDER BY one.place DESC LIMIT $top

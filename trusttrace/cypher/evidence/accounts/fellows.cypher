@@ -8,4 +8,4 @@ WITH fellow, edges ORDER BY size(edges) DESC, fellow.id LIMIT $top
 UNWIND edges AS e
 WITH startNode(e) AS r, e, endNode(e) AS w
 RETURN r.id AS requester, r.verdict AS requester_verdict, w.id AS worker, w.verdict AS worker_verdict,
-       type(e) AS type, e.approved AS approved, e.decided AS decided
+       type(e) AS type, e.direct_trust AS direct_trust, e.decided AS decided

@@ -1,13 +1,16 @@
-// The shortest chains between two accounts, of up to three hops.
-CALL () {
-  MATCH (a:Worker {id: $from_id}) WHERE $from_role = 'worker' RETURN a
-  UNION MATCH (a:Requester {id: $from_id}) WHERE $from_role = 'requester' RETURN a
+// The shortest chains between two accounts, of up to seven edges: of trust alone,
+// or with $distrust those among the shortest of any kind that have a distrust edge.
+MATCH (a:Worker|Requester {id: $from_id}) WHERE a:Worker = ($from_role = 'worker')
+MATCH (b:Worker|Requester {id: $to_id}) WHERE b:Worker = ($to_role = 'worker')
+CALL (a, b) {
+  WITH a, b WHERE NOT $distrust
+  MATCH path = allShortestPaths((a)-[:TRUSTS*..7]-(b))
+  RETURN path LIMIT $top
+  UNION ALL
+  WITH a, b WHERE $distrust
+  MATCH path = allShortestPaths((a)-[:TRUSTS|DISTRUSTS*..7]-(b))
+  WITH path SKIP 0 WHERE any(e IN relationships(path) WHERE e:DISTRUSTS)
+  RETURN path LIMIT $top
 }
-CALL () {
-  MATCH (b:Worker {id: $to_id}) WHERE $to_role = 'worker' RETURN b
-  UNION MATCH (b:Requester {id: $to_id}) WHERE $to_role = 'requester' RETURN b
-}
-MATCH path = allShortestPaths((a)-[:TRUSTS|DISTRUSTS*..7]-(b))
-WHERE all(e IN relationships(path) WHERE e:TRUSTS OR $distrust)
 RETURN path
-LIMIT $top
+ORDER BY [n IN nodes(path) | n.id]

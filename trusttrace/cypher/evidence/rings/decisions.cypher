@@ -1,7 +1,6 @@
-// A decision on a ring is a review of each member at the time.
-MATCH (review:Review {ring: $ring})-[:ABOUT]->(n) WHERE review.decision <> 'reversed'
-WITH review, EXISTS { (n)<-[:ABOUT]-(:Review {reverses: review.id}) } AS reversed
-RETURN review.batch AS batch, review.reviewer AS reviewer, review.note AS note, max(review.time) AS time,
-       CASE max(review.decision) WHEN 'honest' THEN 'cleared' ELSE 'confirmed' END AS decision,
-       count(review) AS accounts, min(reversed) AS reversed
-ORDER BY time DESC LIMIT $top
+// Decisions on the ring and their reversals, newest first. `accounts` counts the members that a decision labelled.
+MATCH (one:RingReview {ring: $ring})
+RETURN one.id AS review, one.time AS time, one.decision AS decision, one.reviewer AS reviewer,
+       one.note AS note, EXISTS { (:RingReview {reverses: one.id}) } AS reversed,
+       COUNT { (one)<-[:REVIEWED_IN]-()<-[:ABOUT]-(:Review {batch: one.id}) } AS accounts
+ORDER BY one.place DESC

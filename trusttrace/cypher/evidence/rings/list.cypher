@@ -1,19 +1,35 @@
-// Every ring, or one, with its members, and how many rare identifiers two or more of them share.
-MATCH (ring:Ring) WHERE $ring IS NULL OR ring.id = $ring
+// Rings by the pay at stake and then the approvals, or one ring. One that was decided on and that the last screen
+// no longer finds is given as it was at the latest decision, and `node` is then that decision's id.
+CALL () {
+  MATCH (ring:Ring)
+  RETURN ring, ring.id AS id
+  UNION
+  MATCH (review:RingReview) WHERE review.decision <> 'reversed' AND NOT EXISTS { (:Ring {id: review.ring}) }
+  WITH review ORDER BY review.place DESC
+  RETURN head(collect(review)) AS ring, review.ring AS id
+}
+WITH ring, id WHERE CASE WHEN $ring IS NULL THEN ring:Ring = $found ELSE id = $ring END
 CALL (ring) {
-  MATCH (n)-[member:IN_RING]->(ring)
+  MATCH (n)-[member:IN_RING|REVIEWED_IN]->(ring)
   WITH n, member ORDER BY n.id
   RETURN collect(CASE member.role WHEN 'worker' THEN n.id END) AS worker_ids,
          collect(CASE member.role WHEN 'shill' THEN n.id END) AS shill_ids,
-         collect(CASE member.role WHEN 'bribed' THEN n.id END) AS bribed_ids
+         collect(CASE member.role WHEN 'bribed' THEN n.id END) AS bribed_ids,
+         count(CASE WHEN member.role <> 'bribed' AND n.label IS NULL AND n.verified IS NULL THEN 1 END) AS open
 }
 CALL (ring) {
-  MATCH (ring)<-[:IN_RING]-(n)-[:USES]->(i:Identifier)
+  MATCH (ring)<-[:IN_RING|REVIEWED_IN]-(n)-[:USES]->(i:Identifier)
   WITH i, count(DISTINCT n.id) AS members
   WHERE members > 1 AND COUNT { (i)<-[:USES]-() } <= $rare
   RETURN count(i) AS shared_identifiers
 }
-RETURN ring.id AS ring, ring.kind AS kind, ring.workers AS workers, ring.shills AS shills, ring.bribed AS bribed,
-       ring.approvals AS approvals, ring.pay AS pay, shared_identifiers, worker_ids, shill_ids, bribed_ids,
-       COUNT { MATCH (w:Worker)-[:IN_RING]->(ring) WHERE w.label IS NULL } AS open
-ORDER BY coalesce(pay, 0) DESC, approvals DESC, workers DESC, ring
+RETURN id AS ring, ring.kind AS kind, size(worker_ids) AS workers, size(shill_ids) AS shills,
+       size(bribed_ids) AS bribed, ring.approvals AS approvals, ring.pay AS pay, ring.at_stake AS at_stake,
+       coalesce(ring.evidence, [ring.kind]) AS evidence, coalesce(ring.reasons, []) AS reasons, shared_identifiers,
+       head(COLLECT {
+         MATCH (review:RingReview {ring: id})
+         WHERE review.decision <> 'reversed' AND NOT EXISTS { (:RingReview {reverses: review.id}) }
+         RETURN review.decision ORDER BY review.place DESC
+       }) AS decision,
+       open, worker_ids, shill_ids, bribed_ids, ring:Ring AS found, ring.id AS node
+ORDER BY coalesce(at_stake, pay, 0) DESC, approvals DESC, workers DESC, ring

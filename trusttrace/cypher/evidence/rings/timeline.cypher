@@ -1,7 +1,12 @@
 // The transactions of the ring's workers, in bars of $hours hours. Dates in the future are left out.
-MATCH (ring:Ring {id: $ring})<-[:IN_RING]-(:Worker)<-[t:TRANSACTED]-(r:Requester)
-WHERE t.time <= datetime() + duration('P1D')
-WITH t, EXISTS { (r)-[:IN_RING]->(ring) } AS inside,
+MATCH (ring:Ring|RingReview {id: $ring})
+CALL (ring) {
+  MATCH (w:Worker)-[:IN_RING|REVIEWED_IN]->(ring) RETURN w
+  UNION MATCH (w:Worker) WHERE w.id IN $rated RETURN w
+}
+MATCH (w)<-[t:TRANSACTED]-(r:Requester)
+WHERE t.time <= datetime() + duration('P1D') AND NOT ($same_ids AND r.id = w.id)
+WITH t, EXISTS { (r)-[:IN_RING|REVIEWED_IN]->(ring) } AS inside,
      toInteger(floor(t.time.epochSeconds / (3600.0 * $hours))) AS bar
 RETURN datetime({epochSeconds: bar * 3600 * $hours}) AS start,
        count(CASE WHEN t.outcome > $approved_above AND inside THEN 1 END) AS suspect_approvals,
