@@ -6,6 +6,7 @@ import subprocess
 import sys
 import textwrap
 
+import pandas as pd
 import pytest
 from mypy import api as mypy
 
@@ -50,6 +51,33 @@ def test_a_wrong_keyword_or_choice_fails_before_any_work(tmp_path):
         with pytest.raises(trusttrace.InputError, match=r"no role 'employer'. Use 'worker' or 'requester'"):
             trust.score("w1", role="employer")
     assert not (tmp_path / "workspace").exists()
+
+
+def test_results_join_onto_a_frame_of_integer_ids_and_text_still_finds_them(trust, tmp_path):
+    work = pd.DataFrame(
+        {"buyer": ["a", "b", "a", "c"], "seller": [7, 7, 10, 2**60 // 10], "rating": [1, 0, 1, 1]}
+    )
+    verdicts = trust.screen(work, scale="0:1")
+    assert work.join(verdicts, on="seller")["transactions"].tolist() == [2, 2, 1, 1]
+    assert len(work.merge(verdicts.reset_index(), left_on="seller", right_on="worker")) == 4
+    assert verdicts.attrs["run"]
+    for result in (verdicts, trust.verdicts().sort_index(), trust.score("7", 10), trust.export_wtv()):
+        assert result.loc["7"].equals(result.loc[7])
+        assert result.loc[["10", "7"]].index.tolist() == [10, 7]
+        assert "10" in result.index
+        assert "010" not in result.index
+        assert result.index.isin(["7", "nobody"]).sum() == 1
+    assert work["seller"].astype(str).map(verdicts["transactions"]).tolist() == [2, 2, 1, 1]
+    matrices = trust.export_wtm()
+    assert matrices.loc["7"].equals(matrices.loc[7])
+    assert matrices.loc[("7", 0)].equals(matrices.loc[(7, 0)])
+    assert sorted(trust.verdicts(role="requester").index) == ["a", "b", "c"]
+
+    with trusttrace.open() as later:
+        assert later.score(7).index.tolist() == ["7"]
+        assert later.score(work["seller"][:1]).index.tolist() == [7]
+        later.load(pd.DataFrame({"requester": ["a"], "worker": ["007"], "rating": [1]}), scale="0:1")
+        assert {"7", "007"} < set(later.verdicts().index.tolist())
 
 
 def test_open_takes_every_setting():

@@ -1,5 +1,6 @@
 """Verbs that hand the network to other Python libraries. They have no commands."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
@@ -46,6 +47,11 @@ class NotebookVerbs(Verbs):
             data = trust.tensors()
             logits = trusttrace.CLnet6(data.wtm.shape[1:])(data.wtm)
         """
+        from trusttrace.api.integer_ids import by_integers
         from trusttrace.jobs.trust.tensors import tensors
 
-        return tensors(self.context, hops)
+        data = tensors(self.context, hops)
+        workers, requesters = (
+            by_integers(ids, self._integer_roles) for ids in (data.workers, data.requesters)
+        )
+        return replace(data, workers=workers, requesters=requesters)

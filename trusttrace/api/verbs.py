@@ -18,6 +18,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 class Verbs:
     def __init__(self, context: "Context") -> None:
         self.context = context
+        self._integer_roles: set[str] = set()  # those whose ids the caller has given as integers
 
 
 def verb(method: Method) -> Method:
@@ -27,15 +28,27 @@ def verb(method: Method) -> Method:
 
     @wraps(method)
     def checked(self: Verbs, *arguments: object, **keywords: object) -> object:
-        for name, value in signature.bind(self, *arguments, **keywords).arguments.items():
+        given = signature.bind(self, *arguments, **keywords).arguments
+        for name, value in given.items():
             if choices[name] and value is not None and value not in choices[name]:
                 *others, last = map(repr, choices[name])
                 raise InputError(f"There is no {name} {value!r}. Use {', '.join(others)} or {last}.")
         self.context.check_again()
-        return method(self, *arguments, **keywords)
+        result = method(self, *arguments, **keywords)
+        if not (self._integer_roles or any(map(_holds_arrays, given.values()))):
+            return result
+        from trusttrace.api.integer_ids import indexed_by_integers, integer_roles
+
+        self._integer_roles.update(integer_roles(given))
+        return indexed_by_integers(result, self._integer_roles)
 
     checked.__signature__ = signature  # type: ignore[attr-defined]
     return cast(Method, checked)
+
+
+def _holds_arrays(value: object) -> bool:
+    """Whether this is, or lists, a frame or a column. Asked without importing pandas."""
+    return any(map(_holds_arrays, value)) if isinstance(value, list | tuple) else hasattr(value, "ndim")
 
 
 def documented_arguments(docstring: str | None) -> str:
