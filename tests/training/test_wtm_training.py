@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy.special import expit
 from sklearn.metrics import f1_score
 
 import trusttrace
@@ -13,6 +14,7 @@ from trusttrace.analytics.trust.wtm import Layout, trust_matrices
 from trusttrace.jobs.training.wtm_file import read_matrices, require_same_graph
 from trusttrace.models.training.holdout import held_out_groups, ring_mates
 from trusttrace.models.wtm.classifier import FILE, load_classifier
+from trusttrace.models.wtm.prior import odds_factors
 from trusttrace.models.wtm.training import trained_weights
 
 EPOCHS = 15
@@ -172,6 +174,15 @@ def test_every_layer_learns_and_the_seed_decides():
         assert np.array_equal(first[name], again[name])
         assert not np.allclose(first[name], longer[name], atol=1e-3)
         assert not np.allclose(first[name], other[name], atol=1e-3)
+
+
+def test_beliefs_are_corrected_to_the_graphs_own_share_of_spam():
+    """Spam is 5% of the workers and half of the labels, and one normal measurement tells it from the honest."""
+    rng = np.random.default_rng(0)
+    chance = expit(2 * rng.normal(np.where(rng.random(20_000) < 0.05, 1, -1)))
+    beliefs = np.column_stack([1 - chance, 0 * chance, chance])
+    assert odds_factors(beliefs, np.array([10, 0, 10]))[2] == pytest.approx(0.05 / 0.95, rel=0.1)
+    assert odds_factors(beliefs[:, ::-1], np.array([10, 0, 10]))[2] == 1
 
 
 def test_a_damaged_model_file_is_refused(tmp_path):

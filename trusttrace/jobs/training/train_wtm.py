@@ -20,6 +20,7 @@ from trusttrace.jobs.trust.matrices import screened_network
 from trusttrace.models.detector.passes import HONEST, SPAM, UNKNOWN
 from trusttrace.models.training.holdout import held_out_groups, ring_mates
 from trusttrace.models.wtm.classifier import Classifier, digest
+from trusttrace.models.wtm.prior import odds_factors
 from trusttrace.models.wtm.scaling import scaler
 from trusttrace.options import Source
 from trusttrace.options.outputs import check_plot
@@ -29,6 +30,7 @@ FEWEST_LABELS = 5
 HELD_OUT = 0.25
 MOST_EPOCHS = 100_000
 POOR_F = 0.5
+LOPSIDED = 1 / 3
 
 
 def train_wtm(
@@ -66,6 +68,10 @@ def train_wtm(
         weights = trained_weights(scaled, identity, epochs, seed, published)
     taught = id_hashes(matrices.workers[rows])
     classifier = Classifier(weights, matrices.layout, published, digest(edges.requesters), taught)
+    if not published:
+        with step("Judging the unlabelled workers"):
+            unlabelled = np.delete(classifier.classify(matrices, len(edges.workers)), rows, axis=0)
+        classifier = _for_whole_graph(classifier, unlabelled, identity)
     context.workspace.create()
     plots.save(
         plots.learning_figure(curve), plot := Path(plot or context.workspace.root / "learning-curve.png")
@@ -118,6 +124,17 @@ def _held_out(edges: Edges, workers: pd.Index, identity: np.ndarray, seed: int) 
         "The held-out figures show how the model does on that ring, and not on a new one."
     )
     return held_out_groups(identity, numbers, HELD_OUT, seed)
+
+
+def _for_whole_graph(classifier: Classifier, unlabelled: np.ndarray, identity: np.ndarray) -> Classifier:
+    factors = odds_factors(unlabelled, np.bincount(identity))
+    if factors[SPAM] < LOPSIDED:
+        log.warning(
+            "Spam is about %.0f times as common in the labels as in the graph. The model allows for that, but the "
+            "held-out figures flatter it: expect false alarms, and label more honest workers, busy ones above all.",
+            1 / factors[SPAM],
+        )
+    return classifier.with_odds(factors)
 
 
 def _report(last: pd.Series, held_out: np.ndarray) -> None:

@@ -1,7 +1,7 @@
 """A CLnet-6 that was trained on WTMs alone: its file, and what it believes of every worker."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from trusttrace.models.wtm.scaling import scaler
 from trusttrace.workspace import replacing
 
 FILE = "wtm.safetensors"
+LAST_BIAS = "perceptron.4.bias"
 VERSION = "1"
 """Changes with the bands or the scaling, so that a model trained on others is known to be stale."""
 HOW_TO_TRAIN = (
@@ -51,6 +52,11 @@ class Classifier:
         models.mkdir(exist_ok=True)
         with replacing(models / FILE) as scratch:
             scratch.write_bytes(save(self.weights | {"taught": self.taught}, about))
+
+    def with_odds(self, factors: np.ndarray) -> "Classifier":
+        """One whose belief in each identity is multiplied by these, through the last layer's bias."""
+        shift = np.log(np.maximum(factors, 1e-12), dtype=np.float32)
+        return replace(self, weights=self.weights | {LAST_BIAS: self.weights[LAST_BIAS] + shift})
 
     def beliefs(self, edges: Edges) -> np.ndarray:
         """Workers x (honest, grey, spam), for the network as it is now."""
