@@ -109,8 +109,13 @@ def test_each_submission_is_checked_and_a_person_decides_the_flagged(trust, cli,
     assert suggested["agreement"]["w1"] == suggested["agreement"]["w2"] > suggested["agreement"]["hasty"]
     assert "Took 5 s" in suggested["flags"]["hasty"]
 
-    suggested.loc["inattentive", "decision"] = "Reject"
-    decided = trust.export_decisions(reviewed=suggested.reset_index()).upload.set_index("worker")["decision"]
-    assert decided.to_dict() == {**dict.fromkeys(workers[:4], "approve"), "inattentive": "reject"}
+    suggested.assign(review=[None] * 5 + ["Reject"]).to_csv("up-suggestions.csv")
+    with pytest.raises(InputError, match="holds a person's reviews"):
+        trust.export_decisions(out="up.csv")
+    trust.label("w1", "spam")  # after its work was first approved
+    trust.export_decisions(approve_unflagged=True, reviewed="up-suggestions.csv", out="up.csv")
+    decided = pd.read_csv("up.csv", index_col="worker")["decision"].to_dict()
+    assert decided == {**dict.fromkeys(workers[1:4], "approve"), "w1": "reject", "inattentive": "reject"}
+    assert pd.read_csv("up-blocks.csv")["worker"].tolist() == ["w1"]
     with pytest.raises(InputError, match="'maybe' is neither approve nor reject"):
         trust.export_decisions(reviewed=pd.DataFrame({"transaction": ["w1"], "decision": ["maybe"]}))

@@ -41,6 +41,8 @@ def test_exported_transactions_load_into_the_same_graph(trust, cli, wipe, tmp_pa
     before = content(trust.context.graph)
     for name in ("facts.csv", "facts.json"):
         assert cli("export", "transactions", "--out", name).exit_code == 0
+    trust.export_transactions("facts.parquet")
+    assert_same(read(tmp_path / "facts.parquet"), read(tmp_path / "facts.csv"))
     assert_same(read(tmp_path / "facts.json"), read(tmp_path / "facts.csv"))
     wipe()
     trust.load("facts.csv")

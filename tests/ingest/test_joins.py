@@ -47,6 +47,11 @@ def test_qualtrics_with_other_header_rows(read, text):
     assert read(text).transactions["key"].tolist() == [f"qualtrics:R_{number}" for number in (1, 2, 3)]
 
 
+def test_the_row_of_words_is_no_header_for_having_more_known_names(read):
+    text = QUALTRICS.replace("How ripe?", "Rating").replace("Pay attention and pick 2", "Score")
+    assert set(read(text, answers=["Q2"]).answers["question"]) == {"Q2"}
+
+
 def test_qualtrics_with_a_requester_or_no_ids_is_still_undecided(read):
     text = "requester,StartDate,Status,Progress,Finished,workerId\nAcme,2024-03-04,0,100,1,w\n"
     assert read(text).transactions[["requester", "status"]].values.tolist() == [["Acme", "pending"]]

@@ -1,5 +1,6 @@
 """Tables of answers in other shapes than a row for each, and tables with no header."""
 
+import pandas as pd
 import pytest
 
 from trusttrace.errors import InputError
@@ -154,6 +155,15 @@ def test_edges_with_no_sign_are_approvals(read, text):
 )
 def test_other_tables_of_two_columns_are_no_edges(refusal, text):
     assert "no requester column" in refusal(text)
+
+
+@pytest.mark.parametrize(
+    "columns", [None, ["source", "target", "rating", "time"], ["source", "target", "weight", "time"]]
+)
+def test_an_edge_list_as_a_dataframe_is_what_its_file_is(read, assert_same, columns):
+    batch = read(pd.DataFrame([[6, 2, 4, 1289241911.72836], [2, 6, -10, 1289241941]], columns=columns))
+    assert batch.is_edge_list
+    assert_same(batch, read("6,2,4,1289241911.72836\n2,6,-10,1289241941\n"))
 
 
 def test_double_colons(read):

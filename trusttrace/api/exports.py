@@ -15,18 +15,21 @@ if TYPE_CHECKING:
 
 class ExportVerbs(Verbs):
     @verb
-    def export_transactions(self) -> "pd.DataFrame":
+    def export_transactions(self, out: str | Path | None = None) -> "pd.DataFrame":
         """Write all the facts as one table. Loading it gives the same graph.
+
+        Args:
+            out: A .csv, .json or .parquet file to write as well.
 
         Returns:
             A row for each transaction with all its properties, then answers and accounts that have none.
 
         Example:
-            trust.export_transactions().to_csv("facts.csv", index=False)
+            trust.export_transactions("facts.csv")
         """
         from trusttrace.jobs.exports.transactions import export_transactions
 
-        return export_transactions(self.context)
+        return export_transactions(self.context, out)
 
     @verb
     def export_graph(self, out: str | Path | None = None) -> "tuple[pd.DataFrame, pd.DataFrame]":
@@ -60,6 +63,7 @@ class ExportVerbs(Verbs):
         known: Source | None = None,
         reviewed: Source | None = None,
         role: Role = "worker",
+        out: str | Path | None = None,
     ) -> "Decisions":
         """Write which pending work to approve or reject, whom to block, and a suggestion for each submission.
 
@@ -72,21 +76,24 @@ class ExportVerbs(Verbs):
             plain: A table with our reasons, not the platform's layout.
             approve_unflagged: Approve all that nothing flags, not only the work of honest accounts.
             known (FILE): Known answers, attention checks among them: task,truth.
-            reviewed (FILE): A person's decisions, which outrank all else: transaction,decision.
+            reviewed (FILE): A person's decisions, which outrank all else: transaction,review.
             role: Whose verdicts decide, and who is blocked. On a review site the raters are requesters.
+            out: The upload's file. NAME-blocks.csv and NAME-suggestions.csv go beside it.
 
         Returns:
             The `layout`'s name, and three tables. `upload` is in that layout. `blocks` has the id and
             `reason`. `suggestions` has each pending `transaction` with its `suggestion` (approve, review or
             reject), `decision`, `verdict`, `answers`, `agreement` on those `compared`, `known_right` of
-            `known`, `seconds` beside `usual_seconds`, and `flags`.
+            `known`, `seconds` beside `usual_seconds`, `flags`, and an empty `review`.
 
         Example:
             trust.export_decisions(approve_unflagged=True).upload
         """
+        from trusttrace.jobs.exports.decision_files import decision_files
         from trusttrace.jobs.exports.decisions import export_decisions
 
-        return export_decisions(
+        files = decision_files(out, known, reviewed)
+        made = export_decisions(
             self.context,
             platform=platform,
             requester=requester,
@@ -99,3 +106,7 @@ class ExportVerbs(Verbs):
             reviewed=reviewed,
             role=role,
         )
+        if out is not None:
+            files.write_lists(made)
+            files.write_upload(made)
+        return made

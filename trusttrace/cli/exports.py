@@ -8,7 +8,6 @@ import typer
 from trusttrace.api import Engine
 from trusttrace.cli.commands import Call, command
 from trusttrace.cli.shared import Format, Out
-from trusttrace.errors import InputError
 from trusttrace.progress import log
 
 export_app = typer.Typer()
@@ -33,11 +32,6 @@ def graph(call: Call, out: Out = None) -> None:
     log.info("Wrote %s nodes and %s edges.", f"{len(nodes):,}", f"{len(edges):,}")
 
 
-def _beside(out: Path | None, ending: str) -> Path | None:
-    is_file = out and str(out) != "-" and (out.is_file() or not out.exists())
-    return out.with_name(f"{out.stem}-{ending}.csv") if out and is_file else None
-
-
 def _file_option(ending: str) -> Any:
     return typer.Option(metavar="FILE", dir_okay=False, help=f"Default: beside --out, as NAME-{ending}.csv.")
 
@@ -51,32 +45,18 @@ def decisions(
     out: Out = None,
 ) -> None:
     """With no --out and no --format, it shows the suggestions."""
-    from trusttrace.cli.output import chosen_format, destination, show
-    from trusttrace.export.uploads import write_upload
+    from trusttrace.cli.output import show
+    from trusttrace.jobs.exports.decision_files import decision_files
 
-    block_list, reviewed = block_list or _beside(out, "blocks"), call.options["reviewed"]
-    # The reviewed file is usually the last run's suggestions, with a person's notes in it.
-    suggestions = suggestions or (None if reviewed else _beside(out, "suggestions"))
-    named = (out, block_list, suggestions, reviewed, call.options["known"])
-    files = [Path(path).resolve() for path in named if path]
-    if len(set(files)) < len(files):
-        raise InputError(
-            "--out, --block-list, --suggestions, --reviewed and --known must be different files."
-        )
+    files = decision_files(out, call.options["known"], call.options["reviewed"], block_list, suggestions)
     made = call()
-    if block_list:
-        show(made.blocks, None, block_list)
-        log.info("The block list is in %s.", block_list)
-    elif len(made.blocks):
+    files.write_lists(made)
+    if len(made.blocks) and not files.blocks:
         log.info("--block-list FILE writes the block list.")
-    if suggestions:
-        show(made.suggestions, None, suggestions)
-        log.info("The suggestions are in %s.", suggestions)
     if not (out or format):
-        show(made.suggestions)
+        show(made.suggestions.drop(columns="review"))
         log.info("--out FILE writes the decisions, for the platform.")
-    elif chosen_format(format, out) == "csv":
-        with destination(out) as file:
-            write_upload(made.upload, made.layout, file)
-    else:
+    elif format == "table":
         show(made.upload, format, out)
+    else:
+        files.write_upload(made, format)

@@ -98,7 +98,8 @@ def find_start(top: Sequence[Row], expected: Expected) -> Start:
     widths = [len(filled(row)) for row in top]
     known = [len({folded(cell) for cell in row} & expected.names) for row in top]
     content = [number for number, row in enumerate(top) if widths[number] and not is_comment(row)]
-    best = int(np.argmax(known)) if top else 0
+    # A second header row, of the same columns in words, may have one or two more by chance.
+    best = int(np.argmax(np.array(known) >= 0.8 * max(known))) if top else 0
     if top and known[best] >= 2 and not _holds_labels(top, best, expected):
         return Start(
             best, True, 1 + known[best], sum(widths[number] > 1 for number in content if number < best)

@@ -70,7 +70,12 @@ def name_by_position(grid: Grid, chosen: Mapping[str, str]) -> bool:
     return True
 
 
-def is_unsigned(grid: Grid) -> bool:
+def names_ends(columns: Mapping[str, str]) -> bool:
+    """Whether the requester and worker are called as a graph's tools call an edge's ends."""
+    return {folded(columns.get(role, "")).removesuffix("id") for role in ("requester", "worker")} in _ENDS
+
+
+def is_unsigned(grid: Grid, columns: Mapping[str, str]) -> bool:
     """A graph's edges with nothing else. `requester,worker` under a header may be any list of pairs."""
-    ends = {folded(column).removesuffix("id") for column in grid.columns}
-    return len(grid.columns) == 2 and (ends in _ENDS or grid.commented_header or not grid.has_header)
+    is_pairs = len(grid.columns) == 2 and {"requester", "worker"} <= columns.keys()
+    return is_pairs and (names_ends(columns) or grid.commented_header or not grid.has_header)

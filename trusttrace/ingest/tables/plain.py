@@ -261,8 +261,8 @@ def read_plain(grid: Grid, options: ReadOptions) -> Batch:
     if not _lacking_for_work(work, options):
         columns = _work_columns(grid, work, options)
         if not options.answers_only or "answer" in columns or (options.answers and "task" in columns):
-            is_edge_list |= grid.commented_header and "rating" in columns
+            is_edge_list |= "rating" in columns and (grid.commented_header or edges.names_ends(columns))
             return _read_work(Cells(grid, columns, options), is_edge_list)
-    elif {"requester", "worker"} <= work.keys() and edges.is_unsigned(grid) and not options.answers_only:
+    elif edges.is_unsigned(grid, work) and not options.answers_only:
         return _read_work(Cells(grid, work, options), is_edge_list=True, unsigned=True)
     return _read_unjudged(grid, options, work)

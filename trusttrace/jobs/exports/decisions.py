@@ -16,7 +16,7 @@ from trusttrace.ingest.lists import read_table
 from trusttrace.ingest.names import folded
 from trusttrace.ingest.platforms.recognition import LAYOUTS
 from trusttrace.ingest.tables.cells import bad_rows_error
-from trusttrace.ingest.text import listed, quoted
+from trusttrace.ingest.text import listed, missing_text, quoted
 from trusttrace.ingest.values.statuses import status_of
 from trusttrace.jobs.exports.suggestions import EVIDENCE, suggest
 from trusttrace.jobs.session.context import Context
@@ -24,14 +24,24 @@ from trusttrace.options import Role, Source
 from trusttrace.progress import log
 
 _PLATFORMS = sorted({layout.platform for layout in LAYOUTS} | {"plain"})
-_SUGGESTIONS = ["transaction", "requester", "worker", "suggestion", "decision", "verdict", *EVIDENCE, "flags"]
+_SUGGESTIONS = [
+    "transaction",
+    "requester",
+    "worker",
+    "suggestion",
+    "decision",
+    "review",
+    "verdict",
+    *EVIDENCE,
+    "flags",
+]
 
 # Why work is left out, and what the user can do about it.
 _UNFLAGGED, _FLAGGED = "that nothing flags", "flagged for review"
 _UNCONFIRMED, _ONE_BY_ONE = "spam that no person has confirmed", "to reject one by one on Prolific"
 _NEXT_STEPS = {
     _UNFLAGGED: "--approve-unflagged approves all that nothing flags.",
-    _FLAGGED: "To decide flagged work, fill in `decision` in the suggestions, and pass that file as --reviewed.",
+    _FLAGGED: "To decide flagged work, fill in `review` in the suggestions, and pass that file as --reviewed.",
     _UNCONFIRMED: "Confirm spam with `trusttrace label`, or pass --model-verdicts.",
     _ONE_BY_ONE: "--plain lists the rejections.",
 }
@@ -69,12 +79,13 @@ def _peoples_decisions(rows: pd.DataFrame, reviewed: Source) -> pd.Series:
     given = read_table(
         reviewed,
         ["transaction"],
-        ["decision", "requester"],
+        ["review", "decision", "requester"],
         synonyms={"transaction": ["id", "submission id"]},
     )
-    if "decision" not in given:
-        raise InputError("--reviewed needs the columns transaction and decision.")
-    words = given["decision"].dropna()
+    # In our suggestions, `decision` is what an earlier run did, and a later label must be able to change it.
+    if not (column := next((name for name in ("review", "decision") if name in given), None)):
+        raise InputError("--reviewed needs the columns transaction and review.")
+    words = given[column].dropna()
     decision = words.map(status_of).map({"approved": "approve", "rejected": "reject"}).astype("str")
     if decision.hasnans:
         problem = "the decision {} is neither approve nor reject"
@@ -82,7 +93,7 @@ def _peoples_decisions(rows: pd.DataFrame, reviewed: Source) -> pd.Series:
     on = [
         name for name in ("transaction", "requester") if name in given
     ]  # a plain table's ids are its requester's
-    given = given.assign(decision=decision).dropna(subset="decision").drop_duplicates()
+    given = given.assign(decision=decision).dropna(subset="decision")[[*on, "decision"]].drop_duplicates()
     if (twice := given.duplicated(on)).any():
         raise InputError(
             f"--reviewed both approves and rejects {some(given['transaction'][twice].tolist())}."
@@ -174,5 +185,7 @@ def export_decisions(
         layout,
         uploads.upload(decided, layout, message.strip()),
         blocked[["id", "reason"]].rename(columns={"id": role}).reset_index(drop=True),
-        rows.assign(transaction=_shown_ids(rows))[_SUGGESTIONS].reset_index(drop=True),
+        rows.assign(transaction=_shown_ids(rows), review=missing_text(rows.index))[_SUGGESTIONS].reset_index(
+            drop=True
+        ),
     )
