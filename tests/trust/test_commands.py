@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from tests.trust import plain
-from trusttrace.graph.includes import expanded
 
 
 def load(trust, rows, **options):
@@ -32,6 +31,16 @@ def test_the_thesis_example_by_all_three_routes(trust, cli):
         ("r1", "w2", "r3", "wt", -1),
         ("r1", "w3", "r4", "wt", 1),
     ]
+
+    asked = ["--param", "requester=r1", "--param", "hops=1"]
+    assert printed(cli, "query", "trust-trace", *asked, "--param", "worker=wt") == rows
+    assert printed(cli, "query", "sot", *asked) == printed(
+        cli, "trust", "r1", "--hops", 1, "--method", "cypher"
+    )
+    assert printed(cli, "query", "implicit-similarity", *asked) == printed(
+        cli, "similar", "r1", "--hops", 1, "--method", "cypher"
+    )
+    assert "@include" not in cli("query", "sot", "--show").stdout
 
 
 @pytest.fixture
@@ -86,9 +95,7 @@ def test_every_route_ranks_the_workers_by_their_sot(trust, cli, rows):
 
 def test_the_library_lists_every_path_with_its_pheromone(trust, rows):
     for requester, worker, _ in rows[::11]:
-        listed = trust.query(
-            expanded("trust/library/pheromone"), requester=requester, worker=worker, hops=3, top=10_000
-        )
+        listed = trust.query("pheromone", requester=requester, worker=worker, hops=3, top=10_000)
         expected = [
             values
             for hop in range(4)

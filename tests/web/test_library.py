@@ -85,7 +85,8 @@ def test_every_library_query_gives_the_known_answer(trust, cli):
             assert "detail" not in answer, answer
             assert api.post("/graph/among", json=answer["accounts"]).json()["edges"], name
             assert '<a class="name"' in answer["html"] and "notice" not in answer["html"], name
-    assert {*EXPECTED, "ring-graph", "trust-paths"} == set(trust.queries().index)
+    along_paths = {"implicit-similarity", "pheromone", "sot", "trust-trace"}  # tested in tests/trust
+    assert {*EXPECTED, *along_paths, "ring-graph", "trust-paths"} == set(trust.queries().index)
 
 
 def test_every_library_query_is_documented(tmp_path):

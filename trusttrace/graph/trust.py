@@ -39,15 +39,13 @@ def require(graph: Graph, role: Role, id: str) -> None:
 def pair_trust(graph: Graph, requester: str, worker: str, hops: int) -> pd.DataFrame:
     """The table of `sot.trust_table`."""
     columns = ["hop", "trace", "positive", "penalty", "total", "pheromone", "sot"]
-    found = _table(graph, "trust/library/trust-trace", columns, requester=requester, worker=worker, hops=hops)
+    found = _table(graph, "library/trust-trace", columns, requester=requester, worker=worker, hops=hops)
     return found.set_index("hop")
 
 
 def strengths(graph: Graph, requester: str, hops: int) -> pd.DataFrame:
     """`sot`, by worker, for all that a path reaches."""
-    found = _table(
-        graph, "trust/library/sot", ["worker", "sot"], requester=requester, hops=hops, top=_ALL_ROWS
-    )
+    found = _table(graph, "library/sot", ["worker", "sot"], requester=requester, hops=hops, top=_ALL_ROWS)
     return found.astype({"worker": "str", "sot": float}).set_index("worker")
 
 
@@ -61,7 +59,7 @@ def similarities(graph: Graph, requester: str, hops: int, kind: EdgeKind, neares
     """`similarity` and `implicit`, by requester."""
     columns = {"requester": "str", "similarity": "float64", "implicit": "float64"}
     asked = {"requester": requester, "hops": hops, "kind": kind, "nearest": nearest, "top": _ALL_ROWS}
-    found = _table(graph, "trust/library/implicit-similarity", list(columns), **asked)
+    found = _table(graph, "library/implicit-similarity", list(columns), **asked)
     return found.astype(columns).set_index("requester")
 
 

@@ -36,11 +36,3 @@ def summed_pheromone(hop: int, positive: np.ndarray, penalty: np.ndarray, lead_i
     array([1.])
     """
     return positive / (2 * hop + 1) - (lead_in / (2 * hop) if hop else penalty)
-
-
-def __getattr__(name: str) -> object:
-    """Until jobs/serving imports these from their new homes."""
-    homes = {"check_hops": "paths", "trust_table": "sot"}
-    if name not in homes:
-        raise AttributeError(name)
-    return getattr(__import__(f"trusttrace.analytics.trust.{homes[name]}", fromlist=[name]), name)

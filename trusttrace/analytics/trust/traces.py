@@ -25,8 +25,7 @@ import numpy as np
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.kernels.edges import Edges, State
 from trusttrace.analytics.kernels.lanes import LANES
-from trusttrace.analytics.trust.path_sums import Arrivals, Paths, requester_sums
-from trusttrace.analytics.trust.paths import PathSums
+from trusttrace.analytics.trust.path_sums import Arrivals, Paths
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,3 @@ def group_traces(
 def requester_totals(edges: Edges, hops: int) -> np.ndarray:
     """Requesters x hops: the direct trust summed over all trustworthy paths from each, or 0."""
     return Paths(edges).totals(hops)
-
-
-def pair_sums(edges: Edges, requester: int, worker: int, hops: int) -> PathSums:
-    return requester_sums(edges, requester, hops).of(worker)

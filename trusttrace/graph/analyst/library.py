@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph.analyst.query_text import Query, parse
+from trusttrace.graph.includes import expanded
 from trusttrace.graph.statements import CYPHER
 
 SHIPPED = CYPHER / "library"
@@ -22,11 +23,13 @@ def _files(folder: Path) -> dict[str, Path]:
 
 def _read(path: Path) -> Query:
     """A file that is no query spoils nothing but itself."""
+    if path.parent == SHIPPED:
+        return parse(expanded(f"library/{path.stem}"), path.stem)
     try:
         if not NAME.fullmatch(path.stem):
             raise InputError("Its name must be up to 64 letters, digits, hyphens and underscores.")
         text = path.read_bytes()
-        return parse(text.decode(json.detect_encoding(text)), path.stem, saved=path.parent != SHIPPED)
+        return parse(text.decode(json.detect_encoding(text)), path.stem, saved=True)
     except (InputError, UnicodeDecodeError, OSError) as error:
         return Query(path.stem, path.stem, "", "", {}, saved=True, problem=f"{path} can't be used. {error}")
 
