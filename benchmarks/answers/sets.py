@@ -28,11 +28,11 @@ def ours(answers, method="default"):
     return infer(with_domains(encoded, domains), found, method=method).tasks
 
 
-def crowd_kit(answers):
-    from crowdkit.aggregation import DawidSkene
+def crowd_kit(answers, method="DawidSkene"):
+    from crowdkit import aggregation
 
     table = answers[["task_id", "worker", "value"]].set_axis(["task", "worker", "label"], axis=1)
-    return DawidSkene().fit_predict(table)
+    return getattr(aggregation, method)().fit_predict(table)
 
 
 def accuracy(found, truth):

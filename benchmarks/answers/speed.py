@@ -43,7 +43,7 @@ def main(data, most=10_000_000):
     rows = {}
     for count in (count for count in (100_000, 1_000_000, 10_000_000) if count <= int(most)):
         crowd = large_crowd(count)
-        rows[f"{count:,}"] = timed(lambda crowd=crowd: ours(crowd))
+        rows[f"{count:,}"] = timed(lambda crowd=crowd: ours(crowd), 1 if count > 1_000_000 else 3)
         rows[f"{count:,}"]["peak GiB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     report("Made-up crowds, with the spam check", rows)
 

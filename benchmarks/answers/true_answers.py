@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
-from benchmarks.answers.crowds import copying_ring, measuring_crowd
+from benchmarks.answers.crowds import (
+    ambiguous_crowd,
+    copying_ring,
+    labelling_crowd,
+    measuring_crowd,
+    ticking_crowd,
+)
 from benchmarks.answers.sets import CATEGORICAL, NUMERIC, accuracy, answer_set, crowd_kit, ours, report
 
 CROWDS = {
@@ -23,6 +29,17 @@ CROWDS = {
     "errors are factors": {"factors": True},
     "5 domains": {"domains": 5, "spread": 0.8},
     "3 answers a worker": {"workers": 700},
+}
+
+LABEL_CROWDS = {
+    "5 answers a task": (labelling_crowd, {}),
+    "tempting mistakes": (labelling_crowd, {"hardness": 1.5, "skill": 3, "each": 10}),
+    "ambiguous tasks": (ambiguous_crowd, {}),
+    "a rare label": (ambiguous_crowd, {"rates": (5, 5, 5, 5, 0.6), "each": 20}),
+    "4 answers a worker": (labelling_crowd, {"workers": 800}),
+    "ordinal labels": (labelling_crowd, {"ordinal": True, "classes": 5, "skill": 3}),
+    "equal workers": (labelling_crowd, {"spread": 0, "leaning": 0, "each": 3}),
+    "sets of options": (ticking_crowd, {}),
 }
 
 
@@ -53,6 +70,23 @@ def intervals():
     report("90% intervals on simulated unbiased crowds", rows)
 
 
+def made_up_labels():
+    def scores(answers, truth):
+        found = ours(answers)
+        majority = accuracy(ours(answers, "majority")["truth"], truth)
+        return {
+            "majority": majority,
+            "default": accuracy(found["truth"], truth),
+            "confidence": found["confidence"].mean(),
+        }
+
+    rows = {
+        name: pd.DataFrame(scores(*crowd(seed, **shape)) for seed in range(100, 110)).mean()
+        for name, (crowd, shape) in LABEL_CROWDS.items()
+    }
+    report("Accuracy and mean confidence on made-up crowds", rows)
+
+
 def categorical(data):
     rows = {}
     for name in CATEGORICAL:
@@ -78,4 +112,5 @@ def categorical(data):
 if __name__ == "__main__":
     numeric(sys.argv[1])
     intervals()
+    made_up_labels()
     categorical(sys.argv[1])

@@ -27,10 +27,13 @@ def test_the_e_step_follows_its_formula(seed, classes):
     (block,) = confusion._blocks(votes, before.copy())
     counts = prior.copy()
     confusion._count(block, counts, np.zeros(classes))
-    with_sums = np.concatenate([counts, counts.sum(2, keepdims=True)], axis=2)
-    likelihood = confusion._likelihoods(block, with_sums)
+    totals = counts.sum(2)
+    parameters = confusion._Parameters(
+        (counts / totals[..., None]).transpose(0, 2, 1).copy(), totals, base_rate
+    )
+    likelihood = confusion._likelihoods(block, parameters)
     others = confusion._others_posterior(block, likelihood, base_rate)
-    confusion._e_step(block, likelihood, confusion._Parameters(with_sums, base_rate))
+    confusion._e_step(block, likelihood, parameters)
 
     for task in range(votes.tasks):
         elsewhere = prior.copy()

@@ -15,17 +15,17 @@ from trusttrace.analytics.answers.encoding.encoded import Encoded, codes_of, enc
 from trusttrace.analytics.answers.encoding.grouped import combined, quantile, total
 from trusttrace.analytics.answers.estimators.scales import DEVIATIONS_A_MAD, scales_of
 from trusttrace.analytics.answers.spam.checks import Checks, check_workers
-from trusttrace.analytics.answers.spam.findings import findings_from
+from trusttrace.analytics.answers.spam.findings import HASTY, findings_from
 from trusttrace.analytics.answers.spam.haste import usual_seconds
 
 KNOWN_TO_PASS = 0.8
 """This share of its known answers passes a submission. With four or fewer, that is all of them."""
 KNOWN_DEVIATIONS = 3
 FEWEST_FOR_DEVIATION = 5
-UNLIKELY = 0.01
-FAR_BELOW = 0.75
-FAST = 0.3
+UNLIKELY, FAR_BELOW = 0.01, 0.75
+"""Low agreement is flagged if it is this unlikely by chance, and under this share of the usual."""
 INCOMPLETE = 0.5
+"""Of the answers that a submission usually has."""
 
 COLUMNS = ["answers", "compared", "agreement", "known", "known_right", "seconds", "usual_seconds", "flag"]
 _COUNTS = ["answers", "compared", "matched", "known", "known_right"]
@@ -152,7 +152,7 @@ def _completeness_flags(table: pd.DataFrame) -> pd.Series:
 
 
 def _speed_flags(table: pd.DataFrame) -> pd.Series:
-    fast = table["seconds"] < FAST * table["usual_seconds"]
+    fast = table["seconds"] <= HASTY * table["usual_seconds"]
     return _sentences(table[fast], "Took {seconds:,.0f} s, where the usual is {usual_seconds:,.0f} s.")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.answers.encoding.encoded import Encoded
-from trusttrace.analytics.answers.encoding.grouped import combined, joined, starts_of
+from trusttrace.analytics.answers.encoding.grouped import combined, joined, sorted_rows, starts_of
 from trusttrace.analytics.answers.encoding.sets import on_one_line
 
 MOST_SHOWN = 6
@@ -22,7 +22,7 @@ def vote_tallies(encoded: Encoded) -> pd.Series:
     votes = encoded.votes
     option, example = combined(votes.task, votes.label)
     count = np.bincount(option)
-    order = np.lexsort((-count, votes.task[example]))
+    order = sorted_rows(votes.task[example], count.max(initial=0) - count)
     task, label, count = votes.task[example[order]], votes.label[example[order]], count[order]
     shown = np.arange(len(task)) - starts_of(task, votes.tasks)[task] < MOST_SHOWN
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.encoding.grouped import combined, largest
+from trusttrace.analytics.answers.encoding.grouped import combined, largest, sorted_rows
 from trusttrace.analytics.answers.encoding.kinds import numeric_tasks
 from trusttrace.analytics.answers.encoding.sets import set_labels
 from trusttrace.analytics.answers.encoding.spelling import meanings, numbers_in, tidied
@@ -48,7 +48,7 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
     owner = np.concatenate([task, np.arange(len(tasks))])
     author = np.concatenate([worker, np.full(len(tasks), len(workers))])
     rows = np.flatnonzero(written >= 0)
-    rows = rows[np.lexsort((written[rows], owner[rows] * (len(workers) + 1) + author[rows]))]
+    rows = rows[sorted_rows(owner[rows], author[rows], written[rows])]
     if kind is None:
         numeric = numeric_tasks(owner[rows], meaning[written[rows]], numbers[written[rows]], question)
     else:
@@ -115,4 +115,4 @@ def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> 
         np.minimum.at(first, task[code >= 0], code[code >= 0])
         first[first == len(values)] = -1
         tasks[name] = values.astype("str").array.take(first, allow_fill=True)
-    return tasks.fillna({"task": tasks.index.to_series()})
+    return tasks.assign(task=tasks["task"].where(tasks["task"].notna(), task_ids.array))

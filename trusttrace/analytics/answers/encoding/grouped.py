@@ -14,6 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trusttrace.analytics.kernels.compiled import compiled
+
 
 def total(group: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
     return np.bincount(group, values, size).astype(np.float64, copy=False)
@@ -26,43 +28,71 @@ class Combinations(NamedTuple):
 
 def combined(*codes: np.ndarray) -> Combinations:
     """Number the distinct combinations of the codes, in sorted order."""
-    number = _renumbered(_key(codes), in_order=True)
-    example = np.zeros(number.max(initial=-1) + 1, np.int64)
-    example[number] = np.arange(len(number))
-    return Combinations(number, example)
+    return Combinations(*_numbered(_compact(_key(codes), in_order=True)))
 
 
 def group_size(*codes: np.ndarray) -> np.ndarray:
     """For each row, how many rows have its codes, itself included."""
-    key = _key(codes)
-    number = key if _is_compact(key) else _renumbered(key, in_order=False)
-    return np.bincount(number)[number]
+    key = _compact(_key(codes), in_order=False)
+    return np.bincount(key)[key]
+
+
+def occurrences(wanted: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each wanted number, how often it is among the others."""
+    key = _compact(np.concatenate([among, wanted]), in_order=False)
+    return np.bincount(key[: len(among)], minlength=key.max(initial=-1) + 1)[key[len(among) :]]
 
 
 def _key(codes: tuple[np.ndarray, ...]) -> np.ndarray:
+    """One number for each row, which sorts as its codes do."""
     key = np.asarray(codes[0], np.int64)
     for code in codes[1:]:
         size = int(code.max(initial=0)) + 1
         if int(key.max(initial=0)) * size > 2**62:
-            key = _renumbered(key, in_order=True)
-        key = key * size + code
+            key = _compact(key, in_order=True)
+        if size > 1:
+            key = key * size
+            key += code
     return key
 
 
-def _is_compact(key: np.ndarray) -> bool:
-    """Whether a table with a cell for every possible key is cheaper than hashing."""
-    return key.max(initial=0) < 4 * len(key)
+def _compact(key: np.ndarray, in_order: bool) -> np.ndarray:
+    """Keys small enough to index a table, which is cheaper than hashing."""
+    return key if key.max(initial=0) < 4 * len(key) else pd.factorize(key, sort=in_order)[0]
 
 
-def _renumbered(key: np.ndarray, in_order: bool) -> np.ndarray:
-    if _is_compact(key):
-        return (np.cumsum(np.bincount(key) > 0) - 1)[key]
-    return pd.factorize(key, sort=in_order)[0]
+@compiled
+def _numbered(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's rank among the distinct keys, and the last row of each."""
+    slots = np.full(key.max() + 1 if len(key) else 0, -1)
+    for row in range(len(key)):
+        slots[key[row]] = row
+    example, rank = slots[slots >= 0], 0
+    for slot in range(len(slots)):
+        if slots[slot] >= 0:
+            slots[slot], rank = rank, rank + 1
+    return slots[key], example
 
 
-def starts_of(sorted_group: np.ndarray, size: int) -> np.ndarray:
-    """Group g has the rows from starts[g] up to starts[g + 1]."""
-    return np.concatenate([[0], np.cumsum(np.bincount(sorted_group, minlength=size))])
+@compiled
+def rows_by_group(group: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """A stable sort in linear time, given `starts_of` the groups."""
+    rows, place = np.empty(len(group), np.int64), starts.copy()
+    for row in range(len(group)):
+        rows[place[group[row]]] = row
+        place[group[row]] += 1
+    return rows
+
+
+def sorted_rows(group: np.ndarray, *codes: np.ndarray) -> np.ndarray:
+    """A stable sort by group and then by the codes. Grouping first leaves only short runs to sort."""
+    rows = rows_by_group(group, starts_of(group, 0))
+    return rows[np.argsort(_key((group, *codes))[rows], kind="stable")]
+
+
+def starts_of(group: np.ndarray, size: int) -> np.ndarray:
+    """Once sorted, group g has the rows from starts[g] up to starts[g + 1]."""
+    return np.concatenate([[0], np.cumsum(np.bincount(group, minlength=size))])
 
 
 def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

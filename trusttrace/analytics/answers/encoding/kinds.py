@@ -1,6 +1,7 @@
 """Whether a question's answers are quantities or labels."""
 
 import numpy as np
+import pandas as pd
 
 from trusttrace.analytics.answers.encoding.grouped import combined, total
 
@@ -26,7 +27,7 @@ def numeric_tasks(
 
 
 def _are_quantities(task: np.ndarray, number: np.ndarray, question: np.ndarray, questions: int) -> np.ndarray:
-    rank, example = combined(question, np.unique(number, return_inverse=True)[1])
+    rank, example = combined(question, pd.factorize(number, sort=True)[0])
     count = np.bincount(question, minlength=questions)
     whole = number == np.round(number)
     small = whole & (np.abs(number) <= MOST_SMALL_LABELS)
@@ -34,7 +35,8 @@ def _are_quantities(task: np.ndarray, number: np.ndarray, question: np.ndarray, 
         total(question[example], small[example], questions) <= MOST_SMALL_LABELS
     )
     all_whole = total(question, whole, questions) == count
-    return ~few_small & ~(all_whole & _are_codes(task, rank, question, questions))
+    doubtful = (all_whole & ~few_small)[question]
+    return ~few_small & ~_are_codes(task[doubtful], rank[doubtful], question[doubtful], questions)
 
 
 def _are_codes(task: np.ndarray, rank: np.ndarray, question: np.ndarray, questions: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trusttrace.analytics.answers.encoding.grouped import combined, total
+from trusttrace.analytics.answers.encoding.grouped import combined, sorted_rows, total
 
 
 class Raters(NamedTuple):
@@ -59,6 +59,9 @@ class Votes:
         return Raters(rater, self.worker[example])
 
     def where(self, kept: np.ndarray) -> "Votes":
+        """The votes of a mask."""
+        if kept.all():
+            return self
         return replace(
             self,
             task=self.task[kept],
@@ -71,7 +74,9 @@ class Votes:
         """Workers with one representative share a single vote a task. Also returns each old vote's place."""
         worker = representative[self.worker]
         key = self.task.astype(np.int64) * self.workers + worker
-        order = np.lexsort((self.label, key))
+        if (np.diff(key) > 0).all() and np.array_equal(worker, self.worker):  # there is nothing to merge
+            return self, np.arange(len(key))
+        order = sorted_rows(self.task, worker, self.label)
         # A ballot is all that one worker says on one task.
         new_ballot = np.diff(key[order], prepend=-1) != 0
         new_vote = new_ballot | (np.diff(self.label[order], prepend=-1) != 0)

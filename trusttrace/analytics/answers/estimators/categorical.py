@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.encoding.grouped import combined, starts_of, total
+from trusttrace.analytics.answers.encoding.grouped import combined, rows_by_group, starts_of, total
 from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 from trusttrace.analytics.answers.estimators.confusion import ROUNDS, fit_confusion
 from trusttrace.analytics.answers.estimators.one_coin import TIE, fit_one_coin
@@ -47,14 +47,15 @@ def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
         consensus.confidence[question.tasks] = fit.confidence(chosen)
         others_class, consensus.others_probability[question.rows] = fit.without_each_vote()
         consensus.others_label[question.rows] = question.labels[others_class]
-    if len(rows := np.flatnonzero(~has_enough[asked])):
-        fit_one_coin(votes.where(rows), labels[votes.question], consensus, rows)
+    if (rest := ~has_enough[asked]).any():
+        fit_one_coin(votes.where(rest), labels[votes.question], consensus, np.flatnonzero(rest))
     return consensus
 
 
 def each_question(votes: Votes, chosen: np.ndarray) -> Iterator[Question]:
     asked = votes.question[votes.task]
-    order, starts = np.argsort(asked, kind="stable"), starts_of(asked, 0)
+    starts = starts_of(asked, 0)
+    order = rows_by_group(asked, starts)
     for question in chosen:
         rows = order[starts[question] : starts[question + 1]]
         (task, of_task), (worker, of_worker) = combined(votes.task[rows]), combined(votes.worker[rows])

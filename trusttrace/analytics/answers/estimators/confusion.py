@@ -58,7 +58,8 @@ class _Block(NamedTuple):
 
 
 class _Parameters(NamedTuple):
-    counts: np.ndarray  # by rater, truth and label, with the prior's. The last label is their sum.
+    matrices: np.ndarray  # by rater, label and truth, so that a vote's likelihoods lie together in memory
+    totals: np.ndarray  # by rater and truth: the counts behind the matrix, with the prior's
     base_rate: np.ndarray
 
 
@@ -73,11 +74,11 @@ class Fit:
     def confidence(self, chosen: np.ndarray) -> np.ndarray:
         """By task: the calibrated chance of the chosen class."""
         ends = np.cumsum([len(block.known) for block in self._blocks])
-        counts, base_rate = self._parameters
+        base_rate = self._parameters.base_rate
         ambiguous = calibration.ambiguous_share(self._mistakes, self._checked_votes, base_rate)
         found = []
         for block, own in zip(self._blocks, np.split(chosen, ends[:-1]), strict=True):
-            likelihood = _likelihoods(block, counts)
+            likelihood = _likelihoods(block, self._parameters)
             found.append(
                 calibration.confidence(block.starts, likelihood, block.weight, base_rate, ambiguous, own)
             )
@@ -88,7 +89,7 @@ class Fit:
         label, probability = [], []
         for block in self._blocks:
             others = _others_posterior(
-                block, _likelihoods(block, self._parameters.counts), self._parameters.base_rate
+                block, _likelihoods(block, self._parameters), self._parameters.base_rate
             )
             label.append(others.argmax(1))
             probability.append(others[np.arange(len(others)), label[-1]])
@@ -112,7 +113,7 @@ def fit_confusion(votes: Votes, classes: int, rounds: int) -> Fit:
         if round_ == 2 * rounds // 3 - 1:
             prior_count = _best_prior_count(blocks, counts, model.expected, parameters)
         for block in blocks:
-            _e_step(block, _likelihoods(block, parameters.counts), parameters)
+            _e_step(block, _likelihoods(block, parameters), parameters)
     return Fit(truth, blocks, parameters, counts.sum(), counts.sum() - np.einsum("rkk->", counts))
 
 
@@ -150,8 +151,9 @@ def _m_step(
 ) -> _Parameters:
     model.refit(counts)
     smoothed = counts + prior_count * model.expected
-    sums = np.einsum("rkl->rk", smoothed)[:, :, None]
-    return _Parameters(np.concatenate([smoothed, sums], axis=2), class_counts / class_counts.sum())
+    totals = np.einsum("rkl->rk", smoothed)
+    matrices = np.divide(smoothed.transpose(0, 2, 1), totals[:, None, :], order="C")
+    return _Parameters(matrices, totals, class_counts / class_counts.sum())
 
 
 def _best_prior_count(
@@ -160,7 +162,7 @@ def _best_prior_count(
     """The one under which a sample of votes is best predicted from the other votes on their tasks."""
     fit = np.zeros(len(PRIOR_COUNTS))
     for block in blocks[:: 1 + len(blocks) * len(blocks[0].label) // SAMPLED_VOTES]:
-        others = _others_posterior(block, _likelihoods(block, parameters.counts), parameters.base_rate)
+        others = _others_posterior(block, _likelihoods(block, parameters), parameters.base_rate)
         own = block.weight[:, None] * np.repeat(
             block.truth * block.checked[:, None], np.diff(block.starts), 0
         )
@@ -174,10 +176,10 @@ def _best_prior_count(
 
 
 @compiled
-def _likelihoods(block: _Block, counts: np.ndarray) -> np.ndarray:
+def _likelihoods(block: _Block, parameters: _Parameters) -> np.ndarray:
     """By vote and class: P(its label | that truth), from its rater's counts on other tasks."""
-    classes = block.truth.shape[1]
-    likelihood = np.empty((len(block.label), classes))
+    matrices, totals, base_rate = parameters
+    likelihood = np.empty((len(block.label), len(base_rate)))
     for task in range(len(block.known)):
         for vote in range(block.starts[task], block.starts[task + 1]):
             rater, label, counted = (
@@ -185,43 +187,43 @@ def _likelihoods(block: _Block, counts: np.ndarray) -> np.ndarray:
                 block.label[vote],
                 block.weight[vote] * block.checked[task],
             )
-            for k in range(classes):
-                own = counted * block.truth[task, k]
-                likelihood[vote, k] = max(
-                    (counts[rater, k, label] - own) / (counts[rater, k, classes] - own), 1e-6
-                )
+            for k in range(len(base_rate)):
+                own, seen = counted * block.truth[task, k], totals[rater, k]
+                likelihood[vote, k] = max((matrices[rater, label, k] * seen - own) / (seen - own), 1e-6)
     return likelihood
 
 
 @compiled
 def _e_step(block: _Block, likelihood: np.ndarray, parameters: _Parameters) -> None:
     """Update the posterior of each task that has no known answer."""
-    counts, base_rate = parameters
-    classes = len(base_rate)
-    odds, earlier = np.empty(classes), np.empty(classes)
-    boost, has_boost = (
-        np.empty((classes, classes)),
-        np.empty(classes, np.bool_),
-    )  # by label: 1 / (URN · share)
+    matrices, _, base_rate = parameters
+    classes, labels, weights, raters = len(base_rate), block.label, block.weight, block.rater
+    odds, earlier = np.empty(classes), np.zeros(classes)
+    boost = np.zeros((classes, classes))  # by label and truth: 1 / (URN · share)
     for task in np.flatnonzero(block.known < 0):
         first, end = block.starts[task], block.starts[task + 1]
         for k in range(classes):
-            odds[k], earlier[k], has_boost[k] = base_rate[k], 0, False
+            odds[k], earlier[k] = base_rate[k], 0
         for vote in range(first, end):
-            label, weight, mass = block.label[vote], block.weight[vote], 0.0
-            if earlier[label] and not has_boost[label]:
-                has_boost[label] = True
-                for k in range(classes):
-                    shares = 1e-9
-                    for other in range(first, end):
-                        rater = block.rater[other]
-                        shares += counts[rater, k, label] / counts[rater, k, classes]
-                    boost[label, k] = (end - first) / (URN * shares)
-            for k in range(classes):
-                factor = likelihood[vote, k] * (1 + earlier[label] * boost[label, k] if earlier[label] else 1)
-                odds[k] *= factor if weight == 1 else factor**weight
-                mass += odds[k]
+            label, weight, mass = labels[vote], weights[vote], 0.0
+            repeats = earlier[label]
             earlier[label] += weight
+            if not repeats:
+                for k in range(classes):
+                    boost[label, k] = 1e-9
+                for other in range(first, end):
+                    for k in range(classes):
+                        boost[label, k] += matrices[raters[other], label, k]
+                for k in range(classes):
+                    boost[label, k] = (end - first) / (URN * boost[label, k])
+            if weight == 1:
+                for k in range(classes):
+                    odds[k] *= likelihood[vote, k] * (1 + repeats * boost[label, k])
+                    mass += odds[k]
+            else:
+                for k in range(classes):
+                    odds[k] *= (likelihood[vote, k] * (1 + repeats * boost[label, k])) ** weight
+                    mass += odds[k]
             if not 1e-30 < mass < 1e30 or vote == end - 1:
                 for k in range(classes):
                     odds[k] = max(odds[k] / mass, 1e-250)

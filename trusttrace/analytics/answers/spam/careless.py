@@ -24,7 +24,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, logsumexp, softmax
 
-from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, total
+from trusttrace.analytics.answers.encoding.grouped import combined, group_size, largest, occurrences, total
 from trusttrace.analytics.answers.encoding.votes import Votes
 
 SKILLS = np.array([0, -1, -0.5, 0.35, 0.6, 0.85, 1.1, 1.4, 2])
@@ -110,13 +110,12 @@ def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Tri
     """Did the vote hit the others' label? If not, the label most often taken for it? And so on."""
     asked, labels = votes.question[votes.task], max(votes.label.max(initial=0), others.max(initial=0)) + 1
     popularity, answered = np.bincount(votes.label, minlength=labels), np.bincount(asked)[asked]
-    own_keys, own_counts = np.unique(votes.worker * labels + votes.label, return_counts=True)
+    given_by_worker = votes.worker * labels + votes.label
     worker_question, left = group_size(votes.worker, asked), np.ones(len(others))
     rows, target = np.arange(len(others)), others
     for _ in range(1 + NEAR_MISSES):
-        hit, wanted = votes.label[rows] == target, votes.worker[rows] * labels + target
-        place = np.minimum(np.searchsorted(own_keys, wanted), len(own_keys) - 1)
-        given = own_counts[place] * (own_keys[place] == wanted)
+        hit = votes.label[rows] == target
+        given = occurrences(votes.worker[rows] * labels + target, given_by_worker)
         share = (given - hit + popularity[target] / answered[rows]) / worker_question[rows]
         chance = np.clip(share / np.maximum(left[rows], 1e-9), 0.005, 0.995)
         yield _Trial(rows, hit, chance, _kappa(hit, chance, asked[rows], others[rows], band[rows]))
@@ -124,7 +123,7 @@ def _trials(votes: Votes, others: np.ndarray, band: np.ndarray) -> Iterator[_Tri
         left[rows] -= share
         rows = rows[~hit]
         cell, example = combined(others[rows], votes.label[rows])
-        right, taken, count = others[rows][example], votes.label[rows][example], np.bincount(cell)
+        right, taken, count = others[rows[example]], votes.label[rows[example]], np.bincount(cell)
         # With one wrong label left there is no choice to judge, and a rare mix-up would only predict itself.
         usable = (np.bincount(right)[right] > 1) & (count >= 10)
         nearest = largest(right[usable], (count / np.sqrt(popularity[taken]))[usable], labels)
@@ -136,14 +135,15 @@ def _kappa(
     hit: np.ndarray, chance: np.ndarray, asked: np.ndarray, others: np.ndarray, band: np.ndarray
 ) -> np.ndarray:
     """By vote: the crowd's kappa on its question, refined by the others' certainty and then their label."""
-    gain, room = hit - chance, 1 - chance
-    noise = np.sqrt(total(asked, chance * room))
+    cell, example = combined(others, band)  # a label belongs to one question
+    asked, band = asked[example], band[example]
+    gain, room, variance = (total(cell, each) for each in (hit - chance, 1 - chance, chance * (1 - chance)))
     kappa = (total(asked, gain) / np.maximum(total(asked, room), 1e-9))[asked]
     # A question without a right answer must not get a kappa by luck.
-    real = (total(asked, gain) > 4 * noise)[asked] & (kappa > 0.05)
-    for stratum in (combined(asked, band).number, combined(others, band).number):
+    real = (total(asked, gain) > 4 * np.sqrt(total(asked, variance)))[asked] & (kappa > 0.05)
+    for stratum in (combined(asked, band).number, np.arange(len(example))):
         kappa = (total(stratum, gain)[stratum] + 20 * kappa) / (total(stratum, room)[stratum] + 20)
-    return np.where(real, np.maximum(kappa, 0), 0)
+    return np.where(real, np.maximum(kappa, 0), 0)[cell]
 
 
 def _oddity_of_mix(votes: Votes) -> np.ndarray:

@@ -16,7 +16,7 @@ from trusttrace.analytics.answers.spam.similar_pairs import similar_pairs
 BAND_LEVELS = (0.25, 0.5, 0.75)
 CLEARLY_WRONG = 0.25
 # Later rounds move only the close calls, and those count against nobody.
-ROUNDS = 8
+ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Checks:
 def check_workers(encoded: Encoded) -> Checks:
     votes = encoded.votes
     whole = votes.weight == 1  # a worker who gave a task two different answers is judged by neither
-    usable = np.flatnonzero(whole & votes.where(whole).checked[votes.task])
+    usable = whole & votes.where(whole).checked[votes.task]
     exact = votes.where(usable)
     banded = _banded(encoded, exact)
     pairs = similar_pairs(exact)
@@ -49,7 +49,9 @@ def check_workers(encoded: Encoded) -> Checks:
 
     rows = merged.checked[exact.task]
     others, certainty = consensus.others_label[moved_to[rows]], consensus.others_probability[moved_to[rows]]
-    return Checks(rings, groups, diligence(banded.where(rows), others, certainty), usable[rows])
+    return Checks(
+        rings, groups, diligence(banded.where(rows), others, certainty), np.flatnonzero(usable)[rows]
+    )
 
 
 def _merged_consensus(votes: Votes, ring: np.ndarray) -> tuple[Votes, np.ndarray, Consensus]:
