@@ -199,7 +199,7 @@ def test_a_choice_of_several_options_is_a_set(truth, method):
 def test_numbered_options_are_no_decimals(truth):
     found = truth(answers(t1=["1,3", "1,3", 1], t2=[2, "2,4", "2,4"], t3=["3,5", "3,5", 4], t4=[1, 1, "1,2"]))
     assert found["truth"].tolist() == ["1,3", "2,4", "3,5", "1"]
-    assert found["votes"]["t1"] == "1,3: 2; 1: 1"
+    assert found["votes"]["t1"] == "1: 3; 3: 2"
 
 
 def test_a_known_set_stands_and_other_questions_are_left_alone(truth):
@@ -241,3 +241,9 @@ def test_known_answers_need_a_question_only_where_a_task_has_several(truth):
     assert truth(survey, known=table("task truth\nq1 y"))["truth"].tolist() == ["y", "x"]
     with pytest.raises(InputError, match="needs a question column"):
         truth(survey.assign(task="q1"), known=table("task truth\nq1 y"))
+
+
+def test_long_inputs_are_cut_on_the_screen_and_whole_in_a_file(cli):
+    answers(t=["x", "x"]).assign(text="word " * 99 + "end").to_csv("long.csv", index=False)
+    assert "end" not in cli("truth", "long.csv").stdout
+    assert "word end" in cli("truth", "long.csv", "--format", "csv").stdout

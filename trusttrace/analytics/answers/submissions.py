@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from trusttrace.analytics.answers.encoding.encoded import Encoded, codes_of, encode
-from trusttrace.analytics.answers.encoding.grouped import combined, quantile, total
+from trusttrace.analytics.answers.encoding.encoded import Encoded, encode
+from trusttrace.analytics.answers.encoding.grouped import codes_of, combined, quantile, total
 from trusttrace.analytics.answers.estimators.scales import DEVIATIONS_A_MAD, scales_of
 from trusttrace.analytics.answers.spam.checks import Checks, check_workers
 from trusttrace.analytics.answers.spam.findings import HASTY, findings_from

@@ -11,25 +11,29 @@ import pandas as pd
 
 from trusttrace.analytics.answers.encoding.encoded import Encoded
 from trusttrace.analytics.answers.encoding.grouped import combined, joined, sorted_rows, starts_of
-from trusttrace.analytics.answers.encoding.sets import on_one_line
+from trusttrace.analytics.answers.encoding.sets import options_of
 
 MOST_SHOWN = 6
 LONGEST_ANSWER = 40
 
 
 def vote_tallies(encoded: Encoded) -> pd.Series:
-    """By task: the commonest answers, each with the number of workers who gave it, spam included."""
-    votes = encoded.votes
-    option, example = combined(votes.task, votes.label)
-    count = np.bincount(option)
-    order = sorted_rows(votes.task[example], count.max(initial=0) - count)
-    task, label, count = votes.task[example[order]], votes.label[example[order]], count[order]
-    shown = np.arange(len(task)) - starts_of(task, votes.tasks)[task] < MOST_SHOWN
-
-    spelling = pd.Series(encoded.spelling)
-    names = spelling.mask(encoded.is_set, on_one_line(spelling[encoded.is_set])).str.replace("\n", " ")
+    """By task: the commonest answers or options, each with how many workers gave it, spam included."""
+    votes, in_set = encoded.votes, encoded.is_set[encoded.votes.label]
+    ticks, options = options_of(votes.where(in_set), encoded.spelling, known=np.arange(0))
+    vote, option = ticks[votes.label[in_set]].nonzero()
+    # Options are numbered on from the labels.
+    task = np.append(votes.task[~in_set], votes.task[in_set][vote])
+    choice = np.append(votes.label[~in_set], len(encoded.spelling) + option)
+    names = pd.concat([pd.Series(encoded.spelling), options], ignore_index=True).str.replace("\n", " ")
     names = names.mask(names.str.len() > LONGEST_ANSWER, names.str.slice(0, LONGEST_ANSWER - 1) + "…")
-    parts = names.take(label[shown]).reset_index(drop=True) + ": " + _as_text(count[shown])
+
+    tally, example = combined(task, choice)
+    count = np.bincount(tally)
+    order = sorted_rows(task[example], count.max(initial=0) - count)
+    task, choice, count = task[example[order]], choice[example[order]], count[order]
+    shown = np.arange(len(task)) - starts_of(task, votes.tasks)[task] < MOST_SHOWN
+    parts = names.take(choice[shown]).reset_index(drop=True) + ": " + _as_text(count[shown])
     rest = np.bincount(task[~shown], count[~shown], votes.tasks).astype(int)
     more = ("; others: " + _as_text(rest)).where(rest > 0, "")
     return (joined(task[shown], parts, votes.tasks, "; ") + more).set_axis(encoded.tasks.index)

@@ -39,6 +39,11 @@ CLOSE = 0.1
 """Mean similarities within this share of each other are a tie, which the larger side wins."""
 
 
+class _Step(NamedTuple):
+    requester: int
+    similarity: np.ndarray  # to the one before: in trust, and in distrust
+
+
 class CrowdRec:
     def __init__(self, opinions: Opinions) -> None:
         self._opinions = opinions
@@ -47,7 +52,7 @@ class CrowdRec:
 
         def edges(pairs: np.ndarray) -> sparse.csr_array:
             ends = network.requester[pairs], network.worker[pairs]
-            return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=opinions.shape)
+            return sparse.csr_array((pairs[pairs], ends), shape=opinions.shape)
 
         self._trusts, self._trusted_by = (
             edges(network.trusted),
@@ -59,11 +64,11 @@ class CrowdRec:
     def _sorted_similarities(self, requester: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Of each kind, ending in a place past every requester."""
         found = [kind.explicit(requester) for kind in self._kinds]
-        end = self._opinions.shape[0]
+        end = self._opinions.shape.requesters
         return [(np.append(np.sort(who), end), np.append(value[np.argsort(who)], 0)) for who, value in found]
 
-    def _step(self, requester: int, rng: np.random.Generator) -> tuple[int, np.ndarray] | None:
-        """The next requester, with its trust and distrust similarity to this one."""
+    def _step(self, requester: int, rng: np.random.Generator) -> _Step | None:
+        """Draw requesters who trust this one's workers. Of the most alike in trust, go to the most in distrust."""
         trusts, trusted_by = self._trusts, self._trusted_by
         workers = trusts.indices[trusts.indptr[requester] : trusts.indptr[requester + 1]]
         workers = workers[rng.integers(len(workers), size=WORKERS_A_STEP)] if len(workers) else workers
@@ -77,11 +82,12 @@ class CrowdRec:
         for kind, (others, values) in enumerate(self._explicit(requester)):
             place = np.searchsorted(others, candidates)
             alike[kind] = values[place] * (others[place] == candidates)
-        shortlist = np.argsort(-alike[0], kind="stable")[: min(SHORTLIST, np.count_nonzero(alike[0]))]
+        in_trust, in_distrust = alike
+        shortlist = np.argsort(-in_trust, kind="stable")[: min(SHORTLIST, np.count_nonzero(in_trust))]
         if len(shortlist) == 0:
             return None
-        chosen = shortlist[alike[1, shortlist].argmax()]
-        return int(candidates[chosen]), alike[:, chosen]
+        chosen = shortlist[in_distrust[shortlist].argmax()]
+        return _Step(int(candidates[chosen]), alike[:, chosen])
 
     def sub_network(self, requester: int) -> tuple[np.ndarray, np.ndarray]:
         """The requesters that the walks reach, and their implicit trust and distrust similarity (n x 2)."""
@@ -90,10 +96,12 @@ class CrowdRec:
         for rounds in range(1, MOST_ROUNDS + 1):
             for _ in range(WALKS_A_ROUND):
                 path, product = [requester], np.ones(2)
-                while len(path) <= HOPS and (step := self._step(path[-1], rng)) and step[0] not in path:
-                    path.append(step[0])
-                    product = product * step[1]
-                    sums[step[0]] = sums.get(step[0], 0) + product
+                while (
+                    len(path) <= HOPS and (step := self._step(path[-1], rng)) and step.requester not in path
+                ):
+                    path.append(step.requester)
+                    product = product * step.similarity
+                    sums[step.requester] = sums.get(step.requester, 0) + product
             implicit = np.array(list(sums.values())).reshape(-1, 2) / (rounds * WALKS_A_ROUND)
             if not sums:
                 break
@@ -105,7 +113,11 @@ class CrowdRec:
 
     def _typed_records(self, task_type: int) -> list[tuple[sparse.csr_array, np.ndarray]]:
         """For trust and then distrust: the rates in this type, and each requester's usual rate."""
-        network, work, size = self._opinions.network, self._opinions.typed_work, self._opinions.shape[0]
+        network, work, size = (
+            self._opinions.network,
+            self._opinions.typed_work,
+            self._opinions.shape.requesters,
+        )
         pair, rate = np.arange(len(network.worker)), network.direct_trust
         if task_type != UNTYPED:
             typed = work.task_type == task_type

@@ -43,6 +43,11 @@ class Record(NamedTuple, Generic[Sums]):
     decided: Sums
 
 
+class Shape(NamedTuple):
+    requesters: int
+    workers: int
+
+
 class Biases(NamedTuple):
     mean: float
     requester: np.ndarray
@@ -99,14 +104,14 @@ class Opinions:
         return Opinions(network, self.reliable[kept], self.task_types, typed_work, self.noise)
 
     @property
-    def shape(self) -> tuple[int, int]:
+    def shape(self) -> Shape:
         """The lengths of arrays by requester and by worker."""
-        return len(self.network.requesters) + 1, len(self.network.workers) + 1
+        return Shape(len(self.network.requesters) + 1, len(self.network.workers) + 1)
 
     @cached_property
     def starts(self) -> np.ndarray:
         """Where each requester's pairs begin."""
-        return np.searchsorted(self.network.requester, np.arange(self.shape[0] + 1))
+        return np.searchsorted(self.network.requester, np.arange(self.shape.requesters + 1))
 
     def pairs_of(self, requester: int) -> np.ndarray:
         return np.arange(*self.starts[requester : requester + 2]) if requester >= 0 else np.arange(0)
@@ -115,7 +120,9 @@ class Opinions:
         self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray | None = None
     ) -> Record[np.ndarray]:
         """What these pairs have approved and decided, in all or in these types."""
-        pair = _found(self._pair_keys, np.where(worker < 0, -1, requester * np.int64(self.shape[1]) + worker))
+        pair = _found(
+            self._pair_keys, np.where(worker < 0, -1, requester * np.int64(self.shape.workers) + worker)
+        )
         place, sums = pair, (self.network.approved, self.network.decided)
         if task_type is not None:
             keys = np.where(task_type == UNTYPED, -1, pair * len(self.task_types) + task_type)
@@ -127,7 +134,7 @@ class Opinions:
     @cached_property
     def by_worker_and_type(self) -> Record[sparse.csr_array]:
         """Approved and decided work, in reliable pairs."""
-        work, shape = self.typed_work, (self.shape[1], len(self.task_types))
+        work, shape = self.typed_work, (self.shape.workers, len(self.task_types))
         places, reliable = (self.network.worker[work.pair], work.task_type), self.reliable[work.pair]
         return Record(
             *(sparse.csr_array((reliable * x, places), shape) for x in (work.approved, work.decided))
@@ -135,7 +142,7 @@ class Opinions:
 
     @cached_property
     def _pair_keys(self) -> np.ndarray:
-        return self.network.requester * np.int64(self.shape[1]) + self.network.worker
+        return self.network.requester * np.int64(self.shape.workers) + self.network.worker
 
     @cached_property
     def _typed_keys(self) -> np.ndarray:

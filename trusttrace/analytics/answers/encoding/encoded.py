@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.encoding.grouped import combined, largest, sorted_rows
+from trusttrace.analytics.answers.encoding.grouped import codes_of, combined, largest, sorted_rows
 from trusttrace.analytics.answers.encoding.kinds import numeric_tasks
 from trusttrace.analytics.answers.encoding.sets import set_labels
 from trusttrace.analytics.answers.encoding.spelling import meanings, numbers_in, tidied
@@ -97,11 +97,6 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
 def with_domains(encoded: Encoded, domains: pd.Series) -> Encoded:
     tasks = encoded.tasks.assign(domain=domains)
     return replace(encoded, tasks=tasks, votes=replace(encoded.votes, domain=codes_of(tasks["domain"])))
-
-
-def codes_of(names: pd.Series) -> np.ndarray:
-    """Numbers from 0 in sorted order, where a missing name is a name too."""
-    return pd.factorize(names, sort=True, use_na_sentinel=False)[0]
 
 
 def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> pd.DataFrame:

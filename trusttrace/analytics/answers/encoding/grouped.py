@@ -21,6 +21,12 @@ def total(group: np.ndarray, values: np.ndarray, size: int = 0) -> np.ndarray:
     return np.bincount(group, values, size).astype(np.float64, copy=False)
 
 
+def codes_of(names: pd.Series) -> np.ndarray:
+    """Numbers from 0 in sorted order, where a missing name is a name too."""
+    codes, _ = pd.factorize(names, sort=True, use_na_sentinel=False)
+    return codes
+
+
 class Combinations(NamedTuple):
     number: np.ndarray  # by row
     example: np.ndarray  # by combination: a row that has it

@@ -25,7 +25,7 @@ from trusttrace.analytics.answers.estimators.scales import Scales, scales_of
 ROUNDS = 40
 COVERAGE = 0.9
 TAILS = (3.0, 5.0, 10.0, 30.0)  # degrees of freedom to choose from
-NO_TAILS = 1e3
+FIRST_TAILS, NO_TAILS = 5.0, 1e3
 LOG_PRECISION_PER_REPUTATION = 0.4
 SAMPLED_VOTES = 20_000
 WORST_LOSS = 25.0
@@ -78,7 +78,7 @@ class _Term(NamedTuple):
 
 
 class _Fit:
-    """Works on scores, where a known answer is 0."""
+    """Works on scores, where a known answer is 0. `tails` are the t distribution's degrees of freedom."""
 
     def __init__(self, votes: Votes, score: np.ndarray, scales: Scales) -> None:
         self.votes, self.score, task = votes, score, votes.task
@@ -89,6 +89,7 @@ class _Fit:
         def effects(by: np.ndarray, spread: float) -> _Term:
             return _Term(by, RandomEffects(by.max(initial=0) + 1, spread))
 
+        # The log precision is the task's ease plus the worker's expertise.
         self.ease = [effects(scales.pool[task], 0.5), _Term(task, RandomEffects(votes.tasks, 0.7))]
         self.worker_bias = effects(votes.worker, 0.2)
         self.expertise, self.biases = [effects(votes.worker, 0.7)], [self.worker_bias]
@@ -99,7 +100,7 @@ class _Fit:
         self.reputation = LOG_PRECISION_PER_REPUTATION * votes.reputation[votes.worker]
         # At an end of the scale workers agree by default, which is neither skill nor a sign of heavy tails.
         self.expertise_share = np.where(self.censored, 0.5, 1)
-        self.tails = np.where(self.censored, NO_TAILS, TAILS[1])
+        self.tails = np.where(self.censored, NO_TAILS, FIRST_TAILS)
         # Student's t as a mixture of normals: an answer far out gets a small weight.
         self.tail_weight = (self.tails + 1) / (self.tails + score**2)
         # Equal answers were rounded, or cut off at an end. Taken as exact, they would earn endless precision.

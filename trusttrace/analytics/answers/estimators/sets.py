@@ -22,7 +22,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from trusttrace.analytics.answers.encoding.grouped import combined, joined, largest, ranges, starts_of, total
+from trusttrace.analytics.answers.encoding.grouped import joined, largest, ranges, starts_of, total
+from trusttrace.analytics.answers.encoding.sets import options_of
 from trusttrace.analytics.answers.encoding.votes import Consensus, Votes
 
 MOST_OPTIONS = 32
@@ -38,8 +39,8 @@ class Sets:
 
 def estimate_sets(votes: Votes, spelling: pd.Index, estimator: Callable[[Votes], Consensus]) -> Sets:
     """`spelling` is by label. The estimator decides the yes-or-no tasks, and learns from known sets too."""
-    known = np.where(votes.turnout > 0, votes.known, -1)
-    ticks, names = _options(votes, known, spelling)
+    known = np.where(votes.turnout > 0, votes.known, -1)  # other tasks' known answers may be no sets
+    ticks, names = options_of(votes, spelling, known[known >= 0])
     task, option = _candidates(votes, ticks)
 
     starts = starts_of(votes.task, votes.tasks)
@@ -70,18 +71,6 @@ def estimate_sets(votes: Votes, spelling: pd.Index, estimator: Callable[[Votes],
         tied=total(task, consensus.tied, votes.tasks) > 0,
         right=total(vote, consensus.right) / np.bincount(vote),
     )
-
-
-def _options(votes: Votes, known: np.ndarray, spelling: pd.Index) -> tuple[sparse.csr_array, pd.Series]:
-    """Which options each label ticks, and each option's usual spelling. `Fig` and `fig` are one option."""
-    uses = np.bincount(votes.label, minlength=len(spelling))
-    used = np.union1d(np.flatnonzero(uses), known[known >= 0])
-    lines = pd.Series(spelling[used], used).str.split("\n").explode().astype("str")
-    label, option = lines.index.to_numpy(), pd.factorize(lines.str.casefold(), sort=True)[0]
-    variant, example = combined(option, pd.factorize(lines, sort=True)[0])
-    usual = example[largest(option[example], total(variant, uses[label]), option.max() + 1)]
-    ticks = sparse.csr_array((np.ones(len(label), bool), (label, option)), (len(spelling), len(usual)))
-    return ticks, lines.iloc[usual]
 
 
 def _candidates(votes: Votes, ticks: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:

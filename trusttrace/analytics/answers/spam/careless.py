@@ -5,8 +5,9 @@ A worker matches what the others conclude with probability
     chance + skill · kappa · (1 - chance),
 
 where `chance` is how often that worker gives that label anyway, and `kappa` (Cohen's) how far the crowd
-beats its own chance on such tasks.
-The crowd has skill 1, a weak worker less, a contrary one under 0, and spam exactly 0.
+beats its own chance on such tasks. The crowd has skill 1, a weak worker less, a contrary one under 0, and
+spam exactly 0. Bayes' rule over a few levels of skill gives the probability of 0.
+
 A miss is then tried in the same way against the labels that the crowd mixes up with the right one.
 Where kappa is 0, as with opinions and facts about oneself, all skills predict alike and nobody is accused.
 

@@ -86,7 +86,7 @@ def suspected_groups(votes: Votes, similar: Pairs) -> np.ndarray:
 
     nobody = np.full(votes.workers, -1)
     usual = np.maximum(_agreement_outside(votes, nobody), habit)
-    # A ring that outnumbers the others on its tasks seems merely sociable, unless its mates are left out.
+    # A ring that outnumbers the others on its tasks seems to agree with everyone, so leave its members out.
     hinted = alike(similar, WEAK_ODDS)
     hints = minorities(votes, linked_groups(votes.workers, similar.first[hinted], similar.second[hinted]))
     usual = np.maximum(_agreement_outside(votes, hints), habit)
@@ -116,8 +116,8 @@ def _mates(votes: Votes, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """By vote: how many of its group answered the task, and how many answered alike, itself included."""
     inside = np.flatnonzero(group[votes.worker] >= 0)
     mates, mates_alike = np.ones((2, len(votes.task)))
-    seat = votes.task[inside], group[votes.worker[inside]]
-    mates[inside], mates_alike[inside] = group_size(*seat), group_size(*seat, votes.label[inside])
+    cell = votes.task[inside], group[votes.worker[inside]]
+    mates[inside], mates_alike[inside] = group_size(*cell), group_size(*cell, votes.label[inside])
     return mates, mates_alike
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.answers.encoding.encoded import Encoded, codes_of
-from trusttrace.analytics.answers.encoding.grouped import combined, quantile, total
+from trusttrace.analytics.answers.encoding.encoded import Encoded
+from trusttrace.analytics.answers.encoding.grouped import codes_of, combined, quantile, total
 
 FEWEST_TIMED_TASKS = 10
 FEWEST_TIMINGS = 3
