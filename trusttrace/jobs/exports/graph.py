@@ -25,7 +25,7 @@ _VERDICT_COLUMNS = [
 ]
 
 
-def export_graph(context: Context, out: str | Path | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
+def export_graph(context: Context, out: str | Path | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The nodes, and an edge for each pair with decided work. `out` gets them as GraphML."""
     with step("Reading the graph"):
         # Self-approval is no evidence, but whoever looks at the graph should see it.
