@@ -3,8 +3,10 @@
 import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -45,7 +47,6 @@ def library(source: str | None = None, pinned: Path = PINNED) -> Path:
             with step("Fetching Neo4j"), ThreadPoolExecutor(8) as pool:
                 for done, _ in enumerate(pool.map(lambda jar: _fetch(jar, folder, source), missing), 1):
                     advance(done, len(missing))
-            shutil.rmtree(home / "downloads", ignore_errors=True)
         for stray in set(folder.iterdir()) - {folder / jar.name for jar in jars}:
             stray.unlink()
     return folder
@@ -58,8 +59,8 @@ def _fetch(jar: Jar, folder: Path, source: str | None) -> None:
             if source and "://" not in source:
                 shutil.copyfile(Path(source, jar.name), target)
             else:
-                _download(jar, folder.parent / "downloads" / jar.name, source).replace(target)
-        except (OSError, RuntimeError) as error:
+                target.write_bytes(_downloaded(jar, source))
+        except (OSError, ValueError) as error:
             cause = str(error)
             continue
         if jar.is_at(target):
@@ -72,13 +73,21 @@ def _fetch(jar: Jar, folder: Path, source: str | None) -> None:
     )
 
 
-def _download(jar: Jar, scratch: Path, mirror: str | None) -> Path:
-    from jgo.maven import MavenContext
+def _downloaded(jar: Jar, mirror: str | None) -> bytes:
+    from jgo.constants import MAVEN_CENTRAL_URL
+    from jgo.util import http
 
-    # jgo would take a half-written file from an earlier attempt for the jar.
-    shutil.rmtree(scratch, ignore_errors=True)
-    maven = MavenContext(
-        repo_cache=scratch, remote_repos={"mirror": mirror.rstrip("/")} if mirror else None, timeout=30
-    )
-    component = maven.project(jar.group, jar.artifact).at_version(jar.version)
-    return component.artifact(classifier=jar.classifier).resolve()
+    # The user and password leave the address, which errors repeat. People don't escape an @ or / in them.
+    scheme, _, rest = (mirror or MAVEN_CENTRAL_URL).rstrip("/").partition("://")
+    credentials, _, place = rest.rpartition("@")
+    user, _, password = map(unquote, credentials.partition(":"))
+    repository = f"{scheme}://{place}"
+    address = "/".join([repository, *jar.group.split("."), jar.artifact, jar.version, jar.name])
+    response = http.get(address, auth=(user, password) if credentials else None, timeout=30)
+    if response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        raise DatabaseError(
+            f"The Maven repository {repository} refused {f'the password of {user}' if password else 'access'} "
+            f"(HTTP {response.status_code}). Set TRUSTTRACE_JARS to {scheme}://USER:PASSWORD@{place}."
+        )
+    response.raise_for_status()
+    return response.content
