@@ -1,23 +1,43 @@
 """How much memory and how many cores this machine, or the container around us, has."""
 
+import math
 import os
 from pathlib import Path
-
-import psutil
 
 MIB = 2**20
 GIB = 2**30
 
-_CONTAINER_LIMITS = [Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")]
+CGROUP = Path("/sys/fs/cgroup")
+
+
+def _read(*names: str) -> list[str]:
+    """The words in those of the container's files that exist. Versions 1 and 2 of cgroups name them apart."""
+    return [
+        word for name in names if (CGROUP / name).exists() for word in (CGROUP / name).read_text().split()
+    ]
 
 
 def total_memory() -> int:
-    limits = [path.read_text().strip() for path in _CONTAINER_LIMITS if path.exists()]
+    import psutil
+
+    limits = _read("memory.max", "memory/memory.limit_in_bytes")
     return min([psutil.virtual_memory().total, *(int(limit) for limit in limits if limit.isdigit())])
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_count() -> int:
     """The cores that this process may use, or OMP_NUM_THREADS, which torch and BLAS obey too."""
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(asked), 1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # A container sees all of its host's cores, and is throttled if it runs on more than its quota.
+    quota, period, *_ = _read("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us") or ["max", ""]
+    return min(_cores(), math.ceil(int(quota) / int(period))) if quota.isdigit() else _cores()
+
+
+def limit_threads() -> None:
+    """Hold torch, BLAS and Arrow to the container's quota too. They read it when they are imported."""
+    if thread_count() < _cores():
+        os.environ.setdefault("OMP_NUM_THREADS", str(thread_count()))
