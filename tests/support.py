@@ -1,10 +1,12 @@
 """Made-up data, and the graph's content in a form that can be compared."""
 
 import json
+import zipfile
 from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 _OF_LOADS_AND_RUNS = {"load", "run"}
 
@@ -69,3 +71,18 @@ def small_marketplace(seed=0):
     )
     victims = work(30, seed + 2, requesters=50, workers=15).assign(status="rejected")
     return honest, pd.concat([ring, victims.assign(worker=[f"x{row % 15}" for row in victims.index])])
+
+
+def files_holding(text, *places):
+    """Those files in the folders, and those inside the backups, whose bytes hold `text`."""
+    found = []
+    for place in places:
+        if place.is_dir():
+            files = {path: path.read_bytes() for path in place.rglob("*") if path.is_file()}
+        else:
+            with zipfile.ZipFile(place) as archive:
+                files = {name: archive.read(name) for name in archive.namelist()}
+            packed = pa.BufferReader(files["neo4j.dump"].removeprefix(b"DZV1"))
+            files["neo4j.dump"] = pa.CompressedInputStream(packed, "zstd").read()
+        found += [str(name) for name, data in files.items() if text.encode() in data or text in str(name)]
+    return found

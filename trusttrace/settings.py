@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from trusttrace.errors import InputError
+from trusttrace.options.loading import Overlap
 
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_557_600}
 
@@ -26,6 +27,9 @@ class Settings(BaseModel):
     page_cache_mib: int | None = Field(None, ge=16)
     idle_minutes: float = Field(30, gt=0)
     wait_seconds: float = Field(600, ge=0)
+
+    # Loading
+    overlap: Overlap | None = None
 
     # Screening
     threshold: float = Field(0.5, gt=0, lt=1)
@@ -77,6 +81,7 @@ class SettingKeywords(TypedDict, total=False):
     page_cache_mib: int | None
     idle_minutes: float
     wait_seconds: float
+    overlap: Overlap | None
     threshold: float
     verified: str | Path | None
     since: date | str | None

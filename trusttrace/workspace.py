@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from trusttrace.errors import InputError
@@ -21,6 +21,13 @@ class Workspace:
         self.logs = self.root / "logs"
         self.neo4j = self.root / "neo4j"
         self.salt = self.root / "salt"
+        self.erased = self.root / "erased.json"
+        self.bad_rows = self.root / "bad-rows"
+
+    def own_files(self) -> list[Path]:
+        """What a backup holds beside the graph."""
+        parts = [self.settings, self.salt, *self.models.rglob("*"), *self.queries.rglob("*")]
+        return [path for path in parts if path.is_file()]
 
     def create(self) -> None:
         if self.root.is_dir():
@@ -38,6 +45,22 @@ def require_folder(file: Path) -> None:
         raise InputError(f"Can't write {file}: the folder {file.parent} does not exist.")
 
 
+def flush(path: Path) -> None:
+    """Make a file's content, or the names in a folder, survive a power cut."""
+    # Windows can't open a folder, some network disks can't flush one, and a server may delete a file meanwhile.
+    with suppress(OSError if path.is_dir() else FileNotFoundError):
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def flush_all(folder: Path) -> None:
+    for path in [*folder.rglob("*"), folder]:
+        flush(path)
+
+
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only once it is whole and on disk."""
@@ -46,9 +69,9 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
     scratch.touch(path.stat().st_mode & mode if path.exists() else mode)
     try:
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+        flush(scratch)
         scratch.replace(path)
+        flush(path.parent)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trusttrace.ingest.sources import read_batch
-from trusttrace.ingest.tables.keys import renumbered
 from trusttrace.ingest.values.hashing import siphash
 
 WORD = 2**64
@@ -90,10 +89,3 @@ def test_the_order_of_rows_reaches_no_key(rows, random):
         pd.testing.assert_frame_equal(
             *(getattr(batch, name).sort_values("key", ignore_index=True) for batch in (one, other))
         )
-
-
-def test_appended_rows_continue_after_the_stored_ones(read):
-    stored, added = "a,x,1\na,x,1\n", "a,x,1\nb,x,1\na,x,1\n"
-    counts = read(stored).transactions.groupby(["requester", "worker"]).size()
-    keys = [*read(stored).transactions["key"], *renumbered(read(added), counts).transactions["key"]]
-    assert sorted(keys) == sorted(read(stored + added).transactions["key"])

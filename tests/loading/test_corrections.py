@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
-from tests.support import content, counts, table, work
+from tests.support import content, counts, files_holding, table, work
 from trusttrace import InputError, NotFoundError
+from trusttrace.ids import mail_id
 
 RATINGS = table("id requester worker rating\n1 ann bob 4\n2 ann cy 1")
 DETAILED = table(
@@ -35,7 +38,7 @@ def test_each_undo_brings_back_the_graph_before_that_load(trust):
         trust.undo()
         assert content(graph) == state
     trust.undo()
-    assert graph.run("MATCH (n) WHERE NOT n:TrustTrace RETURN n") == []
+    assert graph.run("MATCH (n) WHERE NOT n:TrustTrace|Load RETURN n") == []
     with pytest.raises(InputError, match="no load"):
         trust.undo()
 
@@ -99,3 +102,83 @@ def test_a_dry_run_counts_without_writing(trust):
     before = content(trust.context.graph)
     assert trust.load(LATER, dry_run=True)[["new", "updated"]].iloc[0].tolist() == [1, 1]
     assert content(trust.context.graph) == before
+
+
+def test_a_load_can_be_named_so_that_no_other_is_taken_back(trust):
+    for seed in range(2):
+        trust.load(work(10, seed))
+    with pytest.raises(InputError, match="Load 2 builds on load 1"):
+        trust.undo(1)
+    for _ in range(2):
+        trust.undo(2)
+    assert trust.loads().index.tolist() == [1]
+
+
+def test_an_undone_file_stays_out_of_its_folder_until_it_is_named(trust, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+
+    def load_inbox(seed, line_end="\n", **options):
+        work(10, seed).to_csv(file := inbox / f"{seed}.csv", index=False, lineterminator=line_end)
+        os.utime(file, (0, 0))
+        trust.load(inbox, **options)
+        return counts(trust, "transactions")[0]
+
+    assert [load_inbox(0), load_inbox(1)] == [10, 20]
+    trust.undo()
+    assert [load_inbox(2), load_inbox(1, "\r\n")] == [20, 20]
+    trust.load(inbox / "1.csv")
+    trust.undo()
+    assert load_inbox(3) == 30
+    trust.undo()
+    assert load_inbox(3, date_order="day-first") == 30  # the first try had the wrong options
+
+
+def test_a_requester_can_be_erased_and_a_namesake_stays(trust):
+    rows = table("id requester worker status\n1 ann bob approved\n2 bob cy approved\n3 di cy rejected")
+    trust.load(rows)
+    trust.forget("di")
+    trust.forget("bob", role="requester")
+    trust.load(rows.assign(reward=1))
+    assert trust.query("MATCH (r)-[:TRANSACTED]->(w) RETURN r.id, w.id").to_numpy().tolist() == [
+        ["ann", "bob"]
+    ]
+    assert counts(trust, "requesters", "workers") == (1, 1)
+
+
+def test_an_address_is_stored_salted_and_finds_its_worker(trust):
+    download = table(
+        """
+        annotation_id annotator       id lead_time created_at choice
+        1             Eve@example.com 1  3         2026-03-01 cat
+        2             fay@example.com 1  4         2026-03-01 dog
+        3             eve@example.com 2  soon      2026-03-01 cat
+        """
+    )
+    trust.load(download, answers="choice", skip_bad_rows=True)
+    workspace, stored = trust.context.workspace.root, repr(content(trust.context.graph))
+    assert counts(trust, "workers", "answers") == (2, 2)
+    assert "example.com" not in stored and mail_id("eve@example.com") not in stored
+    assert files_holding("example.com", workspace) == []
+    trust.forget("EVE@example.com")
+    trust.load(download, answers="choice", skip_bad_rows=True)
+    assert counts(trust, "workers", "answers") == (1, 1)
+    assert list(trust.context.workspace.bad_rows.iterdir()) == []
+
+
+def test_bad_rows_hold_neither_the_erased_nor_what_is_not_stored(trust):
+    rows = table(
+        """
+        id requester worker status   ip          device
+        1  ann       bob    approved 203.0.113.1 phone-1
+        2  ann       bob    maybe    203.0.113.2 phone-2
+        3  ann       cy     maybe    203.0.113.3 phone-3
+        4  ann       dora   maybe    203.0.113.4 phone-4
+        """
+    )
+    workspace = trust.context.workspace.root
+    trust.load(rows, skip_bad_rows=True, link="device")
+    assert files_holding("203.0.113", workspace) == files_holding("phone-", workspace) == []
+    trust.forget("bob", "dora")
+    trust.load(rows, skip_bad_rows=True, link="device")
+    assert files_holding("bob", workspace) == files_holding("dora", workspace) == []
+    assert len(files_holding("3,ann,cy,maybe", workspace)) == 2

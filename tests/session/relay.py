@@ -1,5 +1,6 @@
-"""A TCP relay to Neo4j that drops its connections after a number of bytes."""
+"""A TCP relay to Neo4j that drops its connections after a number of bytes, or when they fall silent."""
 
+import math
 import socket
 import threading
 from contextlib import contextmanager, suppress
@@ -7,8 +8,11 @@ from urllib.parse import urlsplit
 
 
 @contextmanager
-def dropping_relay(uri, after_bytes):
-    """The address of a relay that goes dead once clients have sent `after_bytes` through it."""
+def dropping_relay(uri, after_bytes=math.inf, idle_seconds=None):
+    """The address of a relay that goes dead once clients have sent `after_bytes` through it.
+
+    Like a load balancer, it also closes any connection on which a client has sent nothing for `idle_seconds`.
+    """
     target, listener, sent = urlsplit(uri), socket.create_server(("127.0.0.1", 0)), 0
     sockets = [listener]
 
@@ -20,12 +24,14 @@ def dropping_relay(uri, after_bytes):
 
     def pump(source, sink, counted):
         nonlocal sent
+        source.settimeout(idle_seconds if counted else None)
         with suppress(OSError):
             while data := source.recv(65_536):
                 sent += len(data) * counted
                 if sent > after_bytes:
                     drop()
                 sink.sendall(data)
+        with suppress(OSError):
             sink.shutdown(socket.SHUT_WR)
 
     def accept():

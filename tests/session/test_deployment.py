@@ -8,7 +8,7 @@ import pytest
 import typer
 import yaml
 
-from trusttrace.cli.main import app
+from trusttrace.cli.app import app
 from trusttrace.graph.server.jars import NEO4J_VERSION
 from trusttrace.settings import Settings
 

@@ -3,14 +3,18 @@
 import signal
 import subprocess
 import sys
+import time
 
 import pandas as pd
 import pytest
+from neo4j.exceptions import Neo4jError
 
 import trusttrace
 from tests.session.relay import dropping_relay
-from tests.support import content, counts
+from tests.support import content, counts, work
 from trusttrace import UnavailableError
+from trusttrace.graph import connection
+from trusttrace.graph.loading import records
 
 KILLED_AFTER = """
 import os, signal, sys, trusttrace
@@ -68,6 +72,61 @@ def test_an_erasure_that_was_killed_is_finished_by_the_next_command(trust, marke
     killed("forget", "loading/forget/edges", "x1")
     with trusttrace.open() as reader:
         assert "x1" not in repr(content(reader.context.graph)).split('"')
+
+
+@pytest.mark.parametrize("statement", ["loading/undo/set_conventions", "loading/undo/finish"])
+def test_an_interrupted_undo_run_again_takes_back_no_other_load(trust, statement):
+    trust.load(work(20))
+    before = content(trust.context.graph)
+    trust.load(work(20, seed=1))
+    killed("undo", statement)
+    assert counts(trust, "transactions") == (20,)
+    assert trust.undo().index.tolist() == [2]
+    assert content(trust.context.graph) == before
+    assert trust.undo().index.tolist() == [1]
+
+
+def test_ctrl_c_gives_one_line_and_undo_after_it_spares_the_load_before(trust, tmp_path):
+    trust.load(work(20))
+    work(10_000, seed=1).to_csv(file := tmp_path / "large.csv", index=False)
+    command = [sys.executable, "-m", "trusttrace", "load", file]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as client:
+        while client.poll() is None and len(records.listed(trust.context.graph)) < 2:
+            time.sleep(0.02)
+        client.send_signal(signal.SIGINT)
+        assert [line.split(".")[0] for line in client.stderr] == ["Interrupted"]
+    assert client.returncode == 130
+    assert trust.undo().index.tolist() == [2]
+    assert counts(trust, "transactions") == (20,)
+
+
+def test_the_writers_lock_does_not_fall_silent(trust, neo4j_address, monkeypatch):
+    monkeypatch.setattr(connection, "IDLE_SECONDS", 0.1)
+    with (
+        dropping_relay(neo4j_address.uri, idle_seconds=2) as uri,
+        trusttrace.open(uri=uri) as balanced,
+        balanced.context.writing(),
+    ):
+        time.sleep(3)  # a long computation
+        balanced.load(work(5))
+    assert counts(trust, "transactions") == (5,)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_retried"),
+    [
+        ("ClientError.General.ForbiddenOnReadOnlyDatabase", True),
+        ("ClientError.Security.AuthorizationExpired", True),
+        ("ClientError.Cluster.NotALeader", True),
+        ("TransientError.Transaction.LeaseExpired", True),
+        ("TransientError.Transaction.DeadlockDetected", True),
+        ("TransientError.General.MemoryPoolOutOfMemoryError", False),
+        ("TransientError.General.TransactionMemoryLimit", False),
+        ("ClientError.Statement.SyntaxError", False),
+    ],
+)
+def test_which_errors_are_retried(code, is_retried):
+    assert connection.is_temporary(Neo4jError._hydrate_neo4j(code=f"Neo.{code}", message="")) == is_retried
 
 
 def test_a_dropped_connection_is_named_and_its_load_taken_back(trust, neo4j_address, days):

@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 import trusttrace
-from tests.support import content, counts, small_marketplace, table, work
+from tests.support import content, counts, files_holding, small_marketplace, table, work
 from trusttrace import InputError, UnavailableError
+from trusttrace.graph import schema
 from trusttrace.graph.loading import loads
 from trusttrace.graph.server.process import end
 
@@ -23,6 +24,15 @@ DETAILED = table(
     b  ann       Zoë    approved q1   dog    d1     -       cat
     """
 ).assign(task_type=['two\nlines, "quoted" \\', "=1+1"], time=["2025-01-02T03:04:05.678Z", None])
+EVERY_TYPE = """
+CREATE (:Theirs:Too {
+  text: 'a "b",\\n c\\\\', blank: '', padded: ' x ', none: [], texts: ['a;b', '', 'c'],
+  whole: [1, -2], big: 9007199254740993,
+  real: 0.1, endless: 1.0 / 0, flag: false, day: date('2026-03-01'), local: localdatetime('2026-03-01T10:00'),
+  zoned: datetime('2026-03-01T10:00:00.123456789[Europe/Paris]'), offset: datetime('2026-03-01T10:00+05:30'),
+  clock: time('10:00+01:00'), span: duration('P1M2DT3.5S'), place: point({latitude: 1.5, longitude: 2.5})
+})-[:KNOWS {since: 2026}]->()
+"""
 
 
 def first_screen(trust):
@@ -116,6 +126,31 @@ def test_a_backup_outlives_its_workspace(managed, tmp_path):
     pd.testing.assert_frame_equal(managed.history("w1"), history)
     assert "everyone" in managed.queries().index
     assert workspace.settings.read_text() == "threshold = 0.6\n"
+
+
+def test_an_erased_person_stays_out_of_restores_and_new_backups(managed, tmp_path):
+    # Neo4j packs a short id into fewer bits than its letters, where a search of the bytes would miss it.
+    gone, workspace = "Gone-Person+" + "xq" * 30, managed.context.workspace
+    rows = work(40, seed=30).assign(worker=[gone, "stays"] * 20, ip="203.0.113.9")
+    rows.loc[:1, "status"] = "maybe"
+    rows.to_csv(file := tmp_path / f"{gone}.csv", index=False)
+    managed.load(file, skip_bad_rows=True)
+    managed.label("stays", "spam", note=f"a friend of {gone}")
+    managed.context.graph.run(EVERY_TYPE, write=True)
+    managed.context.graph.run("CREATE INDEX theirs FOR (n:Theirs) ON (n.text)", write=True)
+    managed.backup(old := tmp_path / "old.zip")
+    assert files_holding(gone, old) == ["neo4j.dump"]
+    assert len(files_holding(gone, workspace.bad_rows)) == 1
+
+    managed.forget(gone)
+    erased, made = content(managed.context.graph), schema.statements_made(managed.context.graph)
+    managed.restore(old, force=True)
+    assert content(managed.context.graph) == erased
+    assert gone not in repr(managed.context.graph.run("MATCH (n) RETURN properties(n)"))
+    managed.backup(new := tmp_path / "new.zip")
+    assert files_holding(gone, new, workspace.root) == []
+    assert content(managed.context.graph) == erased  # the store is now the copy that the backup made
+    assert schema.statements_made(managed.context.graph) == made
 
 
 def test_a_graph_of_format_1_opens_and_its_server_stops_when_idle(tmp_path):

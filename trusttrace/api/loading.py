@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from trusttrace.api.verbs import Verbs, verb
-from trusttrace.options import Id, Sources
+from trusttrace.options import Id, Role, Sources
 from trusttrace.options.loading import Loading
 
 if TYPE_CHECKING:
@@ -46,8 +46,11 @@ class LoadingVerbs(Verbs):
         return loads(self.context)
 
     @verb
-    def undo(self) -> "pd.DataFrame":
-        """Take back the latest load.
+    def undo(self, load: int | None = None) -> "pd.DataFrame":
+        """Take back the latest load. After an interruption, it finishes that and takes back no other.
+
+        Args:
+            load (LOAD): Its number, to be sure that no other is taken back.
 
         Returns:
             Its row, as `loads` gives it.
@@ -57,7 +60,7 @@ class LoadingVerbs(Verbs):
         """
         from trusttrace.jobs.loading.corrections import undo
 
-        return undo(self.context)
+        return undo(self.context, load)
 
     @verb
     def rescale(self, scale: str | Sequence[float]) -> None:
@@ -74,15 +77,17 @@ class LoadingVerbs(Verbs):
         rescale(self.context, scale)
 
     @verb
-    def forget(self, *workers: Id | Iterable[Id]) -> None:
-        """Erase a person for good. Later loads leave them out.
+    def forget(self, *ids: Id | Iterable[Id], role: Role | None = None) -> None:
+        """Erase a person for good. Later loads and restores leave them out.
 
         Args:
-            workers (WORKER...): Whom to erase, with their work, answers, identifiers, reviews and history.
+            ids (ID...): Whom to erase, with their work, answers, identifiers, reviews and history.
+                A worker whom a download named by e-mail is found from the address.
+            role: Default: the worker of that id, or if there is none, the requester.
 
         Example:
             trust.forget("w17")
         """
         from trusttrace.jobs.loading.corrections import forget
 
-        forget(self.context, workers)
+        forget(self.context, ids, role)

@@ -1,71 +1,64 @@
-"""The command line: the global options, every topic's commands, and how a failure ends."""
+"""The command line's entry, and how a failure or Ctrl-C ends. It imports the rest once it can catch those."""
 
+import os
+import signal
 import sys
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import NoReturn
 
-import typer
-
-from trusttrace.cli import (
-    answers,
-    evidence,
-    exports,
-    loading,
-    picking,
-    review,
-    screening,
-    serving,
-    session,
-    training,
-    trust,
-)
-from trusttrace.cli.messages import shown_messages
 from trusttrace.errors import TrustTraceError
-from trusttrace.progress import log
 
-app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False
-)
-export_app = typer.Typer(no_args_is_help=True, help="Write data for other tools and for the platform.")
-
-for topic in (screening, loading, serving, evidence, review, training, trust, answers, picking, session):
-    app.add_typer(topic.app)
-for topic in (trust, exports):
-    export_app.add_typer(topic.export_app)
-app.add_typer(export_app, name="export")
+INTERRUPTED = 130
+TIDY_SECONDS = 2.0
+"""How long an interrupted command gets to remove its scratch files. The graph needs no tidying."""
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+@contextmanager
+def _ending_on_ctrl_c() -> Iterator[None]:
+    """One line, whatever a library makes of the KeyboardInterrupt: it may wrap it, print it or swallow it."""
+    pressed = False
 
-        typer.echo(f"trusttrace {version('trusttrace')}")
-        raise typer.Exit
+    def leave() -> NoReturn:
+        os._exit(INTERRUPTED)
 
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        if pressed:
+            leave()
+        pressed = True
+        clear = "\r\x1b[K" if os.isatty(2) else ""
+        os.write(
+            2, f"{clear}Interrupted. Nothing is lost: the same command again finishes the job.\n".encode()
+        )
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        threading.Timer(TIDY_SECONDS, leave).start()
+        raise KeyboardInterrupt
 
-@app.callback()
-def _global_options(
-    ctx: typer.Context,
-    workspace: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Default: TRUSTTRACE_WORKSPACE, or ./.trusttrace."),
-    ] = None,
-    uri: Annotated[
-        str | None,
-        typer.Option(
-            help="Your own Neo4j (or TRUSTTRACE_URI), with NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."
-        ),
-    ] = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Find spam workers by their place in the trust network. Start with `trusttrace demo`."""
-    ctx.obj = {"workspace": workspace, "uri": uri}
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is over
+        if pressed:
+            leave()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """With `arguments` it runs inside another program, whose signals it leaves alone."""
+    with _ending_on_ctrl_c() if arguments is None else nullcontext():
+        from trusttrace.machine import limit_threads
+
+        limit_threads()
+        _run(arguments)
+
+
+def _run(arguments: Sequence[str] | None) -> None:
+    from trusttrace.cli.app import app
+    from trusttrace.cli.messages import shown_messages
+    from trusttrace.progress import log
+
     with shown_messages():
         try:
             app(arguments, prog_name="trusttrace")

@@ -128,16 +128,6 @@ class Graph:
             self.write(name, role, rows=records(batch), **parameters)
             advance(done := done + len(batch), len(frame))
 
-    def write_together(self, steps: Sequence[tuple[str, Record]]) -> None:
-        """Run several named statements, each with its parameters, in one transaction."""
-
-        def work(session: neo4j.Session) -> None:
-            with session.begin_transaction() as transaction:
-                for name, parameters in steps:
-                    transaction.run(statement(name, parameters.get("role")), parameters).consume()
-
-        self._retrying(work, write=True)
-
     def transact(self, work: Callable[[Run], Result]) -> Result:
         """Call `work` with a function that runs named statements, all in one transaction."""
 
@@ -159,6 +149,14 @@ class Graph:
             return [dict(zip(names, tuple.__iter__(record), strict=True)) for record in result]
 
         return self._retrying(work, write)
+
+    def stream(self, name: str, /) -> Iterator[neo4j.Record]:
+        """The records of a result that may not fit in memory. It is not retried."""
+        try:
+            with self.session() as session:
+                yield from session.run(statement(name))
+        except (Neo4jError, DriverError) as error:
+            raise self.explained(error) from error
 
     @contextmanager
     def writer_lock(self, wait_seconds: float) -> Iterator[None]:

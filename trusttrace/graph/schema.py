@@ -1,13 +1,15 @@
 """The graph's format: its marker, its constraints, and the facts that hold for the whole graph."""
 
+import json
 from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
 
 from trusttrace.analytics.network.bipartite import MIDDLE
 from trusttrace.errors import DatabaseError
-from trusttrace.graph.connection import Graph
+from trusttrace.graph.connection import Graph, has_code
 from trusttrace.graph.statements import statement
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Conventions:
     columns: list[str] = field(default_factory=list)  # the user's own, on requesters and workers
     properties: list[str] = field(default_factory=list)  # those that any transaction has
     salt_check: str | None = None
+    keyed_by: str | None = None  # `id` or `platform`, if such an id made the key of every transaction
 
     @property
     def threshold(self) -> float:
@@ -32,18 +35,28 @@ def conventions(graph: Graph) -> Conventions:
     return Conventions(**{name: marker[name] for name in asdict(Conventions()) if name in marker})
 
 
-def check(graph: Graph) -> bool:
-    """Refuse a database that isn't ours to touch. Return whether a load was left unfinished."""
+class Condition(NamedTuple):
+    unfinished: bool  # a writer must bring the graph up to date before it is read
+    erased: set[str]  # the hashes of its tombstones
+
+
+def check(graph: Graph) -> Condition:
+    """Refuse a database that isn't ours to touch."""
     found = graph.read("schema/marker")[0]
-    if found["marker"] is None:
+    if (marker := found["marker"]) is None:
         if used := graph.read("schema/names_in_use")[0]["names"]:
             raise DatabaseError(
                 f"The database at {graph.address.uri} already uses {', '.join(used)}, and trusttrace did not "
                 "write them. Nothing was changed. Use another database (NEO4J_DATABASE)."
             )
-    else:
-        check_version(found["marker"]["format_version"])
-    return found["unfinished"]
+        return Condition(False, set())
+    check_version(marker["format_version"])
+    behind = marker["format_version"] < FORMAT_VERSION or "missing_schema" in marker
+    return Condition(behind or found["unfinished"], set(found["erased"]))
+
+
+def version(graph: Graph) -> int:
+    return graph.read("schema/marker")[0]["marker"]["format_version"]
 
 
 def check_version(version: int) -> None:
@@ -55,13 +68,38 @@ def check_version(version: int) -> None:
 
 
 def prepare(graph: Graph) -> None:
-    """Create whatever is missing of the constraints, the marker and the lock."""
-    existing = {row["name"] for row in graph.read("schema/constraint_names")}
-    for text in statement("schema/constraints").split(";"):
-        if text.strip() and text.split()[2] not in existing:
+    """Create whatever is missing of the constraints, the marker and the lock.
+
+    The importer makes no constraints or indexes, so the marker of a store that it built has `missing_schema`:
+    the statements, by name, that are wanted beside our own.
+    """
+    marker = graph.read("schema/marker")[0]["marker"] or {}
+    ours = {text.split()[2]: text for text in statement("schema/constraints").split(";") if text.strip()}
+    wanted = json.loads(marker.get("missing_schema", "{}")) | ours
+    made = {row["name"] for row in graph.read("schema/constraints_made")}
+    if missing := {name: text for name, text in wanted.items() if name not in made}:
+        indexes = {row["name"] for row in graph.read("schema/indexes_made")}
+        for name, text in missing.items():
+            if name in indexes:
+                _drop_leftover_index(graph, name)
             graph.run(text, write=True)
-    if graph.read("schema/marker")[0]["marker"] is None:
+    if not marker or "missing_schema" in marker:
         graph.write("schema/create_marker", version=FORMAT_VERSION)
+
+
+def _drop_leftover_index(graph: Graph, name: str) -> None:
+    """Neo4j commits a constraint's index first. If it dies then, the index stands in the constraint's way."""
+    try:
+        graph.write("schema/drop_index", name=name)
+    except DatabaseError as error:
+        if not has_code(error.__cause__, ["IndexDropFailed"]):  # another job has just finished the constraint
+            raise
+
+
+def statements_made(graph: Graph) -> dict[str, str]:
+    """By name, what would create the graph's constraints and indexes again."""
+    rows = [*graph.read("schema/indexes_made"), *graph.read("schema/constraints_made")]
+    return {row["name"]: row["createStatement"] for row in rows}
 
 
 def holds_nothing(graph: Graph) -> bool:

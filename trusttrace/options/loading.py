@@ -8,6 +8,7 @@ from typing_extensions import TypedDict  # Python 3.11's own forgets its base cl
 from trusttrace.options import Sources
 
 DateOrder = Literal["day-first", "month-first"]
+Overlap = Literal["append", "replace"]
 
 
 class Reading(TypedDict, total=False):
@@ -51,8 +52,8 @@ class Loading(Reading, total=False):
         scale (LOW:HIGH): The lowest and highest possible rating.
         same_ids: A requester and a worker with one id are one person. Default: in edge lists.
         trust_threshold (SHARE): The direct trust from which a pair has a trust edge.
-        append: Rows with no id, task or time are further work of stored pairs.
-        replace: Such rows take the place of those pairs' stored work.
+        append: Rows that can't be told from loaded work are further work.
+        replace: Such rows take the place of that work.
     """
 
     requester: str | None

@@ -1,1 +1,2 @@
-RETURN NOT EXISTS { MATCH (n) WHERE NOT n:TrustTrace } AS empty
+// But for the records of loads that were taken back.
+RETURN NOT EXISTS { MATCH (n) WHERE NOT n:TrustTrace AND NOT (n:Load AND n.outcome IN ['undone', 'cut short']) } AS empty

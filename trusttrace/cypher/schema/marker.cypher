@@ -1,3 +1,5 @@
 OPTIONAL MATCH (marker:TrustTrace {id: 'graph'})
 RETURN properties(marker) AS marker,
-       EXISTS { (:Load {outcome: 'unfinished'}) } OR EXISTS { (gone:Forgotten) WHERE gone.pending IS NOT NULL } AS unfinished
+       EXISTS { (load:Load) WHERE load.outcome IN ['unfinished', 'undoing'] }
+         OR EXISTS { (tombstone:Forgotten) WHERE tombstone.pending IS NOT NULL } AS unfinished,
+       COLLECT { MATCH (tombstone:Forgotten) RETURN tombstone.hash } AS erased

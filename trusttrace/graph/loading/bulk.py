@@ -1,6 +1,6 @@
 """A large first load through Neo4j's bulk importer, into a store of its own that is swapped in when whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,17 +14,16 @@ import pyarrow.csv
 from trusttrace.analytics.network.bipartite import Network
 from trusttrace.graph.loading.changes import Changes, positions
 from trusttrace.graph.loading.loads import record_of
+from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.graph.schema import FORMAT_VERSION
 from trusttrace.graph.screening import runs, verdicts
-from trusttrace.graph.server.java import run_admin
+from trusttrace.graph.server.java import LIST_SEPARATOR, run_importer
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.statements import LABELS
 from trusttrace.options import Role
 from trusttrace.progress import step
 
-LOAD = 1
 _CHUNK_ROWS = 500_000
-_LIST_SEPARATOR = "\x1f"
 _TYPES = {"f": "double", "i": "long", "u": "long", "b": "boolean", "M": "datetime"}
 
 
@@ -88,7 +87,7 @@ def _typed(column: pd.Series) -> tuple[str, pa.Array]:
     """The importer's name for a column's type, and the values as it reads them."""
     if column.dtype == object and isinstance(items := column.iloc[0], list):
         kind = "double[]" if items and isinstance(items[0], float) else "string[]"
-        return kind, pa.array([_LIST_SEPARATOR.join(map(str, items))], pa.large_string())
+        return kind, pa.array([LIST_SEPARATOR.join(map(str, items))], pa.large_string())
     kind = _TYPES.get(column.dtype.kind, "string")
     if kind == "datetime":
         text = pa.array(pd.to_datetime(column, utc=True).dt.tz_localize(None)).cast(pa.string())
@@ -97,8 +96,10 @@ def _typed(column: pd.Series) -> tuple[str, pa.Array]:
     return kind, values.cast(pa.large_string()) if kind == "string" else values
 
 
-def import_all(server: ManagedServer, changes: Changes, packed: Mapping[Role, pd.Series]) -> None:
-    """Replace the server's empty store with one that holds `changes`.
+def import_all(
+    server: ManagedServer, changes: Changes, packed: Mapping[Role, pd.Series], earlier: Sequence[Load]
+) -> None:
+    """Replace the server's empty store with one that holds `changes`, and the records of `earlier` undone loads.
 
     Verdict rows in `packed` become those of the first run, which the caller must finish.
     """
@@ -106,16 +107,20 @@ def import_all(server: ManagedServer, changes: Changes, packed: Mapping[Role, pd
     with server.scratch_home() as home:
         files = _Files(home)
         with step("Preparing the import"):
-            _write_files(files, changes, packed)
-        arguments = ["database", "import", "full", "neo4j", "--id-type=actual", *files.arguments]
-        arguments += [f"--multiline-fields={str(files.has_line_breaks).lower()}", "--array-delimiter=U+001F"]
-        arguments += [f"--read-buffer-size={max(4 * 2**20, 4 * files.longest_row)}"]
+            _write_files(files, changes, packed, next_id(earlier))
+            for load in earlier:
+                if load.outcome == "undone":
+                    times = {"started": load.properties["started"].to_native(), "finished": load.finished}
+                    files.node("Load", load.properties | times | {"unreported": None})
         with step("Importing"):
-            run_admin(library, home, arguments, "import the transactions")
+            arguments = ["--id-type=actual", *files.arguments]
+            run_importer(
+                library, home, arguments, files.longest_row, files.has_line_breaks, "import the rows"
+            )
         server.adopt(home)
 
 
-def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Series]) -> None:
+def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Series], load: int) -> None:
     now, transactions = pd.Timestamp.now("UTC"), changes.numbered
     ids = {"requester": transactions.requesters, "worker": transactions.workers, "task": changes.ids("task")}
 
@@ -135,28 +140,29 @@ def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Serie
     def numbers(role: str, column: pd.Series) -> np.ndarray:
         return first[role] + positions(column, ids[role])
 
-    facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=LOAD)
+    facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=load)
     ends = first["requester"] + transactions.requester, first["worker"] + transactions.worker
     files.relationships("TRANSACTED", *ends, facts)
     _write_trust_edges(files, transactions.network(), first["requester"], first["worker"])
     if len(rows := changes.answers.rows):
         ends = numbers("worker", rows["worker"]), numbers("task", rows["task_id"])
-        files.relationships("ANSWERED", *ends, rows.drop(columns=["worker", "task_id"]).assign(load=LOAD))
+        files.relationships("ANSWERED", *ends, rows.drop(columns=["worker", "task_id"]).assign(load=load))
     if len(uses := changes.identifiers):
         identifiers = uses.drop_duplicates("hash")[["kind", "hash"]]
         first["identifier"] = files.nodes("Identifier", identifiers)
         ids["identifier"] = pd.Index(identifiers["hash"])
         for role, own in uses.groupby("role"):
             ends = numbers(role, own["id"]), numbers("identifier", own["hash"])
-            files.relationships("USES", *ends, own[[]].assign(load=LOAD))
+            files.relationships("USES", *ends, own[[]].assign(load=load))
 
-    files.node("Load", record_of(changes) | {"id": LOAD, "outcome": "done", "started": now, "finished": now})
-    files.node("TrustTrace", asdict(changes.after) | {"id": "graph", "format_version": FORMAT_VERSION})
+    files.node("Load", record_of(changes) | {"id": load, "outcome": "done", "started": now, "finished": now})
+    marker = {"id": "graph", "format_version": FORMAT_VERSION, "missing_schema": "{}"}
+    files.node("TrustTrace", asdict(changes.after) | marker)
     files.node("TrustTrace", {"id": "lock"})
 
 
 def _write_screened(files: _Files, role: Role, given: pd.DataFrame, packed: pd.Series, run: int) -> int:
-    """Nodes and changes of verdict as cypher/verdicts/publish.cypher leaves them."""
+    """Nodes and changes of verdict as cypher/screening/verdicts/publish.cypher leaves them."""
     lookup = packed.reset_index(drop=True) + runs.FIRST
     table = verdicts.unpack(lookup, role).astype({"percentile": float}).assign(lookup=lookup)
     tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})

@@ -8,13 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.network.bipartite import Transactions, number_columns
 from trusttrace.graph.schema import Conventions
 
 
 @dataclass
 class Edit:
-    """Rows to write, and the stored rows that they replace. A column is a property, or the id of an end."""
+    """Rows to write, and the stored rows that they replace or that go. A column is a property, or the id of an end."""
 
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     overwritten: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -32,7 +32,8 @@ class Changes:
 
     def __bool__(self) -> bool:
         edits = [self.transactions, self.answers, *self.nodes.values()]
-        return self.before != self.after or len(self.identifiers) > 0 or any(len(edit.rows) for edit in edits)
+        is_edited = any(len(edit.rows) or len(edit.overwritten) for edit in edits)
+        return is_edited or self.before != self.after or len(self.identifiers) > 0
 
     def ids(self, role: str) -> pd.Index:
         """Every node of one kind that the rows refer to, sorted."""
@@ -49,7 +50,6 @@ class Changes:
     def numbered(self) -> Transactions:
         """The transactions as an export gives them from a graph that holds nothing else."""
         rows, requesters, workers = self.transactions.rows, self.ids("requester"), self.ids("worker")
-        since_1970 = rows["time"].dt.floor("ms") - pd.Timestamp(0, tz="UTC")
         return Transactions(
             requesters,
             workers,
@@ -57,9 +57,7 @@ class Changes:
             bool(self.after.same_ids),
             positions(rows["requester"], requesters),
             positions(rows["worker"], workers),
-            outcome=rows["outcome"].to_numpy(float),
-            time=(since_1970 / pd.Timedelta(seconds=1)).to_numpy(float),
-            reward=rows["reward"].to_numpy(float),
+            **number_columns(rows),
         )
 
 

@@ -2,24 +2,21 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from trusttrace.graph import facts
-from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.records import listed, next_id
 from trusttrace.graph.schema import Conventions
 from trusttrace.graph.screening.verdicts import UNSCREENED_NODE
 from trusttrace.graph.statements import LABELS, batches, records
 from trusttrace.progress import advance, step
 
 PAIR = ["requester", "worker"]
-
-
-def listed(graph: Graph) -> list[Record]:
-    """Every load's record, oldest first."""
-    return [row["load"] for row in graph.read("loading/list")]
 
 
 def record_of(changes: Changes) -> dict[str, Any]:
@@ -30,7 +27,7 @@ def record_of(changes: Changes) -> dict[str, Any]:
 
 
 def write(graph: Graph, changes: Changes) -> None:
-    load = max((record["id"] for record in listed(graph)), default=0) + 1
+    load = next_id(listed(graph))
     graph.write("loading/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
     transactions, answers = changes.transactions, changes.answers
     with step("Writing nodes"):
@@ -45,6 +42,7 @@ def write(graph: Graph, changes: Changes) -> None:
     with step("Writing transactions"):
         graph.write_rows("loading/delete_transactions", transactions.overwritten.filter(["key"]))
         put(graph, "transactions", transactions.rows.assign(load=load))
+        graph.write_rows("loading/delete_answers", answers.overwritten.filter(["key"]))
         put(graph, "answers", answers.rows.assign(load=load))
     with step("Writing trust edges"):
         touched = pd.concat([transactions.rows.filter(PAIR), transactions.overwritten.filter(PAIR)])
@@ -80,14 +78,24 @@ def put(graph: Graph, kind: str, rows: pd.DataFrame) -> None:
     """Write transactions or answers in place of any with their keys, so that a batch can be repeated."""
     done = 0
     for batch in batches(rows):
-        graph.write_together(
-            [
-                ("loading/fence", {}),
-                (f"loading/delete_{kind}", {"rows": records(batch[["key"]])}),
-                (f"loading/create_{kind}", {"rows": records(batch.dropna(axis="columns", how="all"))}),
-            ]
-        )
+        graph.transact(partial(_put_batch, kind, batch))
         advance(done := done + len(batch), len(rows))
+
+
+def _put_batch(kind: str, batch: pd.DataFrame, run: Run) -> None:
+    run("loading/fence")
+    run(f"loading/delete_{kind}", rows=records(batch[["key"]]))
+    run(f"loading/create_{kind}", rows=records(batch.dropna(axis="columns", how="all")))
+
+
+def delete_and_refresh(graph: Graph, transactions: pd.DataFrame) -> None:
+    """In one commit, or a rerun wouldn't know which trust edges have gone stale."""
+
+    def both(run: Run) -> None:
+        run("loading/delete_transactions", rows=records(transactions[["key"]]))
+        run("loading/refresh_pairs", rows=records(transactions[PAIR].drop_duplicates()))
+
+    graph.transact(both)
 
 
 def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:

@@ -7,37 +7,49 @@ import pandas as pd
 
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import loads
-from trusttrace.graph.schema import Conventions
-from trusttrace.graph.statements import LABELS, batches, records
+from trusttrace.graph.loading.records import Load, Outcome, listed
+from trusttrace.graph.statements import LABELS, batches
 from trusttrace.progress import log, step
 
 _ROWS_A_SCAN = 1_000_000
 
 
-def undo(graph: Graph, load: int) -> None:
-    record = graph.write("loading/undo/begin", load=load)[0]
-    before, after = (Conventions(**json.loads(record[name])) for name in ("before", "after"))
+def undo(graph: Graph, load: Load) -> None:
+    """Take back a load that is done. It stays `unreported` until `mark_reported`."""
+    graph.write("loading/amend", load=load.id, properties={"outcome": "undoing"})
+    _take_back(graph, load, "undone")
+
+
+def mark_reported(graph: Graph, load: Load) -> None:
+    graph.write("loading/undo/reported", load=load.id)
+
+
+def finish_pending(graph: Graph) -> None:
+    graph.write("screening/runs/interrupt")
+    for load in reversed(listed(graph)):
+        if load.outcome == "unfinished":
+            log.info("Load %d was cut short, so it is being taken back.", load.id)
+            _take_back(graph, load, "cut short")
+        elif load.outcome == "undoing":
+            log.info("Taking back load %d was cut short, so that is being finished.", load.id)
+            _take_back(graph, load, "undone")
+
+
+def _take_back(graph: Graph, load: Load, outcome: Outcome) -> None:
+    before, after = load.before, load.after
     with step("Taking back a load"):
-        _delete_transactions(graph, load)
-        graph.write("loading/undo/answers", load=load)
+        graph.write("loading/fence")
+        _delete_transactions(graph, load.id)
+        graph.write("loading/undo/answers", load=load.id)
         graph.write("loading/undo/set_conventions", conventions=asdict(before))
-        _restore(graph, load)
+        _restore(graph, load.id)
         if added := set(after.columns) - set(before.columns):
             for role in ("requester", "worker"):
                 graph.write("loading/undo/drop_columns", role, nulls=dict.fromkeys(added))
         graph.write("loading/undo/sweep", columns=before.columns)
         loads.reinterpret(graph, after, before)
-        graph.write("loading/undo/drop_journal", load=load)
-        graph.write("loading/undo/finish", load=load)
-
-
-def finish_pending(graph: Graph) -> None:
-    graph.write("screening/runs/interrupt")
-    for load in loads.listed(graph):
-        if load["outcome"] == "unfinished":
-            log.info("Load %d was cut short, so it is being taken back.", load["id"])
-            graph.write("loading/fence")
-            undo(graph, load["id"])
+        graph.write("loading/undo/drop_journal", load=load.id)
+        graph.write("loading/undo/finish", load=load.id, outcome=outcome)
 
 
 def _delete_transactions(graph: Graph, load: int) -> None:
@@ -45,13 +57,7 @@ def _delete_transactions(graph: Graph, load: int) -> None:
         found := pd.DataFrame(graph.read("loading/undo/transactions", load=load, limit=_ROWS_A_SCAN)[0])
     ):
         for batch in batches(found):
-            # Together, or a rerun wouldn't know which trust edges have gone stale.
-            graph.write_together(
-                [
-                    ("loading/delete_transactions", {"rows": records(batch[["key"]])}),
-                    ("loading/refresh_pairs", {"rows": records(batch[loads.PAIR].drop_duplicates())}),
-                ]
-            )
+            loads.delete_and_refresh(graph, batch)
 
 
 def _restore(graph: Graph, load: int) -> None:
@@ -65,6 +71,8 @@ def _restore(graph: Graph, load: int) -> None:
         loads.put(graph, "transactions", transactions.drop_duplicates("key"))
         graph.write_rows("loading/refresh_pairs", transactions[loads.PAIR].drop_duplicates())
     if len(answers := journal("answer")):
+        for role, column in (("worker", "worker"), ("task", "task_id")):  # they may have had no other answer
+            loads.create_nodes(graph, role, pd.Index(answers[column].unique()))
         loads.put(graph, "answers", answers.drop_duplicates("key"))
     for role in LABELS:
         if len(nodes := journal(role)):

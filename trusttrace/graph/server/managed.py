@@ -11,17 +11,22 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from trusttrace.errors import DatabaseError, UnavailableError
 from trusttrace.graph.server.process import GRACE_SECONDS, end, find_server, instance_option, is_alive
+from trusttrace.graph.server.store import SYSTEM, Store
 from trusttrace.machine import MIB, total_memory
 from trusttrace.progress import step
 from trusttrace.settings import Settings
 from trusttrace.workspace import Workspace, replacing, stored_secret
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 START_SECONDS = 600
 
@@ -50,7 +55,7 @@ class ManagedServer:
         self.log_file = workspace.logs / "neo4j.log"
         self.settings = settings
         self._state_file = self.home / "server.json"
-        self._next_data = self.home / "data.next"
+        self.store = Store(self.home)
         self._found: dict[str, psutil.Process | None] = {}
 
     @property
@@ -71,7 +76,7 @@ class ManagedServer:
         return library(self.settings.jars)
 
     def has_store(self) -> bool:
-        return self._next_data.exists() or (self.home / "data" / "databases" / "neo4j").exists()
+        return self.store.exists()
 
     def process(self) -> psutil.Process | None:
         if not (instance := self._state().get("instance")):
@@ -103,7 +108,14 @@ class ManagedServer:
         if uri := self.ready_uri():
             return uri
         with self._locked(), step("Starting Neo4j"):
-            self._wait_until_ready(self.process() or self._launch())
+            try:
+                self._wait_until_ready(self.process() or self._launch())
+            except DatabaseError as error:
+                # Format 1 kept no note of a first start that was cut short, so only Neo4j's refusal tells.
+                if "Transaction logs are missing" not in str(error):
+                    raise
+                self.store.delete_database(SYSTEM)
+                self._wait_until_ready(self._launch())
             return _uri(self._state()["port"])
 
     def stop(self, grace_seconds: float = GRACE_SECONDS) -> bool:
@@ -111,7 +123,9 @@ class ManagedServer:
         if not self.home.exists():
             return False
         with self._locked():
-            return self._stop(grace_seconds)
+            was_running = self.process() is not None
+            self._stop(grace_seconds)
+            return was_running
 
     def ask_for_restart(self) -> None:
         """Leave word for the watchdog, which outlives this command."""
@@ -119,12 +133,24 @@ class ManagedServer:
             (self.home / f"restart-{instance}").touch()
 
     @contextmanager
-    def offline(self) -> Iterator[None]:
-        """Keep the server stopped for the block. A command that needs it meanwhile waits."""
+    def offline(self) -> Iterator[bool]:
+        """Keep the server stopped for the block, and say whether it stopped cleanly just now.
+
+        A command that needs it meanwhile waits.
+        """
         with self._locked():
-            self._stop(GRACE_SECONDS)
-            self._finish_swap()
-            yield
+            yield self._stop(GRACE_SECONDS)
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Keep the running server to those who are connected already. Other commands wait."""
+        with self._locked():
+            self._save_state(ready=False)
+            try:
+                yield
+            finally:
+                if self.process():
+                    self._save_state(ready=True)
 
     @contextmanager
     def scratch_home(self) -> Iterator[Path]:
@@ -136,16 +162,14 @@ class ManagedServer:
             self._configure(Path(folder))
             yield Path(folder)
 
-    def adopt(self, scratch: Path) -> None:
-        """Swap in the store of a scratch home. The first rename commits, and a start finishes the rest."""
-        with self.offline():
-            (scratch / "data").rename(self._next_data)
-            self._finish_swap()
+    def finish_swap(self) -> None:
+        with self._locked():
+            self.store.finish_swap()
 
-    def _finish_swap(self) -> None:
-        if self._next_data.exists():
-            shutil.rmtree(self.home / "data", ignore_errors=True)
-            self._next_data.rename(self.home / "data")
+    def adopt(self, scratch: Path) -> None:
+        """Stop the server, and swap in the store of a scratch home."""
+        with self.offline():
+            self.store.replace_with(Store(scratch))
 
     def _state(self) -> dict[str, Any]:
         try:
@@ -157,21 +181,27 @@ class ManagedServer:
         with replacing(self._state_file) as scratch:
             scratch.write_text(json.dumps(self._state() | changes))
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
         from filelock import FileLock
 
+        return FileLock(self.home / "server.lock")
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         self.create_home()
-        with FileLock(self.home / "server.lock"):
+        with self._lock:
             yield
 
     def _stop(self, grace_seconds: float) -> bool:
+        """Whether a running server stopped cleanly."""
+        clean = False
         if process := self.process():
             with suppress(OSError):  # a full disk must not keep the server up
                 self._save_state(ready=False)
-            end(process, grace_seconds)
+            clean = end(process, grace_seconds)
         self._state_file.unlink(missing_ok=True)
-        return process is not None
+        return clean
 
     def _configure(self, home: Path, *lines: str) -> None:
         (home / "conf").mkdir(exist_ok=True)
@@ -183,7 +213,7 @@ class ManagedServer:
         library = self.library()
         if stray := find_server(self.home):  # it serves a deleted workspace that had this path
             end(stray, grace_seconds=0)
-        self._finish_swap()
+        self.store.before_start()
         port, instance = _free_port(), secrets.token_hex(8)
         self._configure(
             self.home,
@@ -191,7 +221,7 @@ class ManagedServer:
             f"server.memory.pagecache.size={self.page_cache_mib}m",
             f"db.memory.transaction.max={self.heap_mib // 2}m",
         )
-        if not (self.home / "data" / "dbms" / "auth.ini").exists():
+        if not self.store.has_database(SYSTEM):
             stored_secret(self.password_file)
             # An argument file keeps the password out of the process list.
             run_admin(library, self.home, ["dbms", "set-initial-password", "@password"], "set its password")
@@ -222,6 +252,7 @@ class ManagedServer:
         while is_alive(process):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self._state()["port"])) == 0:
+                    self.store.after_start()
                     self._save_state(ready=True)
                     return
             if time.monotonic() > deadline:

@@ -8,6 +8,9 @@ import psutil
 
 GRACE_SECONDS = 60
 
+CAN_STOP_CLEANLY = not psutil.WINDOWS
+"""On Windows, to terminate a process is to kill it."""
+
 
 def instance_option(instance: str) -> str:
     return f"-Dtrusttrace.instance={instance}"
@@ -32,13 +35,18 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def end(process: psutil.Process, grace_seconds: float = GRACE_SECONDS) -> None:
-    """Ask the server to stop, then kill it: a query can outlive SIGTERM, and commits survive SIGKILL."""
-    deadline = time.monotonic() + grace_seconds
+def end(process: psutil.Process, grace_seconds: float = GRACE_SECONDS) -> bool:
+    """Ask the server to stop, then kill it: a query can outlive SIGTERM, and commits survive SIGKILL.
+
+    Return whether it stopped by itself. If not, its store needs recovery, which the next start does.
+    """
+    deadline, clean = time.monotonic() + grace_seconds, CAN_STOP_CLEANLY
     with suppress(psutil.NoSuchProcess):
         if grace_seconds:
             process.terminate()
         while is_alive(process):
             if time.monotonic() >= deadline:
+                clean = False
                 process.kill()
             time.sleep(0.05)
+    return clean

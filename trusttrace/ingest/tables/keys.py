@@ -6,22 +6,22 @@
     n:HASH[.N]      anonymous: requester and worker, in a file with no id, task or time
     a:HASH[.N]      an answer: its transaction (or else worker and time) and its task
 
+These are the keys that a file's rows propose. A load gives a row the key of the stored transaction that it
+is, if any, and adds `.LOAD-FILE` to the key of further work whose own is taken.
+
 Graphs store these, so no release may change them.
 """
 
 import base64
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.text import arrow, series
 from trusttrace.ingest.values.hashing import siphash
 
-ANONYMOUS = "n:"
 _KEY_LETTERS = 24
 _ROWS_AT_ONCE = 16_384
 _BYTES = pa.large_binary()
@@ -34,7 +34,8 @@ def _bytes(column: pd.Series) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(8), len(column), [None, pa.py_buffer(microseconds)]).cast(_BYTES)
 
 
-def _digests(*columns: pd.Series) -> np.ndarray:
+def digests(*columns: pd.Series) -> np.ndarray:
+    """Two 64-bit words for each row."""
     # The byte 0xFF is never part of UTF-8, so no two different rows join into the same bytes.
     return siphash(pc.binary_join_element_wise(*map(_bytes, columns), pa.scalar(b"\xff", _BYTES)))
 
@@ -85,13 +86,13 @@ def _counts_among_equals(digests: np.ndarray, content: pd.DataFrame) -> np.ndarr
 
 
 def hashed(prefix: str, *columns: pd.Series) -> pd.Series:
-    return _spelled(prefix, _digests(*columns), columns[0].index)
+    return _spelled(prefix, digests(*columns), columns[0].index)
 
 
 def counted(prefix: str, columns: list[pd.Series], content: pd.DataFrame) -> pd.Series:
     """Keys that differ even where rows are equal in `columns`."""
-    digests = _digests(*columns)
-    return _numbered(_spelled(prefix, digests, content.index), _counts_among_equals(digests, content))
+    hashes = digests(*columns)
+    return _numbered(_spelled(prefix, hashes, content.index), _counts_among_equals(hashes, content))
 
 
 def transaction_keys(transactions: pd.DataFrame, others: pd.DataFrame, anonymous: bool) -> pd.Series:
@@ -106,7 +107,7 @@ def transaction_keys(transactions: pd.DataFrame, others: pd.DataFrame, anonymous
     # Decided rows are numbered first, so a later download that decides more of them only adds decisions.
     facts = ["outcome", "rating", "status", "decided_at", "reward", "seconds", "task_type", "batch"]
     content = pd.concat([transactions[facts], others], axis=1)
-    return counted(ANONYMOUS if anonymous else "h:", [transactions[name] for name in identity], content)
+    return counted("n:" if anonymous else "h:", [transactions[name] for name in identity], content)
 
 
 def answer_keys(answers: pd.DataFrame) -> pd.Series:
@@ -125,13 +126,16 @@ def task_ids(project: pd.Series, task: pd.Series, question: pd.Series) -> pd.Ser
     )
 
 
-def renumbered(batch: Batch, stored_counts: pd.Series) -> Batch:
-    """The batch with its anonymous keys continuing after the stored ones of each (requester, worker)."""
-    if not batch.anonymous or stored_counts.empty:
-        return batch
-    transactions = batch.transactions
-    pairs = pd.MultiIndex.from_frame(transactions[["requester", "worker"]])
-    stored = stored_counts.reindex(pairs, fill_value=0).to_numpy(np.int64)
-    counts = transactions["key"].str.slice(_KEY_LETTERS + 1).replace("", "0").astype(np.int64).to_numpy()
-    keys = _numbered(transactions["key"].str.slice(0, _KEY_LETTERS), counts + stored)
-    return replace(batch, transactions=transactions.assign(key=keys))
+def rekeyed(answers: pd.DataFrame, column: str, values: pd.Series) -> pd.DataFrame:
+    """The answers with their `worker` or `transaction` mapped through `values`, and the keys that follow."""
+    if not (changed := answers[column].isin(values.index)).any():
+        return answers
+    rows = answers[changed].assign(**{column: answers[column][changed].map(values).astype("str")})
+    return pd.concat([answers[~changed], rows.assign(key=answer_keys(rows))])
+
+
+def keyed_by(keys: pd.Series) -> str | None:
+    """`id` or `platform` if each key is made from such an id alone. A row then finds its like by its key."""
+    if keys.str.fullmatch(r"i:[^.]+").all():
+        return "id"
+    return None if keys.str.match(r"[hin]:|\w+:h:").any() else "platform"

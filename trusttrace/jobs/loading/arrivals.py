@@ -1,18 +1,24 @@
-"""The files of one load. In a folder, one that is known, bad or still growing is left out."""
+"""The files of one load. In a folder, one that is known, undone, bad or still growing is left out."""
 
 import hashlib
+import re
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import psutil
 
 from trusttrace.errors import InputError
+from trusttrace.graph.loading.records import Version, place_of
 from trusttrace.ingest.batch import Batch, ReadOptions
-from trusttrace.ingest.sources import list_files, read_batch
+from trusttrace.ingest.questions import together
+from trusttrace.ingest.sources import annotator_names, list_files, read_file
+from trusttrace.jobs.loading.history import History, fingerprint
 from trusttrace.options import Source
+from trusttrace.progress import log
 
 SETTLE_SECONDS = 1.0
 """A file must stay unchanged for this long."""
@@ -20,14 +26,21 @@ SETTLE_SECONDS = 1.0
 RECENT_SECONDS = 3600
 """One that changed more recently than this must not be open for writing either."""
 
+COPY_SECONDS = 2.0
+"""Files that follow each other this closely were copied together, and their times say nothing of their order."""
+
 _GROWING = "it is still being written"
+_YEAR_LAST = re.compile(r"(?<!\d)(?:\d\d?[-_. ]\d\d?[-_. ]|[0-3]\d[0-3]\d)20\d\d(?!\d)")
 
 
 @dataclass
 class Arrival:
     batch: Batch
-    in_folder: bool = False
-    digest: str | None = None  # of the file, and of the options that it was read with
+    version: Version = field(default_factory=Version)
+
+    @property
+    def in_folder(self) -> bool:
+        return self.version.folder_options is not None
 
 
 class BadArrivalError(InputError):
@@ -51,35 +64,87 @@ def is_folder(source: Source) -> bool:
 
 
 def read_arrivals(
-    sources: Iterable[Source], options: ReadOptions, known: Collection[str], workspace: Path
+    sources: Sequence[Source], options: ReadOptions, all_options: str, history: History, workspace: Path
 ) -> tuple[list[Arrival], dict[str, str]]:
-    """What was read, and why each other file was left out. `known` holds the digests of loaded files."""
+    """What was read, and why each other file was left out. `all_options` is a hash of the load's options."""
+    listed: list[tuple[Source, str | None]] = []
+    for source in sources:
+        if is_folder(source):
+            files = [
+                file for file in _tables(source, bool(history)) if workspace not in file.resolve().parents
+            ]
+            listed += [(file, all_options) for file in oldest_first(files)]
+        else:
+            listed += [(file, None) for file in list_files(source)]
+    stamps = _settled([file for file, in_folder in listed if in_folder and isinstance(file, Path)])
     arrivals: list[Arrival] = []
     left_out: dict[str, str] = {}
-    for source in sources:
-        if not is_folder(source):
-            (file,) = list_files(source)
-            digest = _digest(file, options) if isinstance(file, Path) and file.is_file() else None
-            arrivals.append(Arrival(read_batch(file, options), digest=digest))
+    names = annotator_names([file for file, _ in listed])
+    for (file, folder_options), annotator in zip(listed, names, strict=True):
+        if folder_options is None or not isinstance(file, Path):
+            batch = read_file(file, options, annotator if len(listed) > 1 else None)
+            is_file = isinstance(file, Path) and file.is_file()
+            arrivals.append(
+                Arrival(
+                    batch, _version(Path(str(file)), options) if is_file else Version(place_of(batch.name))
+                )
+            )
             continue
-        files = [
-            file
-            for file in _tables(source, allow_none=bool(known))
-            if workspace not in file.resolve().parents
-        ]
-        stamps = _settled(files)
-        for file in files:
-            try:
-                if file not in stamps:
+        try:
+            if file not in stamps:
+                raise InputError(_GROWING)
+            version = replace(_version(file, options), folder_options=folder_options)
+            if not (
+                history.is_stale(version, place_of(str(file))) or _was_undone(str(file), version, history)
+            ):
+                batch = read_file(file, options, annotator)
+                if _stamp(file) != stamps[file]:
                     raise InputError(_GROWING)
-                if (digest := _digest(file, options)) not in known:
-                    batch = read_batch(file, options)
-                    if _stamp(file) != stamps[file]:
-                        raise InputError(_GROWING)
-                    arrivals.append(Arrival(batch, in_folder=True, digest=digest))
-            except (InputError, OSError) as error:
-                left_out[str(file)] = str(error)
-    return arrivals, left_out
+                arrivals.append(Arrival(batch, version))
+        except (InputError, OSError) as error:
+            left_out[str(file)] = str(error)
+    together([arrival.batch for arrival in arrivals], options)
+    for arrival in arrivals:
+        arrival.version = replace(arrival.version, fingerprint=fingerprint(arrival.batch))
+    return [
+        arrival
+        for arrival in arrivals
+        if not (arrival.in_folder and _was_undone(arrival.batch.name, arrival.version, history))
+    ], left_out
+
+
+def _was_undone(name: str, version: Version, history: History) -> bool:
+    if history.is_stale(version, place_of(name)) or not (load := history.undone_in(version)):
+        return False
+    log.info("%s is passed over, as it was in load %d, which was undone. To load it, name it.", name, load)
+    return True
+
+
+def oldest_first(files: Sequence[Path]) -> list[Path]:
+    """By their times of change. Names that differ only in their numbers go by those: copying resets times."""
+
+    def parts(file: Path) -> list[str]:
+        return re.split(r"([0-9]+)", str(file.with_suffix("")))
+
+    def by_name(file: Path) -> list[str | int]:
+        return [int(part) if place % 2 else part for place, part in enumerate(parts(file))]
+
+    changed = {file: (_stamp(file) or (0.0,))[0] for file in files}
+    copy, previous, copies = 0, 0.0, {}
+    for file in sorted(files, key=changed.__getitem__):
+        copy += changed[file] - previous > COPY_SECONDS
+        copies[file], previous = copy, changed[file]
+    ordered = sorted(files, key=lambda file: (copies[file], by_name(file), file))
+    series = defaultdict(list)
+    for place, file in enumerate(ordered):
+        if not _YEAR_LAST.search(file.name):
+            series[tuple(parts(file)[::2])].append(place)
+    for places in series.values():
+        for place, file in zip(
+            places, sorted((ordered[place] for place in places), key=by_name), strict=True
+        ):
+            ordered[place] = file
+    return ordered
 
 
 def _tables(folder: Source, allow_none: bool) -> list[Path]:
@@ -91,14 +156,14 @@ def _tables(folder: Source, allow_none: bool) -> list[Path]:
         raise
 
 
-def _digest(file: Path, options: ReadOptions) -> str:
+def _version(file: Path, options: ReadOptions) -> Version:
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
     # Another choice of what to take from a file makes it new. How to read it, once known, does not.
-    digest.update(
-        repr((options.requester, list(options.answers), list(options.keep), list(options.link))).encode()
-    )
-    return digest.hexdigest()[:32]
+    taken = (options.requester, list(options.answers), list(options.keep), list(options.link))
+    more = (list(options.annotators), dict(options.checks), options.missing, options.installation)
+    digest.update(repr((*taken, *more) if any(more) else taken).encode())
+    return Version(place_of(str(file.resolve())), digest.hexdigest()[:32])
 
 
 def _stamp(file: Path) -> tuple[float, int] | None:

@@ -17,8 +17,12 @@ def conventions_after(
     scale: Scale | None,
     same_ids: bool | None,
     threshold: float | None,
+    stored: int,
 ) -> Conventions:
-    """An option outranks the graph, which outranks an export's own record, which outranks a guess."""
+    """An option outranks the graph, which outranks an export's own record, which outranks a guess.
+
+    `stored` is how many transactions the graph holds.
+    """
     if not any(len(batch.transactions) for batch in batches) and same_ids is None and threshold is None:
         return before
 
@@ -38,12 +42,12 @@ def conventions_after(
     rated = before.scale or any(batch.transactions["rating"].count() for batch in batches)
     chosen = (scales[0] if scales else choose_scale(batches)) if rated else None
 
-    default = MIDDLE if chosen else APPROVAL_THRESHOLD
+    usual = _usual_threshold(batches, stored if "outcome" in before.properties else 0)
+    default = usual or APPROVAL_THRESHOLD
     if threshold is None and before.trust_threshold is None and exported("trust_threshold") != default:
         threshold = exported("trust_threshold")
     given = threshold is not None or before.threshold_given
-    # An approval threshold would turn mild praise into distrust, so the first ratings move it.
-    kept = before.trust_threshold if given or bool(chosen) == bool(before.scale) else None
+    kept = before.trust_threshold if given or usual is None else None
     return replace(
         before,
         scale=[float(end) for end in chosen] if chosen else None,
@@ -53,6 +57,19 @@ def conventions_after(
             same_ids, before.same_ids, exported("same_ids"), any(batch.is_edge_list for batch in batches)
         ),
     )
+
+
+def _usual_threshold(batches: Sequence[Batch], stored: int) -> float | None:
+    """That for ratings or that for approvals, if the load brings more of them than there is of all else.
+
+    The threshold for approvals would turn mild praise into distrust. But a few rows of one kind must not
+    change what all of the other kind mean.
+    """
+    ratings = sum(batch.transactions["rating"].count() for batch in batches)
+    decisions = sum(batch.transactions["outcome"].count() for batch in batches)
+    if ratings > decisions + stored:
+        return MIDDLE
+    return APPROVAL_THRESHOLD if decisions > ratings + stored else None
 
 
 def _first(*values: Any) -> Any:

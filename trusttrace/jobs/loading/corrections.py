@@ -5,43 +5,74 @@ from dataclasses import replace
 
 import pandas as pd
 
-from trusttrace.errors import InputError
-from trusttrace.graph.loading import erasure
-from trusttrace.graph.loading import loads as stored_loads
+from trusttrace.analytics.network.bipartite import opposite
+from trusttrace.errors import InputError, NotFoundError
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.loading import loads as writing
+from trusttrace.graph.loading import records, stored
+from trusttrace.graph.loading import undo as undoing
 from trusttrace.graph.loading.changes import Changes
-from trusttrace.graph.loading.undo import undo as take_back
+from trusttrace.graph.loading.erasure import roles_of_a_person
+from trusttrace.graph.loading.records import COUNTS, Load
 from trusttrace.graph.schema import conventions
-from trusttrace.graph.screening import verdicts
-from trusttrace.graph.statements import table_of
-from trusttrace.ids import as_ids, not_in_graph, some
+from trusttrace.ids import as_ids, mail_id, not_in_graph, some
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
+from trusttrace.jobs.loading.identifiers import salt_of
+from trusttrace.jobs.loading.people import salted_mail_id
+from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
+from trusttrace.options import Role
 from trusttrace.progress import log
 
-_COUNTS = ["new", "updated", "known", "answers"]
 _STALE = "The verdicts stay as they are until the next `trusttrace screen`."
 
 
 def loads(context: Context) -> pd.DataFrame:
     """Every load that stands, oldest first."""
-    columns = ["id", "finished", *_COUNTS, "files"]
-    done = [load for load in stored_loads.listed(context.graph) if load["outcome"] == "done"]
-    return (
-        table_of(done, columns)[columns]
-        .astype(dict.fromkeys(_COUNTS, "Int64"))
-        .set_index("id")
-        .rename_axis("load")
-    )
+    return _table([load for load in records.listed(context.graph) if load.outcome == "done"])
 
 
-def undo(context: Context) -> pd.DataFrame:
-    """Take back the latest load, and return its record."""
+def _table(loads: Sequence[Load]) -> pd.DataFrame:
+    rows = [
+        {"load": load.id, "finished": load.finished, **load.counts, "files": load.files} for load in loads
+    ]
+    types = dict.fromkeys(["load", *COUNTS], "Int64") | {"finished": "datetime64[us, UTC]"}
+    return pd.DataFrame(rows, columns=["load", "finished", *COUNTS, "files"]).astype(types).set_index("load")
+
+
+def undo(context: Context, wanted: int | None) -> pd.DataFrame:
+    """Take back the latest load, and return its record.
+
+    Whoever runs it again after an interruption means the same load. So one that was taken back stays the
+    latest until an undo has said so.
+    """
     with context.writing() as graph:
-        if (latest := loads(context).tail(1)).empty:
+        listed = records.listed(graph)
+        open_to_undo = [load for load in listed if load.outcome == "done" or load.unreported]
+        load = _named(listed, wanted) if wanted is not None else open_to_undo[-1] if open_to_undo else None
+        if load is None:
             raise InputError("There is no load to take back.")
-        take_back(graph, int(latest.index[0]))
-    log.info("Took back load %d. %s", latest.index[0], _STALE)
-    return latest
+        if load.outcome == "done":
+            undoing.undo(graph, load)
+            log.info("Took back load %d. %s", load.id, _STALE)
+        else:
+            log.info(
+                "Took back load %d already, and nothing more now. Another `undo` is for the one before.",
+                load.id,
+            )
+        undoing.mark_reported(graph, load)
+    return _table([load])
+
+
+def _named(listed: Sequence[Load], id: int) -> Load:
+    if not (load := next((load for load in listed if load.id == id), None)):
+        raise NotFoundError(f"There is no load {id}. `trusttrace loads` lists them.")
+    if (
+        load.outcome == "done"
+        and (later := [other.id for other in listed if other.outcome == "done"][-1]) > id
+    ):
+        raise InputError(f"Load {later} builds on load {id}, so take that back first.")
+    return load
 
 
 def rescale(context: Context, scale: str | Sequence[float]) -> None:
@@ -50,29 +81,54 @@ def rescale(context: Context, scale: str | Sequence[float]) -> None:
     with context.writing() as graph:
         if not (before := conventions(graph)).scale:
             raise InputError("The graph holds no ratings.")
-        found = graph.read("loading/rating_range")[0]
-        if found["lowest"] is not None and not low <= found["lowest"] <= found["highest"] <= high:
+        if (found := stored.rating_range(graph)) and not low <= found[0] <= found[1] <= high:
             raise InputError(
-                f"The stored ratings run from {found['lowest']:g} to {found['highest']:g}, "
-                f"which is off the scale {scale_text((low, high))}."
+                "The stored ratings run from {:g} to {:g}, ".format(*found)
+                + f"which is off the scale {scale_text((low, high))}."
             )
         record: dict[str, object] = {"files": [f"(rescale {scale_text((low, high))})"]}
         if changes := Changes(before, replace(before, scale=[low, high]), record=record):
-            stored_loads.write(graph, changes)
+            writing.write(graph, changes)
     log.info("Ratings are read on the scale %s. %s", scale_text((low, high)), _STALE)
 
 
-def forget(context: Context, workers: Iterable[object]) -> None:
-    """Erase these workers for good, with their work, answers, identifiers, reviews and history."""
-    ids = list(dict.fromkeys(as_ids(workers)))
+def forget(context: Context, given: Iterable[object], role: Role | None) -> None:
+    """Erase these people for good, with their work, answers, identifiers, reviews and history."""
+    ids = list(dict.fromkeys(as_ids(given)))
     with context.writing() as graph:
-        roles: list = ["worker", "requester"] if conventions(graph).same_ids else ["worker"]
-        known = {id for role in roles for id in verdicts.read_packed(graph, role, ids).index}
-        known |= set(erasure.Forgotten(graph).among(ids))
-        if unknown := [id for id in ids if id not in known]:
-            raise not_in_graph("worker", unknown, "Nobody was erased.")
-        erasure.forget(graph, ids)
+        same_ids, salt = conventions(graph).same_ids, salt_of(context, create=False)
+        names = {id: _names(id, salt) for id in ids}
+        roles: list[Role] = roles_of_a_person(role, same_ids) if role else ["worker", "requester"]
+        known = {each: _known(graph, each, names) for each in roles}
+        people: dict[Role, list[str]] = {"worker": [], "requester": []}
+        unknown = []
+        for id in ids:
+            found = [each for each in roles if id in known[each]]
+            if not found and not erasures.is_in_bad_rows(context.workspace, names[id]):
+                unknown.append(id)
+            elif len(found) > 1 and not same_ids:
+                log.warning(
+                    "The %s %r is someone else, and stays. --role erases them.", opposite(found[0]), id
+                )
+            for each in roles_of_a_person((found or roles)[0], same_ids):
+                people[each] += names[id]
+        if unknown:
+            raise not_in_graph(" or ".join(roles), unknown, "Nobody was erased.")
+        erasures.erase(graph, context.workspace, context.server, people)
     log.info(
-        "Erased %s. Later loads leave them out. Earlier backups and your own files still hold them.",
+        "Erased %s. Later loads leave them out. Earlier backups and your own files still hold them%s.",
         some(ids),
+        ", and so may Neo4j's free disk space until the next `db backup`" if context.server else "",
     )
+
+
+def _names(id: str, salt: str) -> list[str]:
+    """Every id that a person may be stored under. A download's e-mail addresses are stored as hashes."""
+    return [id, mail_id(id), salted_mail_id(mail_id(id), salt)] if "@" in id else [id]
+
+
+def _known(graph: Graph, role: Role, names: dict[str, list[str]]) -> set[str]:
+    """The ids of whom the graph has a node or a tombstone under one of their names."""
+    every = [name for own in names.values() for name in own]
+    found = {*stored.existing(graph, role, every), *erasures.erased(graph).among(every, [role])}
+    return {id for id, own in names.items() if found.intersection(own)}

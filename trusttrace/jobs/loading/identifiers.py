@@ -25,7 +25,7 @@ def salt_of(context: Context, create: bool) -> str:
 
 
 def hashed_identifiers(
-    batches: Sequence[Batch], salt: str, salt_check: str | None
+    batches: Sequence[Batch], salt: str, salt_check: str | None, has_mail_ids: bool
 ) -> tuple[pd.DataFrame, str | None]:
     """Every identifier once, and the check value of the salt that made the hashes."""
     parts = [batch.hashed_identifiers for batch in batches]
@@ -35,11 +35,13 @@ def hashed_identifiers(
         parts.append(
             plain.assign(hash=pd.array([_hash(salt, text) for text in texts], dtype="str").take(codes))
         )
+    if len(plain) or has_mail_ids:
         checks.add(_hash(salt, "check"))
     if len(checks) > 1:
         raise InputError(
-            "The graph's identifiers were hashed with another salt, so new ones would never match them. "
-            "Set TRUSTTRACE_SALT to the text of the file `salt` in the workspace that first used --link."
+            "The graph's identifiers and e-mail addresses were hashed with another salt, so new ones would never "
+            "match them. "
+            "Set TRUSTTRACE_SALT to the text of the file `salt` in the workspace that first loaded some."
         )
     return pd.concat(parts)[list(HASHED_IDENTIFIER_COLUMNS)].drop_duplicates(ignore_index=True), next(
         iter(checks), None

@@ -1,6 +1,6 @@
 """Adding transactions, answers and accounts to the graph. A load is all or nothing."""
 
-import re
+import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,20 +8,24 @@ from pathlib import Path
 
 import pandas as pd
 
+from trusttrace.analytics.network.bipartite import MIDDLE
 from trusttrace.errors import InputError
-from trusttrace.export.writing import write_csv
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.loading import loads
+from trusttrace.graph.loading import erasure, loads, records
 from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.erasure import Erased
 from trusttrace.ingest.accounts import read_accounts
 from trusttrace.ingest.sources import list_files
 from trusttrace.ingest.tables.own_columns import check_own_columns
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
+from trusttrace.jobs.loading import bad_rows, people
 from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, is_folder, read_arrivals
+from trusttrace.jobs.loading.history import History
 from trusttrace.jobs.loading.identifiers import salt_of
 from trusttrace.jobs.loading.options import read_options
-from trusttrace.jobs.loading.plan import Choices, plan
+from trusttrace.jobs.loading.plan import Choices, Plan, plan
+from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_load, require_room_to_read
 from trusttrace.options import Role, Source, Sources
@@ -65,14 +69,16 @@ class Loader:
             None if scale is None else parse_scale(scale),
             options.get("same_ids"),
             None if trust_threshold is None else float(trust_threshold),
-            "append" if append else "replace" if replace else None,
+            "append" if append else "replace" if replace else context.settings.overlap,
+            options.get("requester") is not None,
         )
         self._options = read_options(options, self._choices.scale)
         self._left_out: dict[str, str] = {}
-        self._first_plan: tuple[Changes, pd.DataFrame] | None = None
+        self._first_plan: Plan | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._sources or self._accounts) or self._choices != Choices()
+        conventions = (self._choices.scale, self._choices.same_ids, self._choices.trust_threshold)
+        return bool(self._sources or self._accounts) or any(choice is not None for choice in conventions)
 
     def check(self) -> None:
         """Read everything, so that bad input fails before a workspace is made or a server is started."""
@@ -94,7 +100,7 @@ class Loader:
 
     def preview(self) -> Loaded:
         self.check()
-        changes, summary = self._first_plan or self._plan(
+        changes, summary, _ = self._first_plan or self._plan(
             self._context.graph, salt_of(self._context, create=False)
         )
         self._explain(changes)
@@ -103,40 +109,43 @@ class Loader:
     def load(self, judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None) -> Loaded:
         """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it."""
         self.check()
-        context, imported = self._context, False
+        context, planned, earlier = self._context, None, []
         with context.exclusive():
-            self._save_bad_rows()
-            links = any(len(arrival.batch.identifiers) for arrival in self._arrivals)
-            salt = salt_of(context, create=links)
-            empty = True
+            needs_salt = any(
+                len(batch.identifiers) or people.mail_ids(batch) or bad_rows.addresses(batch)
+                for batch in (arrival.batch for arrival in self._arrivals)
+            )
+            salt = salt_of(context, create=needs_salt)
             if context.has_graph():
                 with context.writing() as graph:
-                    if not (empty := context.server is not None and schema.holds_nothing(graph)):
-                        changes, summary = self._plan(graph, salt)
-                        self._write(graph, changes)
-            if empty:
-                changes, summary = (
-                    self._first_plan if self._first_plan and not links else self._plan(None, salt)
-                )
+                    if context.server and schema.holds_nothing(graph):
+                        earlier = records.listed(graph)
+                    else:
+                        self._write(graph, planned := self._plan(graph, salt), salt)
+            if planned is None:
+                planned = self._first_plan if self._first_plan and not needs_salt else self._plan(None, salt)
+                changes = planned.changes
                 if context.server and len(changes.transactions.rows) + len(changes.answers.rows) >= BULK_ROWS:
                     from trusttrace.graph.loading.bulk import import_all
 
-                    import_all(context.server, changes, judge(changes) if judge else {})
-                    imported = True
-                with context.writing() as graph:  # which adds the constraints that an import lacks
-                    if not imported:
-                        self._write(graph, changes)
-        self._explain(changes)
+                    self._save_bad_rows(None, salt)
+                    import_all(context.server, changes, judge(changes) if judge else {}, earlier)
+                    with context.writing():  # which adds the constraints that an import lacks
+                        pass
+                else:
+                    with context.writing() as graph:
+                        self._write(graph, planned, salt)
+        self._explain(planned.changes)
         self._first_plan = None
         del self._arrivals
-        return Loaded(None, summary, self._left_out)
+        return Loaded(None, planned.summary, self._left_out)
 
     @cached_property
     def _arrivals(self) -> list[Arrival]:
-        context, options, known = self._context, self._options, set()
+        context, options, history = self._context, self._options, History()
+        all_options = hashlib.sha256(repr((options, self._choices)).encode()).hexdigest()[:16]
         if context.has_graph() and (options.skip_bad_rows or any(map(is_folder, self._sources))):
-            done = [load for load in loads.listed(context.graph) if load["outcome"] == "done"]
-            known = {digest for load in done for digest in load.get("digests", [])}
+            history = History(records.listed(context.graph))
             if not options.scale and (scale := schema.conventions(context.graph).scale):
                 options = replace(options, scale=(scale[0], scale[1]))
         named = [source for source in self._sources if not is_folder(source)]
@@ -144,11 +153,13 @@ class Loader:
             context, sum(file.stat().st_size for file in list_files(named) if isinstance(file, Path))
         )
         with step("Reading files"):
-            arrivals, left_out = read_arrivals(self._sources, options, known, context.workspace.root)
+            arrivals, left_out = read_arrivals(
+                self._sources, options, all_options, history, context.workspace.root
+            )
             arrivals += [Arrival(read_accounts(file, options)) for file in list_files(self._accounts)]
         for file, reason in left_out.items():
             self._leave_out(file, reason)
-        if any(not arrival.in_folder for arrival in arrivals) or (arrivals and not known):
+        if any(not arrival.in_folder for arrival in arrivals) or (arrivals and not history):
             check_own_columns([arrival.batch for arrival in arrivals], options)
         require_room_to_load(context, sum(len(a.batch.transactions) + len(a.batch.answers) for a in arrivals))
         return arrivals
@@ -157,36 +168,36 @@ class Loader:
         self._left_out[file] = reason
         log.warning("Left out %s: %s", file, reason.removeprefix(f"{file}: "))
 
-    def _plan(self, graph: Graph | None, salt: str) -> tuple[Changes, pd.DataFrame]:
-        arrivals = self._arrivals
+    def _plan(self, graph: Graph | None, salt: str) -> Plan:
+        arrivals, erased = self._arrivals, self._erased(graph)
         while True:
             try:
                 with step("Comparing with the graph"):
-                    return plan(arrivals, graph, self._choices, salt)
+                    return plan(arrivals, graph, self._choices, salt, erased)
             except BadArrivalError as error:
                 if not error.arrival.in_folder:
                     raise
                 arrivals[:] = [arrival for arrival in arrivals if arrival is not error.arrival]
                 self._leave_out(error.arrival.batch.name, str(error))
 
-    def _write(self, graph: Graph, changes: Changes) -> None:
-        if changes:
-            loads.write(graph, changes)
-        elif digests := [arrival.digest for arrival in self._arrivals if arrival.in_folder]:
-            # Read again after a later file, a file of known rows would overrule that file's decisions.
-            graph.write("loading/note_digests", digests=digests)
+    def _erased(self, graph: Graph | None) -> Erased:
+        remembered = erasures.remembered(self._context.workspace) if self._context.server else set()
+        return Erased(remembered | (erasure.tombstones(graph) if graph else set()))
 
-    def _save_bad_rows(self) -> None:
+    def _write(self, graph: Graph, planned: Plan, salt: str) -> None:
+        self._save_bad_rows(graph, salt)
+        if planned.changes:
+            loads.write(graph, planned.changes)
+        elif planned.versions and (
+            done := [load for load in records.listed(graph) if load.outcome == "done"]
+        ):
+            # Read again after a later file, a file of known rows would overrule that file's decisions.
+            records.note_versions(graph, done[-1], planned.versions)
+
+    def _save_bad_rows(self, graph: Graph | None, salt: str) -> None:
         for batch in (arrival.batch for arrival in self._arrivals if len(arrival.batch.bad_rows)):
-            self._context.workspace.create()
-            (folder := self._context.workspace.root / "bad-rows").mkdir(exist_ok=True)
-            name = re.sub(r"[^\w.-]+", "_", Path(batch.name).name)[:100]
-            write_csv(
-                batch.bad_rows, path := folder / f"{pd.Timestamp.now('UTC'):%Y%m%dT%H%M%S%f}-{name}.csv"
-            )
-            log.warning(
-                "%s: %s bad rows are skipped, and saved in %s.", batch.name, f"{len(batch.bad_rows):,}", path
-            )
+            mail_ids = people.stored_mail_ids(set(bad_rows.addresses(batch).values()), graph, salt)
+            bad_rows.save(self._context.workspace, batch, self._erased(graph), mail_ids)
 
     def _explain(self, changes: Changes) -> None:
         for arrival in self._arrivals:
@@ -196,6 +207,18 @@ class Loader:
         if after.scale and not before.scale:
             log.info(
                 "Ratings are read on the scale %s. `trusttrace rescale` corrects it.", scale_text(after.scale)
+            )
+        if before.trust_threshold not in (None, after.trust_threshold) and not after.threshold_given:
+            log.warning(
+                "Most work is now %s, so the trust threshold moves from %g to %g. --trust-threshold fixes it.",
+                "rated" if after.threshold < before.threshold else "approved or rejected",
+                before.threshold,
+                after.threshold,
+            )
+        elif after.scale and not before.scale and after.threshold > MIDDLE and not after.threshold_given:
+            log.info(
+                "The trust threshold stays %g, for the ratings too. --trust-threshold changes it.",
+                after.threshold,
             )
         if after.same_ids and not before.same_ids:
             log.info("A requester and a worker with the same id count as one person.")

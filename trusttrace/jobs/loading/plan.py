@@ -2,24 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.facts import ANSWER_FIELDS, TASK_FIELDS
-from trusttrace.graph.loading import loads, stored
+from trusttrace.graph.facts import TASK_FIELDS
+from trusttrace.graph.loading import records, stored
 from trusttrace.graph.loading.changes import Changes, Edit
-from trusttrace.graph.loading.erasure import Forgotten
+from trusttrace.graph.loading.erasure import Erased
+from trusttrace.graph.loading.loads import PAIR
+from trusttrace.graph.loading.records import Version, place_of
 from trusttrace.graph.schema import Conventions, conventions
-from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, Scale
+from trusttrace.ingest.batch import Batch, Scale
+from trusttrace.ingest.platforms import joins
+from trusttrace.ingest.tables import keys
 from trusttrace.ingest.tables.scale import with_outcomes
-from trusttrace.jobs.loading.anonymous import Placer, Repeats
+from trusttrace.jobs.loading import people
 from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, blaming
 from trusttrace.jobs.loading.conventions import conventions_after
+from trusttrace.jobs.loading.history import History
 from trusttrace.jobs.loading.identifiers import hashed_identifiers
-from trusttrace.jobs.loading.merging import KNOWN, NEW, UPDATED, ConflictError, best_decided, merged
-from trusttrace.progress import log
+from trusttrace.jobs.loading.matching import times
+from trusttrace.jobs.loading.matching.answers import place_answers
+from trusttrace.jobs.loading.matching.merging import KNOWN, NEW, UPDATED, ConflictError, best_decided, merged
+from trusttrace.jobs.loading.matching.transactions import Incoming, Placed, Placer, id_of_two_workers
+from trusttrace.options.loading import Overlap
 
 SUMMARY_COLUMNS = [
     "file",
@@ -40,40 +50,41 @@ class Choices:
     scale: Scale | None = None
     same_ids: bool | None = None
     trust_threshold: float | None = None
-    repeats: Repeats = None
+    overlap: Overlap | None = None
+    names_requester: bool = False
+
+
+class Plan(NamedTuple):
+    changes: Changes
+    summary: pd.DataFrame
+    versions: list[Version]  # of the files that the graph doesn't know as they are now
 
 
 def plan(
-    arrivals: Sequence[Arrival], graph: Graph | None, choices: Choices, salt: str
-) -> tuple[Changes, pd.DataFrame]:
+    arrivals: Sequence[Arrival], graph: Graph | None, choices: Choices, salt: str, erased: Erased
+) -> Plan:
     """`graph` is None where there is none, or it holds nothing."""
     before = conventions(graph) if graph else Conventions()
     read = [arrival.batch for arrival in arrivals]
-    after = conventions_after(before, read, choices.scale, choices.same_ids, choices.trust_threshold)
+    size = facts.counts(graph)["transactions"] if graph else 0
+    after = conventions_after(before, read, choices.scale, choices.same_ids, choices.trust_threshold, size)
     if not arrivals:
-        return Changes(before, after), pd.DataFrame(columns=SUMMARY_COLUMNS).set_index("file")
-    earlier = [
-        mark for load in (loads.listed(graph) if graph else []) for mark in load.get("fingerprints", [])
-    ]
-    placer, forgotten = Placer(graph, earlier, choices.repeats), Forgotten(graph)
+        return Plan(Changes(before, after), pd.DataFrame(columns=SUMMARY_COLUMNS).set_index("file"), [])
+    loads = records.listed(graph) if graph else []
+    mail_ids = people.stored_mail_ids({id for batch in read for id in people.mail_ids(batch)}, graph, salt)
+    read, batches = _as_they_are_stored(arrivals, graph, after, mail_ids, erased)
+    files, versions = _in_the_light_of(History(loads), arrivals, batches, choices)
+    placer = Placer(graph, loads, before.keyed_by, files)
     for arrival in arrivals:
         with blaming(arrival):
-            batch = with_outcomes(arrival.batch, (after.scale[0], after.scale[1]) if after.scale else None)
-            placer.add(arrival.batch, _without(forgotten, batch, bool(after.same_ids)))
-    batches = placer.batches
+            placer.place_next()
+    batches = [placed.batch for placed in placer.placed]
 
-    transactions, states = _transactions(arrivals, placer, graph)
-    answers, answer_states = _answers(batches, graph)
+    transactions, states = _transactions(arrivals, placer)
+    answers, answer_states = _answers(files, placer, graph)
     nodes = _nodes(batches, graph)
-    identifiers, salt_check = hashed_identifiers(batches, salt, before.salt_check)
-    own = {name for role in ("requester", "worker") if role in nodes for name in nodes[role].rows} - {"id"}
-    filled = {str(name) for name, column in transactions.rows.items() if column.count()} - set(loads.PAIR)
-    after = replace(
-        after,
-        columns=sorted({*before.columns, *own}),
-        properties=sorted({*before.properties, *filled}),
-        salt_check=salt_check,
-    )
+    identifiers, salt_check = hashed_identifiers(batches, salt, before.salt_check, bool(mail_ids))
+    after = replace(_with_what_is_written(after, transactions, nodes), salt_check=salt_check)
     identifiers = _unlinked(identifiers, graph)
     states = [
         own
@@ -83,42 +94,76 @@ def plan(
         else _account_states(batch, nodes, identifiers)
         for given, batch, own, answered in zip(read, batches, states, answer_states, strict=True)
     ]
-    summary = pd.DataFrame(map(_summary, read, batches, states), columns=SUMMARY_COLUMNS).set_index("file")
+    summary = pd.DataFrame(map(_summary, read, placer.placed, states), columns=SUMMARY_COLUMNS).set_index(
+        "file"
+    )
+    dated = [batch.transactions["time"] for batch in batches if batch.transactions["time"].count()]
     record = {
         "files": summary.index.tolist(),
-        "digests": [arrival.digest for arrival in arrivals if arrival.digest],
-        "fingerprints": placer.fingerprints,
-        **{name: int(summary[name].sum()) for name in ("new", "updated", "known", "answers")},
+        "versions": records.packed([arrival.version for arrival in arrivals]),
+        "time_step": max(map(times.step_of, dated)) // times.SECOND if dated else None,
+        **{name: int(summary[name].sum()) for name in records.COUNTS},
     }
-    return Changes(before, after, transactions, answers, nodes, identifiers, record), summary
+    return Plan(Changes(before, after, transactions, answers, nodes, identifiers, record), summary, versions)
 
 
-def _without(forgotten: Forgotten, batch: Batch, same_ids: bool) -> Batch:
-    if not forgotten:
-        return batch
-    roles = ["worker", "requester"] if same_ids else ["worker"]
+def _as_they_are_stored(
+    arrivals: Sequence[Arrival],
+    graph: Graph | None,
+    after: Conventions,
+    mail_ids: dict[str, str],
+    erased: Erased,
+) -> tuple[list[Batch], list[Batch]]:
+    """The batches with outcomes and with everyone's stored id; and those without the people who were erased."""
+    batches = []
+    for arrival in arrivals:
+        with blaming(arrival):
+            batch = with_outcomes(arrival.batch, (after.scale[0], after.scale[1]) if after.scale else None)
+        # Someone who was erased under the unsalted id must keep it, to be known by it.
+        names = {id: mail_ids[id] for id in people.mail_ids(batch) if id in mail_ids and not erased.find(id)}
+        batches.append(people.with_workers_renamed(batch, names))
+    own_keys, workers = joins.wanted(batches)
+    known = (
+        pd.concat([stored.transactions(graph, own_keys), stored.transactions_of(graph, workers)])
+        if graph
+        else None
+    )
+    try:
+        batches = joins.joined(batches, known)
+    except joins.OtherInstallationError as error:
+        raise BadArrivalError(arrivals[error.position], str(error)) from None
+    return batches, [people.without_erased(batch, erased, after.same_ids) for batch in batches]
 
-    def stay(ids: pd.Series | pd.Index) -> np.ndarray:
-        return ~np.asarray(ids.isin(forgotten.among(ids.unique())))
 
-    def linked(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[stay(rows["id"]) | ~rows["role"].isin(roles)]
-
-    staying = np.all([stay(batch.transactions[role]) for role in roles], axis=0)
-    answers = batch.answers[stay(batch.answers["worker"])]
-    if erased := max((~staying).sum(), len(batch.answers) - len(answers)):
-        log.info(
-            "%s: %s rows are left out, as they are about people who were erased.", batch.name, f"{erased:,}"
+def _in_the_light_of(
+    history: History, arrivals: Sequence[Arrival], batches: Sequence[Batch], choices: Choices
+) -> tuple[list[Incoming], list[Version]]:
+    """Each file with what its history says of it, and the versions that are news to that history."""
+    files, versions = [], []
+    for arrival, batch in zip(arrivals, batches, strict=True):
+        version = arrival.version
+        is_repeat, is_stale = history.is_repeat(version), history.is_stale(version, place_of(batch.name))
+        if choices.overlap == "replace" and not (arrival.in_folder and is_stale):
+            is_repeat = is_stale = False
+        has_own_requester = (
+            choices.names_requester or bool(batch.conventions) or not batch.transactions["platform"].count()
         )
+        files.append(Incoming(batch, choices.overlap, is_repeat, is_stale, has_own_requester))
+        if not history.is_latest(version):
+            versions.append(version)
+            history.add(version)
+    return files, versions
+
+
+def _with_what_is_written(after: Conventions, transactions: Edit, nodes: dict[str, Edit]) -> Conventions:
+    own = {name for role in ("requester", "worker") if role in nodes for name in nodes[role].rows} - {"id"}
+    filled = {str(name) for name, column in transactions.rows.items() if column.count()} - set(PAIR)
+    keyed_by = keys.keyed_by(transactions.rows["key"]) if filled else after.keyed_by
     return replace(
-        batch,
-        transactions=batch.transactions[staying],
-        answers=answers,
-        accounts={
-            role: rows[stay(rows.index)] if role in roles else rows for role, rows in batch.accounts.items()
-        },
-        identifiers=linked(batch.identifiers),
-        hashed_identifiers=linked(batch.hashed_identifiers),
+        after,
+        columns=sorted({*after.columns, *own}),
+        properties=sorted({*after.properties, *filled}),
+        keyed_by=keyed_by if keyed_by == after.keyed_by or not after.properties else None,
     )
 
 
@@ -126,55 +171,45 @@ def _by_batch(states: np.ndarray, parts: Sequence[pd.DataFrame]) -> list[np.ndar
     return np.split(states, np.cumsum([len(part) for part in parts])[:-1])
 
 
-def _transactions(
-    arrivals: Sequence[Arrival], placer: Placer, graph: Graph | None
-) -> tuple[Edit, list[np.ndarray]]:
+def _with_removed(edit: Edit, removed: pd.DataFrame) -> Edit:
+    parts = [part for part in (edit.overwritten, removed) if len(part)]
+    return Edit(edit.rows, pd.concat(parts).drop_duplicates("key")) if parts else edit
+
+
+def _transactions(arrivals: Sequence[Arrival], placer: Placer) -> tuple[Edit, list[np.ndarray]]:
+    batches = [placed.batch for placed in placer.placed]
     parts = [
-        batch.transactions.join(batch.kept) if batch.kept.size else batch.transactions
-        for batch in placer.batches
+        batch.transactions.join(batch.kept) if batch.kept.size else batch.transactions for batch in batches
     ]
-    incoming = pd.concat(parts)
-    # The placer has shown that an anonymous batch's keys are free, or has freed them.
-    keys = pd.concat(
-        [
-            part["key"][: 0 if batch.anonymous else None]
-            for part, batch in zip(parts, placer.batches, strict=True)
-        ]
-    )
-    known = stored.transactions(graph, keys.drop_duplicates()) if graph else incoming[:0]
-    known = known[~known["key"].isin(placer.replaced["key"])]
+    incoming, known = pd.concat(parts), placer.stored
+    is_replaced = known["key"].isin(placer.replaced)
     try:
-        edit, states = merged(_typed(known), incoming, settle=best_decided)
+        met = known[~is_replaced & known["key"].isin(incoming["key"])] if len(known) else known
+        edit, states = merged(met, incoming, settle=best_decided)
     except ConflictError as conflict:
         ends = np.cumsum([len(part) for part in parts])
         arrival = arrivals[int(np.searchsorted(ends, conflict.position, "right"))]
         row = incoming.iloc[conflict.position]
-        raise BadArrivalError(
-            arrival,
-            f"{arrival.batch.name}, row {row.name}: the id {row['id']!r} is given to work by both "
-            f"{row['worker']!r} and {conflict.other_worker!r}. An id names one transaction. "
-            "If that column names a task, say --columns task=COLUMN.",
-        ) from None
-    if len(placer.replaced):
-        states[incoming["key"].isin(placer.replaced["key"]).to_numpy()] = UPDATED
-        edit.overwritten = (
-            pd.concat([edit.overwritten, placer.replaced]) if len(edit.overwritten) else placer.replaced
+        message = id_of_two_workers(
+            arrival.batch.name, row.name, row["id"], row["worker"], conflict.other_worker
         )
-    return edit, _by_batch(states, parts)
+        raise BadArrivalError(arrival, message) from None
+    if is_replaced.any():
+        states[incoming["key"].isin(known["key"][is_replaced]).to_numpy()] = UPDATED
+    return _with_removed(edit, known[is_replaced]), _by_batch(states, parts)
 
 
-def _typed(known: pd.DataFrame) -> pd.DataFrame:
-    """Stored transactions with every column, though none of them has a value in it."""
-    absent = {name: dtype for name, dtype in TRANSACTION_COLUMNS.items() if name not in known}
-    return known.assign(**{name: pd.Series(index=known.index, dtype=dtype) for name, dtype in absent.items()})
-
-
-def _answers(batches: Sequence[Batch], graph: Graph | None) -> tuple[Edit, list[np.ndarray]]:
-    parts = [batch.answers[ANSWER_FIELDS] for batch in batches]
+def _answers(files: Sequence[Incoming], placer: Placer, graph: Graph | None) -> tuple[Edit, list[np.ndarray]]:
+    parts, known = place_answers(graph, files, placer.placed, placer.replaced)
     incoming = pd.concat(parts)
-    edit, states = merged(
-        stored.answers(graph, incoming["key"].drop_duplicates()) if graph else incoming[:0], incoming
-    )
+    edit, states = merged(known[known["key"].isin(incoming["key"])], incoming)
+    if graph:
+        # An answer goes with the work that is replaced, or if the file now shows that it is no answer.
+        replaced = placer.stored[placer.stored["key"].isin(placer.replaced)]
+        withdrawn = pd.Series([key for file in files for key in file.batch.withdrawn], dtype="str")
+        withdrawn = withdrawn[~withdrawn.isin(incoming["key"])]
+        for removed in (stored.answers_of(graph, replaced), stored.answers(graph, withdrawn)):
+            edit = _with_removed(edit, removed)
     return edit, _by_batch(states, parts)
 
 
@@ -215,20 +250,19 @@ def _account_states(batch: Batch, nodes: dict[str, Edit], identifiers: pd.DataFr
     return np.where(changed, UPDATED, KNOWN)
 
 
-def _summary(read: Batch, placed: Batch, states: np.ndarray) -> dict[str, object]:
+def _summary(read: Batch, placed: Placed, states: np.ndarray) -> dict[str, object]:
     """Counted in transactions or, in a file that has none, in answers or accounts."""
     rows = len(read.transactions) or len(read.answers) or sum(map(len, read.accounts.values()))
     counts = np.bincount(states, minlength=3)
-    repeated = rows - len(states) if placed.anonymous and placed.transactions.empty else 0
     return {
         "file": read.name,
         "format": read.format,
         "rows": rows,
         "new": counts[NEW],
         "updated": counts[UPDATED],
-        "known": counts[KNOWN] + repeated,
+        "known": counts[KNOWN] + placed.repeated,
         "undecided": int((read.transactions["outcome"].isna() & read.transactions["rating"].isna()).sum()),
-        "answers": len(placed.answers),
+        "answers": len(placed.batch.answers),
         "skipped": len(read.bad_rows),
         "columns": ", ".join(
             ours if ours == theirs else f"{ours}={theirs}" for ours, theirs in read.columns.items()

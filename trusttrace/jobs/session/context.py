@@ -8,8 +8,9 @@ from typing import Any
 
 from trusttrace.errors import BusyError, DatabaseError, InputError
 from trusttrace.graph import schema
-from trusttrace.graph.connection import Graph, needs_restart
+from trusttrace.graph.connection import Graph, has_code, needs_restart
 from trusttrace.graph.server.managed import ManagedServer
+from trusttrace.jobs.session import recovery
 from trusttrace.jobs.session.connector import Connector
 from trusttrace.jobs.session.locks import file_lock, naming_a_full_disk
 from trusttrace.progress import log
@@ -89,8 +90,6 @@ class Context:
     @contextmanager
     def writing(self, wait_seconds: float | None = None) -> Iterator[Graph]:
         """Be the one writer, on a graph cleared of whatever a dead writer left unfinished."""
-        from trusttrace.jobs.session.recovery import recover
-
         if self._held.graph:
             yield self._held.graph
             return
@@ -103,7 +102,7 @@ class Context:
             with graph.writer_lock(wait_seconds):
                 self._held.graph = graph
                 try:
-                    recover(graph)
+                    recovery.recover(graph, self.workspace, self.server)
                     yield graph
                 finally:
                     self._held.graph = None
@@ -128,9 +127,13 @@ class Context:
                 self.server.stop(grace_seconds=0)
                 graph, unfinished = self._checked_graph()
         if unfinished and recovering and self._patient:
-            # If the lock is taken, the load is still under way.
-            with suppress(BusyError), self.writing(wait_seconds=0):
-                pass
+            try:
+                # If the lock is taken, the work is still under way.
+                with suppress(BusyError), self.writing(wait_seconds=0):
+                    pass
+            except DatabaseError as error:
+                if not has_code(error.__cause__, ["Security.Forbidden"]):  # a user who may only read
+                    raise
         return graph
 
     def _checked_graph(self) -> tuple[Graph, bool]:
@@ -138,6 +141,6 @@ class Context:
         if not self._held.exclusive:
             self.require_graph()
         graph = self._connector.graph()
-        unfinished = graph is not self._checked and schema.check(graph)
+        unfinished = graph is not self._checked and recovery.is_due(graph, self.workspace, self.server)
         self._checked = graph
         return graph, unfinished

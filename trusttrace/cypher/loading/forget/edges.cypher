@@ -1,2 +1,6 @@
-MATCH (:Identity {id: $id})-[edge]-() WHERE type(edge) <> 'ABOUT'
+UNWIND $ids AS id
+MATCH (n:Identity {id: id})
+USING INDEX n:Identity(id)
+MATCH (n)-[edge]-() WHERE type(edge) <> 'ABOUT'
+WITH DISTINCT edge
 CALL (edge) { DELETE edge } IN TRANSACTIONS OF 10000 ROWS

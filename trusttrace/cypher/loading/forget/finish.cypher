@@ -1,1 +1,1 @@
-MATCH (tombstone:Forgotten {hash: $hash}) REMOVE tombstone.pending
+MATCH (tombstone:Forgotten) REMOVE tombstone.pending

@@ -1,1 +1,2 @@
-MATCH (load:Load {id: $load}) DELETE load
+MATCH (load:Load {id: $load})
+SET load.outcome = $outcome, load.finished = datetime(), load.unreported = true

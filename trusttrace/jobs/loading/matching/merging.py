@@ -13,7 +13,7 @@ from trusttrace.graph.loading.changes import Edit
 
 NEW, UPDATED, KNOWN = range(3)
 
-_DECISION = ["status", "outcome", "rating", "decided_at"]
+DECISION = ["status", "outcome", "rating", "decided_at"]
 
 
 class ConflictError(Exception):
@@ -43,7 +43,7 @@ def best_decided(rows: pd.DataFrame, key: str) -> pd.DataFrame:
     ]  # a sort by several columns is stable
     outcome = ranked["outcome"].fillna(-1)
     overruled = outcome != outcome.groupby(group).transform("last")
-    ranked[_DECISION] = ranked[_DECISION].mask(overruled, axis="index")
+    ranked[DECISION] = ranked[DECISION].mask(overruled, axis="index")
     # Loading a download again under another requester moves the work, however old the download.
     return latest(ranked, key).assign(requester=latest(rows[[key, "requester"]], key)["requester"])
 

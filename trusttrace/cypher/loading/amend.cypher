@@ -1,0 +1,1 @@
+MATCH (load:Load {id: $load}) SET load += $properties

@@ -1,0 +1,1 @@
+MATCH (start)-[edge]->(end) RETURN id(start) AS start, id(end) AS end, type(edge) AS type, properties(edge) AS properties

@@ -1,3 +1,0 @@
-MATCH (load:Load)
-WITH load ORDER BY load.id DESC LIMIT 1
-SET load.digests = coalesce(load.digests, []) + $digests

@@ -1,0 +1,37 @@
+"""Bringing a graph of an earlier format up to date. Each step is one transaction, so it is all or nothing.
+
+Format 2 changes no fact, key or id. It records which file each digest belongs to, tells an undo that was cut
+short from a load that was, and gives a decision on a ring a node of its own.
+"""
+
+from typing import Any
+
+from trusttrace.graph import schema
+from trusttrace.graph.connection import Graph, Run
+from trusttrace.graph.loading import records
+from trusttrace.graph.loading.records import Load, Version, place_of
+from trusttrace.progress import log
+
+
+def migrate(graph: Graph) -> None:
+    if schema.version(graph) == 1:
+        log.info("Upgrading the graph to format 2, which earlier releases can't open.")
+        loads = [_in_format_2(load) for load in records.listed(graph)]
+
+        def to_format_2(run: Run) -> None:
+            run("review/adopt_ring_decisions")
+            run("schema/to_format_2", loads=loads)
+
+        graph.transact(to_format_2)
+
+
+def _in_format_2(load: Load) -> dict[str, Any]:
+    digests = load.properties.get("digests", [])
+    # The digests are in the order of the files, but a DataFrame or standard input has none.
+    places = [place_of(file) for file in load.files] if len(digests) >= len(load.files) else []
+    versions = [Version(place, digest) for place, digest in zip(places, digests, strict=False)]
+    versions += [Version(digest=digest) for digest in digests[len(places) :]]
+    versions += [Version(fingerprint=fingerprint) for fingerprint in load.properties.get("fingerprints", [])]
+    # Only an undo turned a finished load back into an unfinished one.
+    outcome = "undoing" if load.outcome == "unfinished" and load.finished else load.outcome
+    return {"id": load.id, "versions": records.packed(versions), "outcome": outcome}

@@ -1,0 +1,77 @@
+"""The record of each load, and of the files that it read."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.schema import Conventions
+
+Outcome = Literal["unfinished", "done", "undoing", "undone", "cut short"]
+COUNTS = ("new", "updated", "known", "answers")
+
+
+@dataclass(frozen=True)
+class Version:
+    """One file as a load found it. Hashes only, since a file may be named after a person."""
+
+    place: str | None = None  # of its path
+    digest: str | None = None  # of its bytes, and of what was taken from it
+    fingerprint: str | None = None  # of its rows, however they were saved
+    folder_options: str | None = None  # of all the load's options, if the file was found in a folder
+
+
+def place_of(path: str) -> str:
+    return hashlib.sha256(path.encode(errors="surrogateescape")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Load:
+    id: int
+    outcome: Outcome
+    finished: datetime | None
+    files: list[str]
+    counts: dict[str, int | None]
+    versions: list[Version]
+    before: Conventions
+    after: Conventions
+    time_step: int | None  # in seconds: the coarsest that any of its files gave times in
+    unreported: bool  # it was taken back, and no `undo` has lived to say so
+    properties: dict[str, Any]  # all of this, as stored
+
+
+def packed(versions: Sequence[Version]) -> str:
+    return json.dumps([asdict(version) for version in versions])
+
+
+def listed(graph: Graph) -> list[Load]:
+    """Oldest first."""
+    return [_load(row["load"]) for row in graph.read("loading/list")]
+
+
+def _load(stored: dict[str, Any]) -> Load:
+    return Load(
+        id=stored["id"],
+        outcome=stored["outcome"],
+        finished=stored["finished"].to_native() if "finished" in stored else None,
+        files=stored.get("files", []),
+        counts={name: stored.get(name) for name in COUNTS},
+        versions=[Version(**version) for version in json.loads(stored.get("versions", "[]"))],
+        before=Conventions(**json.loads(stored["before"])),
+        after=Conventions(**json.loads(stored["after"])),
+        time_step=stored.get("time_step"),
+        unreported=stored.get("unreported", False),
+        properties=stored,
+    )
+
+
+def next_id(loads: Sequence[Load]) -> int:
+    return max((load.id for load in loads if load.outcome != "cut short"), default=0) + 1
+
+
+def note_versions(graph: Graph, load: Load, versions: Sequence[Version]) -> None:
+    """Add files that changed nothing, and so have no load of their own."""
+    graph.write("loading/amend", load=load.id, properties={"versions": packed([*load.versions, *versions])})

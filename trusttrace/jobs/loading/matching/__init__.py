@@ -1,0 +1,1 @@
+"""Which rows are the same transaction or answer, so that each counts once."""
