@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tests.trust import plain
-from trusttrace.analytics.trust.sot import trust_table
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.trust.path_sums import requester_sums
+from trusttrace.analytics.trust.sot import strength_of_trust, trust_table
 from trusttrace.analytics.trust.walks import Walker
 
 
@@ -30,6 +32,14 @@ def test_the_error_of_each_workers_sot_is_honest(monkeypatch):
     exact = [plain.sot(rows, 0.5, "r0", f"w{worker}", 2) for worker in range(6)]
     assert np.all(np.abs(sot.mean(axis=0) - exact) <= 4 * sot.std(axis=0) / np.sqrt(50))
     np.testing.assert_allclose(stderr.mean(axis=0), sot.std(axis=0), rtol=0.3)
+
+
+def test_the_error_holds_for_workers_that_few_walks_reach():
+    network = plain.network_of(plain.random_graph(0, 100, 600, 0.02))
+    sot, stderr = Walker(network).strengths(0, 2, 300)
+    exact = strength_of_trust(requester_sums(LocalEdges(network), 0, 2))[:, 2]
+    assert np.mean((sot == 0) & (exact != 0)) > 0.02
+    assert 0.9 < np.mean(np.abs(sot - exact) < 2 * stderr) < 1
 
 
 def test_a_requester_who_trusts_nobody_has_no_paths():

@@ -7,6 +7,9 @@ splitting the walks into n batches, by the delta method:
 
     stderr = sd(part - ratio * whole) / (sqrt(n) * mean whole)
 
+For a worker that few walks reach, that spread is itself too small. A ranking has many such workers,
+so its errors also count what one more arrival would add.
+
 Source: Ye, "Trust Management in Crowdsourcing Environments", PhD thesis, Macquarie University, 2018, 4.2.2 and
 5.2.1.1. The weights and the standard error are ours.
 
@@ -50,6 +53,7 @@ class _Stop(NamedTuple):
     returning: sparse.csr_array  # by worker: how many walks have just come from it
     returning_trust: sparse.csr_array  # what they would add to its positive sum by turning back
     total: np.ndarray  # by batch
+    one_arrival: float  # the paths that one walk counts for, taking the walk behind a typical path
 
 
 def check_walks(walks: int, seed: int) -> None:
@@ -101,7 +105,8 @@ class Walker:
             sums, _ = self._last_edges(stops, chosen)
             parts, wholes = pheromone_by_hop(sums).sum(axis=-1), total_pheromone(sums.total)[:, hops]
             sot[chosen], stderr[chosen] = ratio(parts.sum(axis=1), wholes.sum()), ratio_error(parts, wholes)
-        return sot, stderr
+        one_more = np.array(max(stop.one_arrival for stop in stops))
+        return sot, np.hypot(stderr, ratio(one_more, wholes.sum()))
 
     def _stops(self, requester: int, hops: int, walks: int, seed: int, batches: int) -> Iterator[_Stop]:
         rng, batches = np.random.default_rng(seed), min(batches, walks)
@@ -122,6 +127,7 @@ class Walker:
                     returning=sparse.csr_array((back * one, behind), (workers, batches)),
                     returning_trust=sparse.csr_array((paths * (gathered + last), behind), (workers, batches)),
                     total=np.bincount(batch, paths * total, batches),
+                    one_arrival=back * (paths @ paths) / max(paths.sum(), 1),
                 )
             if step == 2 * hops:
                 break

@@ -3,27 +3,23 @@
 // $requester: the requester's id
 // $hops = 2: the longest paths have 2 * hops + 1 edges. At most 3
 // $top = 20: the most rows
-@include trust/paths/bundles
-UNWIND range(0, $hops) AS hop
-CALL (steps, hop) {
-  // The paths end along every edge of the requester where they stand...
-  UNWIND steps[2 * hop] AS bundle
-  WITH bundle.here AS here, sum(bundle.paths) AS paths, sum(bundle.trust) AS trust
-  MATCH (here)-[edge:TRUSTS|DISTRUSTS]->(worker)
-  RETURN worker, edge:TRUSTS AS trustworthy,
-         CASE WHEN edge:TRUSTS THEN (trust + paths * edge.direct_trust) / (2 * hop + 1)
+UNWIND CASE WHEN $hops <= 3 THEN range(0, $hops) END AS hop
+CALL (hop) {
+  @include trust/paths/bundles
+  // The paths end along every edge of the requester where they stand, less those that came by it.
+  WITH here, sum(paths) AS allPaths, sum(trust) AS allTrust,
+       collect({edge: via, paths: -paths, trust: -trust}) AS came
+  UNWIND [(here)-[edge:TRUSTS|DISTRUSTS]->() | {edge: edge, paths: allPaths, trust: allTrust}] + came AS last
+  WITH last.edge AS edge, last.paths AS paths, last.trust AS trust WHERE edge IS NOT NULL
+  RETURN endNode(edge) AS worker, type(edge) = 'TRUSTS' AS trustworthy,
+         CASE WHEN type(edge) = 'TRUSTS' THEN (trust + paths * edge.direct_trust) / (2 * hop + 1)
               WHEN hop = 0 THEN edge.direct_trust - 1
               ELSE -trust / (2 * hop) END AS pheromone
-  UNION ALL
-  // ...but for the one that they came by.
-  UNWIND CASE WHEN hop > 0 THEN steps[2 * hop] END AS bundle
-  RETURN endNode(bundle.via) AS worker, true AS trustworthy,
-         -(bundle.trust + bundle.paths * bundle.via.direct_trust) / (2 * hop + 1) AS pheromone
 }
-WITH worker, sum(pheromone) AS pheromone, sum(CASE WHEN trustworthy THEN pheromone END) AS trusted
-WITH sum(trusted) AS total, collect({worker: worker.id, pheromone: pheromone}) AS rows WHERE total > 0
+WITH worker.id AS worker, sum(pheromone) AS pheromone, sum(CASE WHEN trustworthy THEN pheromone END) AS trusted
+ORDER BY pheromone DESC, worker
+WITH sum(trusted) AS total, collect({worker: worker, pheromone: pheromone}) AS rows WHERE total > 0
 UNWIND rows AS row
 WITH row.worker AS worker, row.pheromone / total AS sot WHERE round(sot, 14) <> 0
 RETURN worker, sot
-ORDER BY round(sot, 14) DESC, worker
 LIMIT $top

@@ -3,17 +3,14 @@
 // $requester: the requester's id
 // $worker: the worker's id
 // $hops = 2: the last hop, up to 3
-@include trust/paths/bundles
-MATCH (worker:Worker {id: $worker})
-// The last edge: to the worker for positive and penalty, and to anyone trusted for the total.
+MATCH (:Requester {id: $requester}), (worker:Worker {id: $worker}) WHERE $hops <= 3
 UNWIND range(0, $hops) AS hop
-CALL (worker, steps, hop) {
-  UNWIND steps[2 * hop] AS bundle
-  WITH bundle, coalesce(endNode(bundle.via) <> worker, true) AS onward
-  WITH bundle.here AS here, sum(bundle.paths) AS paths, sum(bundle.trust) AS trust,
-       sum(bundle.paths * bundle.via.direct_trust) AS behind,
-       sum(CASE WHEN onward THEN bundle.paths END) AS onwardPaths,
-       sum(CASE WHEN onward THEN bundle.trust END) AS onwardTrust
+CALL (worker, hop) {
+  @include trust/paths/bundles
+  // The last edge: to the worker for positive and penalty, and to anyone trusted for the total.
+  WITH here, via, paths, trust, coalesce(endNode(via) <> worker, true) AS onward
+  WITH here, sum(paths) AS paths, sum(trust) AS trust, sum(paths * via.direct_trust) AS behind,
+       sum(CASE WHEN onward THEN paths END) AS onwardPaths, sum(CASE WHEN onward THEN trust END) AS onwardTrust
   CALL (here) {
     MATCH (here)-[edge:TRUSTS]->()
     RETURN count(edge) AS degree, sum(edge.direct_trust) AS strength

@@ -1,7 +1,8 @@
-// steps[n] holds the trustworthy paths of n edges from the requester, in bundles. A bundle stands for all that reach
-// `here` along `via`: how many they are, and their summed direct trust. Listing them would not finish at a hub.
-MATCH (requester:Requester {id: $requester}) WHERE 0 <= $hops <= 3
-WITH [[{here: requester, via: null, paths: 1.0, trust: 0.0}]] AS steps
+// The trustworthy paths of 2 * hop edges from the requester, in bundles. A row stands for all that reach `here` along
+// `via`: how many they are, and their summed direct trust. Listing them would not finish at a hub.
+// Three hops take six steps. For fewer, the first steps are idle.
+MATCH (here:Requester {id: $requester})
+WITH 6 - 2 * hop AS idle, here, null AS via, 1.0 AS paths, 0.0 AS trust
 @include trust/paths/extend
 @include trust/paths/extend
 @include trust/paths/extend

@@ -1,11 +1,11 @@
-// One more edge, unless the paths are long enough: they all leave along every trust edge, less those that came by it.
-CALL (steps) {
-  UNWIND CASE WHEN size(steps) <= 2 * $hops THEN last(steps) END AS bundle
-  WITH bundle.here AS here, sum(bundle.paths) AS paths, sum(bundle.trust) AS trust, collect(bundle) AS arrived
-  UNWIND [(here)-[edge:TRUSTS]-() | {via: edge, paths: paths, trust: trust}]
-       + [back IN arrived | {via: back.via, paths: -back.paths, trust: -back.trust}] AS leaving
-  WITH here, leaving.via AS via, sum(leaving.paths) AS paths, sum(leaving.trust) AS trust WHERE paths > 0
-  RETURN collect({here: CASE here WHEN startNode(via) THEN endNode(via) ELSE startNode(via) END, via: via,
-                  paths: paths, trust: trust + paths * via.direct_trust}) AS next
+// Unless this step is idle, all the paths leave along every trust edge, less those that came by it.
+WITH idle, here, sum(paths) AS allPaths, sum(trust) AS allTrust, collect({via: via, paths: paths, trust: trust}) AS came
+CALL (idle, here, allPaths, allTrust, came) {
+  UNWIND CASE WHEN idle > 0 THEN came
+              ELSE [(here)-[edge:TRUSTS]-() | {via: edge, paths: allPaths, trust: allTrust}]
+                 + [back IN came | {via: back.via, paths: -back.paths, trust: -back.trust}] END AS leaving
+  RETURN leaving.via AS via, sum(leaving.paths) AS paths, sum(leaving.trust) AS trust
 }
-WITH steps + [next] AS steps
+WITH idle - 1 AS idle, CASE here WHEN endNode(via) THEN startNode(via) ELSE coalesce(endNode(via), here) END AS here,
+     via, paths, trust + paths * coalesce(via.direct_trust, 0) AS trust
+WHERE paths > 0
