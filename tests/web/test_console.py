@@ -108,7 +108,7 @@ def test_search_and_paths_take_ids_loosely(api, screened):
 
     work = pd.concat(small_marketplace())
     rejecter = work.query("worker == 'x1' and status == 'rejected'")["requester"].iloc[0]
-    trust, distrust, *_ = map(
+    _, trust, distrust, *_ = map(
         text_of, cards(api, f"/paths?from_role=worker&from_id=X+1&to_role=requester&to_id={rejecter}")
     )
     assert "No path of up to seven trust edges" in trust

@@ -18,7 +18,7 @@ from trusttrace.jobs.picking.recommend import Recommender
 from trusttrace.jobs.screening.gathering import windowed
 from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.jobs.session.context import Context
-from trusttrace.jobs.trust.matrices import trust_matrices
+from trusttrace.jobs.trust.matrices import shown_matrices
 from trusttrace.options import Role
 from trusttrace.progress import log
 
@@ -46,18 +46,13 @@ class NetworkCopy:
 
     def mean_wtm(self, workers: list[str]) -> pd.DataFrame:
         """Hops x groups of requesters. It is empty if there is nothing to trace."""
-        verified = facts.verified(self._context.graph)
 
         def build() -> Any:
             work = self._transactions()
             network = windowed(work, self._context.settings)
-            return (
-                (work.workers, *trust_matrices(LocalEdges(network), verified))
-                if len(network.worker)
-                else None
-            )
+            return (work.workers, *shown_matrices(LocalEdges(network))) if len(network.worker) else None
 
-        if (built := self._keep("wtm", (self._facts(), tuple(verified)), build)) is None:
+        if (built := self._keep("wtm", self._facts(), build)) is None:
             return pd.DataFrame()
         ids, matrices, groups = built
         rows = (found := ids.get_indexer(workers))[found >= 0]

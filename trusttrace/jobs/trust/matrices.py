@@ -1,6 +1,5 @@
 """Every worker's trust matrix (WTM) and trust vector (WTV), for `train --wtm` and for other tools."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +38,6 @@ def shown_matrices(edges: Edges) -> tuple[np.ndarray, list[str]]:
     """What a page has room for: whole traces from the bands of activity and reach, and those bands' names."""
     positive, penalty = band_traces(edges, HOPS, SHOWN_RANKINGS).transpose(2, 0, 1, 3)
     return positive - penalty, band_names(RANKINGS[:SHOWN_RANKINGS])
-
-
-def trust_matrices(edges: Edges, verified: Sequence[str]) -> tuple[np.ndarray, list[str]]:
-    return shown_matrices(edges)
 
 
 def export_wtm(context: Context, hops: int, groups: int | None, out: str | Path | None) -> pd.DataFrame:
