@@ -39,7 +39,9 @@ def test_the_error_holds_for_workers_that_few_walks_reach():
     sot, stderr = Walker(network).strengths(0, 2, 300)
     exact = strength_of_trust(requester_sums(LocalEdges(network), 0, 2))[:, 2]
     assert np.mean((sot == 0) & (exact != 0)) > 0.02
-    assert 0.9 < np.mean(np.abs(sot - exact) < 2 * stderr) < 1
+    errors = np.abs(sot - exact) / stderr
+    assert np.mean(errors < 2) > 0.95
+    assert errors.max() > 0.8
 
 
 def test_a_requester_who_trusts_nobody_has_no_paths():
