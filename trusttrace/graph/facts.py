@@ -21,7 +21,7 @@ from trusttrace.progress import advance
 ROWS_A_QUERY = 100_000
 
 ANSWER_FIELDS = ["key", "worker", "task_id", "value", "time", "seconds", "transaction"]
-TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain"]
+TASK_FIELDS = ["task_id", "project", "task", "question", "known", "text", "domain", "inputs"]
 
 
 class Listing(NamedTuple):
