@@ -30,7 +30,7 @@ def _ending_on_ctrl_c() -> Iterator[None]:
         pressed = True
         clear = "\r\x1b[K" if os.isatty(2) else ""
         os.write(
-            2, f"{clear}Interrupted. Nothing is lost: the same command again finishes the job.\n".encode()
+            2, f"{clear}Interrupted. Nothing is lost, and you can run the command again.\n".encode()
         )
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         threading.Timer(TIDY_SECONDS, leave).start()
@@ -47,7 +47,8 @@ def _ending_on_ctrl_c() -> Iterator[None]:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """With `arguments` it runs inside another program, whose signals it leaves alone."""
-    with _ending_on_ctrl_c() if arguments is None else nullcontext():
+    is_ours = arguments is None and signal.getsignal(signal.SIGINT) is not signal.SIG_IGN  # as in the background
+    with _ending_on_ctrl_c() if is_ours else nullcontext():
         from trusttrace.machine import limit_threads
 
         limit_threads()
