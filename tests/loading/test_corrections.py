@@ -163,6 +163,10 @@ def test_an_address_is_stored_salted_and_finds_its_worker(trust):
     trust.load(download, answers="choice", skip_bad_rows=True)
     assert counts(trust, "workers", "answers") == (1, 1)
     assert list(trust.context.workspace.bad_rows.iterdir()) == []
+    trust.load(
+        download.assign(annotator=["1", "2", "1"], lead_time="3"), answers="choice"
+    )  # as other exports do
+    assert counts(trust, "workers", "answers") == (1, 1)
 
 
 def test_bad_rows_hold_neither_the_erased_nor_what_is_not_stored(trust):

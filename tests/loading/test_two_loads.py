@@ -241,6 +241,15 @@ def test_an_old_file_says_nothing_twice_but_a_file_can_change_back(trust, tmp_pa
     assert held(trust) == (0, 1, 0)
 
 
+def test_the_old_rows_of_a_file_that_grows_say_nothing_twice(trust, tmp_path):
+    trust.load(log := save(tmp_path / "log.csv", "rejected"))
+    trust.load(save(tmp_path / "appeals.csv", "approved"))
+    for id in "23":
+        log.write_text(log.read_text() + f"ann,cy,rejected,{id}\n")
+        trust.load(log)
+    assert held(trust) == (1, 2, 0)
+
+
 def test_a_download_stays_with_its_requester(trust, tmp_path):
     DOWNLOAD[:1].to_csv(tmp_path / "first.csv", index=False)
     DOWNLOAD.to_csv(tmp_path / "later.csv", index=False)

@@ -29,9 +29,7 @@ def _ending_on_ctrl_c() -> Iterator[None]:
             leave()
         pressed = True
         clear = "\r\x1b[K" if os.isatty(2) else ""
-        os.write(
-            2, f"{clear}Interrupted. Nothing is lost, and you can run the command again.\n".encode()
-        )
+        os.write(2, f"{clear}Interrupted. Nothing is lost, and you can run the command again.\n".encode())
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         threading.Timer(TIDY_SECONDS, leave).start()
         raise KeyboardInterrupt
@@ -47,7 +45,9 @@ def _ending_on_ctrl_c() -> Iterator[None]:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """With `arguments` it runs inside another program, whose signals it leaves alone."""
-    is_ours = arguments is None and signal.getsignal(signal.SIGINT) is not signal.SIG_IGN  # as in the background
+    is_ours = (
+        arguments is None and signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    )  # as in the background
     with _ending_on_ctrl_c() if is_ours else nullcontext():
         from trusttrace.machine import limit_threads
 

@@ -15,7 +15,7 @@ ERASED = "(erased)"
 
 # The properties that hold sentences or file names. Two are packed rows, whose fields tabs keep apart.
 _PACKED = ("lookup", "overruled")
-_WORDED = ("reason", "model_reason", "note", "message", "file", "files", *_PACKED)
+_WORDED = ("reason", "reasons", "model_reason", "note", "message", "file", "files", *_PACKED)
 
 
 class Tombstone(NamedTuple):

@@ -21,6 +21,7 @@ class Version:
     place: str | None = None  # of its path
     digest: str | None = None  # of its bytes, and of what was taken from it
     fingerprint: str | None = None  # of its rows, however they were saved
+    rows: int | None = None  # how many transactions it had
     folder_options: str | None = None  # of all the load's options, if the file was found in a folder
 
 

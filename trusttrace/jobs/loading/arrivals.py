@@ -105,7 +105,9 @@ def read_arrivals(
             left_out[str(file)] = str(error)
     together([arrival.batch for arrival in arrivals], options)
     for arrival in arrivals:
-        arrival.version = replace(arrival.version, fingerprint=fingerprint(arrival.batch))
+        arrival.version = replace(
+            arrival.version, fingerprint=fingerprint(arrival.batch), rows=len(arrival.batch.transactions)
+        )
     return [
         arrival
         for arrival in arrivals

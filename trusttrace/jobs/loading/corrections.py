@@ -18,7 +18,7 @@ from trusttrace.graph.schema import conventions
 from trusttrace.ids import as_ids, mail_id, not_in_graph, some
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
 from trusttrace.jobs.loading.identifiers import salt_of
-from trusttrace.jobs.loading.people import salted_mail_id
+from trusttrace.jobs.loading.people import annotation_marks, salted_mail_id
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
@@ -114,12 +114,21 @@ def forget(context: Context, given: Iterable[object], role: Role | None) -> None
                 people[each] += names[id]
         if unknown:
             raise not_in_graph(" or ".join(roles), unknown, "Nobody was erased.")
+        people["worker"] += _first_annotations(graph, people["worker"])
         erasures.erase(graph, context.workspace, context.server, people)
     log.info(
         "Erased %s. Later loads leave them out. Earlier backups and your own files still hold them%s.",
         some(ids),
         ", and so may Neo4j's free disk space until the next `db backup`" if context.server else "",
     )
+
+
+def _first_annotations(graph: Graph, workers: list[str]) -> list[str]:
+    """One of each project. Their tombstones know an annotator again in an export that names them otherwise."""
+    work = stored.transactions_of(graph, pd.Series(workers, dtype="str"))
+    work = work.reindex(columns=["key", "worker", "batch", "time"]).sort_values(["time", "key"])
+    marks = annotation_marks(work)
+    return marks[~work.loc[marks.index].duplicated(["worker", "batch"])].tolist()
 
 
 def _names(id: str, salt: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 A file whose rows were loaded before is a repeat, under any name and however it was saved. It is stale too,
 and can't overrule later decisions, unless that same file said something else when it was last loaded.
+So are the old rows of a file that has only grown.
 """
 
 import hashlib
@@ -70,6 +71,17 @@ class History:
         """Format 1 recorded a file's name as it was typed, and not its whole path."""
         own = self._by_place.get(version.place) or self._by_place.get(place_as_typed, [])
         return self.is_repeat(version) and (not own or _are_alike(version, own[-1]))
+
+    def stale_rows(self, version: Version, batch: Batch) -> int:
+        """How many of a file's first rows are as they were at its last load, if it has only grown since."""
+        last = self._by_place.get(version.place, [Version()])[-1]
+        if not (last.rows and last.rows < len(batch.transactions)):
+            return 0
+        rows = batch.transactions[: last.rows]
+        start = replace(
+            batch, transactions=rows, answers=batch.answers[batch.answers["transaction"].isin(rows["key"])]
+        )
+        return last.rows if fingerprint(start) == last.fingerprint else 0
 
     def is_latest(self, version: Version) -> bool:
         """Whether recording it would add nothing."""

@@ -1,7 +1,7 @@
 """The people in a file: who is stored under another id, and who was erased."""
 
 import hmac
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -61,13 +61,25 @@ def with_workers_renamed(batch: Batch, names: Mapping[str, str]) -> Batch:
     )
 
 
+def annotation_marks(transactions: pd.DataFrame) -> pd.Series:
+    """What tells a Label Studio annotation from all others, whether its annotator has a number or an address."""
+    rows = transactions.reindex(columns=["key", "time"])[
+        transactions["key"].str.startswith("labelstudio:")
+    ].dropna()
+    return rows["key"] + pd.to_datetime(rows["time"], utc=True).dt.strftime(" at %Y-%m-%dT%H:%M").astype(
+        "str"
+    )
+
+
 def without_erased(batch: Batch, erased: Erased, same_ids: bool | None) -> Batch:
     if not erased:
         return batch
+    marks = annotation_marks(batch.transactions)
+    under_another_name = batch.transactions["worker"].loc[marks.index[marks.isin(erased.among(marks))]]
 
     def stay(ids: pd.Series | pd.Index, role: Role) -> np.ndarray:
-        distinct: Iterable[str] = ids.unique()
-        return ~np.asarray(ids.isin(erased.among(distinct, roles_of_a_person(role, same_ids))))
+        gone = erased.among(ids.unique(), roles_of_a_person(role, same_ids))
+        return ~np.asarray(ids.isin([*gone, *under_another_name] if role == "worker" else gone))
 
     def linked(rows: pd.DataFrame) -> pd.DataFrame:
         return rows[np.all([stay(rows["id"], role) | (rows["role"] != role) for role in ROLES], axis=0)]

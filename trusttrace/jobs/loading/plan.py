@@ -28,7 +28,8 @@ from trusttrace.jobs.loading.identifiers import hashed_identifiers
 from trusttrace.jobs.loading.matching import times
 from trusttrace.jobs.loading.matching.answers import place_answers
 from trusttrace.jobs.loading.matching.merging import KNOWN, NEW, UPDATED, ConflictError, best_decided, merged
-from trusttrace.jobs.loading.matching.transactions import Incoming, Placed, Placer, id_of_two_workers
+from trusttrace.jobs.loading.matching.refusals import id_of_two_workers
+from trusttrace.jobs.loading.matching.transactions import Incoming, Placed, Placer
 from trusttrace.options.loading import Overlap
 
 SUMMARY_COLUMNS = [
@@ -143,12 +144,15 @@ def _in_the_light_of(
     for arrival, batch in zip(arrivals, batches, strict=True):
         version = arrival.version
         is_repeat, is_stale = history.is_repeat(version), history.is_stale(version, place_of(batch.name))
+        stale_rows = arrival.batch.transactions.index[
+            : None if is_stale else history.stale_rows(version, arrival.batch)
+        ]
         if choices.overlap == "replace" and not (arrival.in_folder and is_stale):
-            is_repeat = is_stale = False
+            is_repeat, is_stale, stale_rows = False, False, stale_rows[:0]
         has_own_requester = (
             choices.names_requester or bool(batch.conventions) or not batch.transactions["platform"].count()
         )
-        files.append(Incoming(batch, choices.overlap, is_repeat, is_stale, has_own_requester))
+        files.append(Incoming(batch, choices.overlap, is_repeat, is_stale, stale_rows, has_own_requester))
         if not history.is_latest(version):
             versions.append(version)
             history.add(version)

@@ -10,21 +10,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from trusttrace.errors import InputError
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import stored
-from trusttrace.graph.loading.loads import PAIR
 from trusttrace.graph.loading.records import Load, next_id
-from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch
+from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables import keys
-from trusttrace.jobs.loading.matching import times
+from trusttrace.jobs.loading.matching import candidates, refusals, times
 from trusttrace.jobs.loading.matching.merging import DECISION, best_decided
 from trusttrace.jobs.loading.matching.pairing import Certainty, Pairing, decisions, pair_off, pair_rows
 from trusttrace.options.loading import Overlap
 from trusttrace.progress import log
-
-_IN_THE_GRAPH = -1
-_COMPARED = ["key", *PAIR, "id", "platform", "task", "time", "reward", *DECISION]
 
 
 @dataclass(frozen=True)
@@ -35,6 +30,7 @@ class Incoming:
     overlap: Overlap | None
     is_repeat: bool  # these very rows were loaded before, so none of them is further work
     is_stale: bool  # and the file hasn't changed to them since, so later decisions stand
+    stale_rows: pd.Index  # all of a stale file, or those of a grown one that it had before
     has_own_requester: bool  # and not the default one of a download
 
 
@@ -42,12 +38,6 @@ class Incoming:
 class Placed:
     batch: Batch  # with the keys to store, and without the rows that are to be left out
     repeated: int = 0  # how many rows were left out as known
-
-
-def with_all_columns(rows: pd.DataFrame) -> pd.DataFrame:
-    """Stored transactions with every column, though none of them has a value in it."""
-    absent = {name: dtype for name, dtype in TRANSACTION_COLUMNS.items() if name not in rows}
-    return rows.assign(**{name: pd.Series(index=rows.index, dtype=dtype) for name, dtype in absent.items()})
 
 
 class Placer:
@@ -64,65 +54,15 @@ class Placer:
             len(a.batch.transactions) - len(b.batch.transactions)
             for a, b in zip(files, self._files, strict=True)
         ]
-        self.stored = self._stored(keyed_by)
-        self._rows, self._earlier = self._contested({load.id: load.time_step for load in loads})
+        tables = [file.batch.transactions for file in self._files]
+        self.stored = candidates.from_the_graph(graph, tables, keyed_by)
+        self._rows, self._earlier = candidates.contested(self.stored, tables, loads)
 
     @staticmethod
     def _without_known_rows(file: Incoming) -> Incoming:
         if file.is_repeat and file.batch.anonymous:  # they have nothing to add, so they needn't be looked up
             return replace(file, batch=replace(file.batch, transactions=file.batch.transactions[:0]))
         return file
-
-    def _stored(self, keyed_by: str | None) -> pd.DataFrame:
-        """The stored transactions that have a key of this load, or may be one of its rows."""
-        tables = [file.batch.transactions for file in self._files]
-        if self._graph is None:
-            return tables[0][:0].assign(load=0)
-        own_keys = pd.concat([rows["key"] for rows in tables]).drop_duplicates()
-        vague = [
-            rows for rows in tables if len(rows) and not (keyed_by and keys.keyed_by(rows["key"]) == keyed_by)
-        ]
-        found = [stored.transactions_like(self._graph, pd.concat(vague))] if vague else []
-        found.append(
-            stored.transactions(self._graph, own_keys[~own_keys.isin(found[0]["key"])] if found else own_keys)
-        )
-        found = [with_all_columns(part) for part in found if len(part)] or [tables[0][:0].assign(load=0)]
-        return pd.concat(found).drop_duplicates("key", ignore_index=True)
-
-    def _contested(self, time_steps: dict[int, int | None]) -> tuple[dict[int, pd.DataFrame], pd.DataFrame]:
-        """By file, its rows in the form that pairing takes, if any may be the same as an earlier one.
-
-        Also the stored rows in that form. One pass over everything spares each file a search of all others.
-        """
-        parts = {number: file.batch.transactions for number, file in enumerate(self._files)}
-        parts = {number: rows for number, rows in parts.items() if len(rows)}
-        coarsest = self.stored["load"].map(time_steps).astype(float).fillna(np.inf) * times.SECOND
-        own_steps = np.minimum(times.steps(self.stored["time"]), coarsest.clip(lower=times.EXACT))
-        tables = [
-            self.stored[[*_COMPARED, "load"]].assign(file=_IN_THE_GRAPH, step=own_steps.astype(np.int64))
-        ]
-        if len(parts) + (len(self.stored) > 0) > 1:
-            tables += [
-                rows[_COMPARED].assign(file=number, step=times.step_of(rows["time"]))
-                for number, rows in parts.items()
-            ]
-        rows = pd.concat(tables, ignore_index=True)
-        rows["pair"], rows["decision"] = rows.groupby(PAIR, sort=False).ngroup(), decisions(rows)
-
-        def in_several_files(*shared: pd.Series) -> pd.Series:
-            files = rows["file"].groupby(list(shared), sort=False)
-            return files.transform("min") < files.transform("max")
-
-        def all_of_its_pair(name: str) -> pd.Series:
-            return rows[name].notna().groupby(rows["pair"]).transform("all")
-
-        pair, day = rows["pair"], times.rounded_down(rows["time"], times.DAY)
-        alike = in_several_files(pair, day) | in_several_files(pair, rows["task"])
-        alike |= in_several_files(pair) & ~all_of_its_pair("time") & ~all_of_its_pair("task")
-        rows["contested"] = in_several_files(rows["key"]) | in_several_files(pair, rows["id"])
-        rows["contested"] |= alike & ~all_of_its_pair("id")
-        by_file = {number: own for number, own in rows.groupby("file") if own["contested"].any()}
-        return by_file, rows[rows["file"] == _IN_THE_GRAPH]
 
     def place_next(self) -> None:
         number = len(self.placed)
@@ -138,7 +78,9 @@ class Placer:
         renamed = pd.concat([same, self._free_keys(new["key"].drop_duplicates(), same.index, number)])
         staying = ~rows["key"].isin(known)
         final = rows.assign(key=rows["key"].map(renamed).astype("str").fillna(rows["key"]))
-        final = self._as_stored(file, final[staying])
+        final = self._as_stored(
+            batch.name, final.assign(stale=batch.transactions.index.isin(file.stale_rows))[staying]
+        )
         self._remember(final[final["contested"]])
 
         transactions = batch.transactions[staying.to_numpy()]
@@ -189,11 +131,11 @@ class Placer:
         elif file.overlap == "append":
             pairs = pairs[pairs["certainty"] == Certainty.SURE]
         elif len(pairing.reused_ids):
-            raise _reused_id(file.batch, rows, pairing.reused_ids, old)
+            raise refusals.reused_id(file.batch, rows, pairing.reused_ids, old)
         elif file.overlap == "replace":
             self._remove(old["key"].loc[[*pairing.omitted["old"], *contradicting["old"]]])
         elif doubtful.any():
-            raise _ambiguous(file.batch, rows, pairs[doubtful], old)
+            raise refusals.in_doubt(file.batch, rows, pairs[doubtful], old)
         same = old["key"].loc[pairs["old"]].set_axis(new["key"].loc[pairs["new"]])
         return pd.concat([own.set_axis(own), same]), new["key"].loc[known]
 
@@ -232,7 +174,7 @@ class Placer:
         found = []
         if self._graph and (loads := old["load"].dropna().unique().astype(int).tolist()):
             found.append(stored.keys_of_loads(self._graph, loads, spans, 2 * size + 1))
-        for number in set(old["file"]) - {_IN_THE_GRAPH}:
+        for number in set(old["file"]) - {candidates.IN_THE_GRAPH}:
             rows = self.placed[number].batch.transactions
             if spans is not None:
                 rows = rows.join(spans, on="requester", how="inner")
@@ -252,7 +194,7 @@ class Placer:
                 answers=answers[~answers["transaction"].isin(gone)],
             )
 
-    def _as_stored(self, file: Incoming, rows: pd.DataFrame) -> pd.DataFrame:
+    def _as_stored(self, file: str, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, with what the earlier ones know better: exact times, and decisions made since a stale file."""
         earlier = self._earlier.set_index("key").reindex(rows["key"]).set_axis(rows.index)
         rows = rows.assign(
@@ -261,20 +203,20 @@ class Placer:
                 for name in ("time", "decided_at")
             }
         )
-        overruled = earlier["decision"].notna() & (earlier["decision"] != rows["decision"])
-        if file.is_stale and overruled.any():
+        overruled = rows["stale"] & earlier["decision"].notna() & (earlier["decision"] != rows["decision"])
+        if overruled.any():
             for name in [*DECISION, "decision"]:
                 rows[name] = rows[name].mask(overruled, earlier[name])
             log.info(
-                "%s was loaded before, so later decisions stand (%s). To apply it again, name it with --replace.",
-                file.batch.name,
+                "%s: later decisions stand for rows that were loaded before (%s). --replace applies them again.",
+                file,
                 f"{overruled.sum():,}",
             )
-        return rows
+        return rows.drop(columns="stale")
 
     def _remember(self, rows: pd.DataFrame) -> None:
         """Let the load's later files meet these rows, as they will be stored."""
-        if not self._rows.keys() - {_IN_THE_GRAPH}:
+        if not self._rows.keys() - {candidates.IN_THE_GRAPH}:
             return
         met = self._earlier["key"].isin(rows["key"])
         both = pd.concat([self._earlier[met], rows])
@@ -287,44 +229,3 @@ class Placer:
             **first[["file", "load"]],
         )
         self._earlier = pd.concat([self._earlier[~met], settled])
-
-
-def _row_number(batch: Batch, rows: pd.DataFrame, label: int) -> int:
-    return batch.transactions.index[rows.index.get_loc(label)]
-
-
-def id_of_two_workers(name: str, row: object, id: str, worker: str, other: str) -> str:
-    return (
-        f"{name}, row {row}: the id {id!r} is given to work by both {worker!r} and {other!r}. "
-        "An id names one transaction. If that column names a task, say --columns task=COLUMN."
-    )
-
-
-def _reused_id(batch: Batch, rows: pd.DataFrame, reused: pd.DataFrame, old: pd.DataFrame) -> InputError:
-    row, other = rows.loc[reused["new"].iloc[0]], old.loc[reused["old"].iloc[0]]
-    return InputError(
-        id_of_two_workers(
-            batch.name, _row_number(batch, rows, row.name), row["id"], row["worker"], other["worker"]
-        )
-        + ' If ids restart in each file, add --append, or the setting overlap = "append".'
-    )
-
-
-def _ambiguous(batch: Batch, rows: pd.DataFrame, pairs: pd.DataFrame, old: pd.DataFrame) -> InputError:
-    row, other = rows.loc[pairs["new"].iloc[0]], old.loc[pairs["old"].iloc[0]]
-    both = [name for name in ("id", "task", "time") if pd.notna(row[name]) and pd.notna(other[name])]
-    if "id" in both:
-        differing = "task" if "task" in both and row["task"] != other["task"] else "time"
-        cause = f"has the id {row['id']!r} of loaded work with another {differing}"
-    else:
-        shared = " and ".join("date" if name == "time" else name for name in both)
-        cause = f"is like loaded work of {row['requester']!r} and {row['worker']!r}"
-        if both:
-            cause += f" with the same {shared}, and no id tells them apart"
-        else:
-            cause += ", and there is no id, task or time to compare"
-    return InputError(
-        f"{batch.name}, row {_row_number(batch, rows, row.name)} {cause}. Rows in such doubt: {len(pairs):,}. "
-        "Add --append if they are further work, or --replace if they take the earlier rows' place. "
-        'A nightly job can keep that as the setting overlap = "append" or "replace".'
-    )
