@@ -119,3 +119,14 @@ def test_each_submission_is_checked_and_a_person_decides_the_flagged(trust, cli,
     assert pd.read_csv("up-blocks.csv")["worker"].tolist() == ["w1"]
     with pytest.raises(InputError, match="'maybe' is neither approve nor reject"):
         trust.export_decisions(reviewed=pd.DataFrame({"transaction": ["w1"], "decision": ["maybe"]}))
+
+
+def test_work_that_was_stored_as_pending_while_under_way_is_not_approved(trust):
+    study = pd.DataFrame(
+        {"Submission id": ["s1", "s2"], "Participant id": ["a", "b"], "Time taken": [60, None]}
+    )
+    study = study.assign(**{"Started at": "2024-03-04T10:00:00Z"})
+    trust.load(study)
+    assert trust.export_decisions(approve_unflagged=True).upload["submission_id"].tolist() == ["s1"]
+    trust.load(study.assign(Status=["AWAITING REVIEW", "ACTIVE"]))
+    assert trust.export_decisions().suggestions["transaction"].tolist() == ["s1"]

@@ -52,6 +52,7 @@ def test_sets_as_tools_write_them(typed, read):
         ["0,7", "1", "0,1"],
         ["1,3", "2.5", "3"],
         ["1,3", "2,2", "3"],
+        ["1.5;2.0", *(str(half / 2) for half in range(12))],
         ["1,99", "2,49", "1"],
         ["1,250", "1,250,300", "1"],
         ["Yes, often", "No, never", "Maybe"],

@@ -83,6 +83,19 @@ def test_a_submission_takes_the_key_of_a_response_that_was_stored_first(read):
     )
 
 
+@pytest.mark.parametrize("loads", ["survey study", "survey, study", "study, survey"])
+def test_the_graph_holds_a_response_and_its_submission_once(trust, file, loads):
+    files = {"survey": file(QUALTRICS, "survey.csv"), "study": file(PROLIFIC, "study.csv")}
+    for names in loads.split(","):
+        trust.load([files[name] for name in names.split()], checks={"Q3": "2"} if "survey" in names else None)
+    again = trust.load(list(files.values()), checks={"Q3": "2"})
+    assert again["new"].sum() == 0
+    work = trust.export_transactions().set_index("id")["status"].to_dict()
+    assert work == {"s0": "rejected", "s1": "pending", "s2": "approved", "R_3": "started"}
+    made = trust.export_decisions(approve_unflagged=True)
+    assert made.upload["submission_id"].tolist() == ["s1"] and made.suggestions["known_right"].tolist() == [1]
+
+
 def export(created, images="ab", upload="00000000"):
     def task(number, image):
         result = [{"from_name": "q", "value": {"choices": [image]}}]

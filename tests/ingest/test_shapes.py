@@ -71,7 +71,8 @@ def test_labels_that_are_names_of_columns_make_no_header(votes):
     ]
 
 
-def test_a_load_takes_no_columns_for_workers_in_one_file_of_many(file):
+def test_among_a_loads_files_only_columns_of_words_are_taken_for_workers(file):
+    assert len(read_file(file("task,ann,bo\nt1,fig,fig\n"), ReadOptions(), "fruit").answers) == 2
     tasks = file("task,width,height\nt1,3,4\nt2,5,4\n")
     with pytest.raises(InputError, match="--annotators"):
         read_file(tasks, ReadOptions(), "tasks")

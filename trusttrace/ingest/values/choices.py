@@ -102,6 +102,11 @@ def _recur(options: Options, others: Collection[str]) -> bool:
     return (alone or reordered or varied) and 2 * sum(again) >= len(again)
 
 
+def _are_slips(answers: pd.Series, cut: Options) -> bool:
+    """Among measurements, the odd `1.5, 2.0` is somebody who couldn't decide."""
+    return answers.isin(cut).mean() < 0.1 and answers.str.fullmatch(r"-?[0-9]*\.[0-9]+").mean() > 0.25
+
+
 def _are_rankings(typed: pd.DataFrame, options: Options) -> bool:
     """In a ranking everybody lists all of a task's items, and only their order differs."""
     if not typed["answer"].isin(options).all() or min(map(len, options.values())) < 3:
@@ -120,7 +125,7 @@ def _spellings(typed: pd.DataFrame) -> tuple[dict[str, str], list[str]]:
     distinct = typed["answer"].unique().tolist()
     options, as_json = _in_brackets(distinct)
     plain = [answer for answer in distinct if answer not in as_json]
-    if cut := _separated(plain):
+    if (cut := _separated(plain)) and not _are_slips(typed["answer"], cut):
         others = {answer for answer in plain if answer not in cut}
         if lists_numbered_options(plain) or _recur(options | cut, others):
             options |= cut

@@ -34,7 +34,14 @@ def _checks(graph: Graph, pending: pd.DataFrame, known: Source | None) -> pd.Dat
     """By key. Work is held against its own kind: the same requester's, in the same batch and of the same type."""
     work = pd.concat([pending, exports.decided_beside(graph, pending)], ignore_index=True)
     kind = work.groupby(["requester", "batch", "task_type"], dropna=False).ngroup()
-    return check_submissions(work.assign(batch=kind), _answers(graph, known))
+    checks = check_submissions(work.assign(batch=kind), _answers(graph, known))
+    # A download that lacks its statuses, or a graph from an earlier release, holds work under way as pending.
+    is_download = work["platform"].isin(["prolific", "toloka"])
+    untimed = is_download & work["seconds"].isna() & (work["seconds"].groupby(kind).transform("count") > 0)
+    unsure = checks.index.isin(work["key"][untimed]) & checks["flag"].isna()
+    return checks.assign(
+        flag=checks["flag"].mask(unsure, "It has no time taken, so it may not have been handed in.")
+    )
 
 
 def _verdicts(pending: pd.DataFrame, role: str) -> pd.Series:

@@ -82,12 +82,12 @@ def _without_workers(batch: Batch, cells: Cells, has_answers: bool) -> Shape | N
     # If tasks repeat, the file is several workers', and their column has a name that we don't know.
     if own_name and has_answers and has_tasks and not repeats(cells, ["project", "task", "question"]):
         return _one_workers(batch, cells, own_name)
-    # A load's folder may hold a list of tasks, whose columns must not be stored as workers on a guess.
-    if not (options.answers_only or (has_tasks and not own_name)):
+    if not (has_tasks or options.answers_only):
         return None
-    columns = (
-        list(named_columns(batch, cells, options.answers, {})) if options.answers else likely_workers(cells)
-    )
+    if options.answers:
+        columns = list(named_columns(batch, cells, options.answers, {}))
+    else:  # a load's folder may hold a list of tasks, whose sizes and flags must not be stored as answers
+        columns = likely_workers(cells, words_only=bool(own_name) and not options.answers_only)
     return row_for_each_task(batch, cells, named_workers(cells, columns)) if len(columns) > 1 else None
 
 

@@ -82,11 +82,17 @@ def row_for_each_task(batch: Batch, cells: Cells, questions: list[Question]) -> 
     return Shape("a column for each worker", {"task": read_tasks(cells)}, questions)
 
 
-def likely_workers(cells: Cells) -> list[str]:
+def likely_workers(cells: Cells, words_only: bool) -> list[str]:
     """The columns that share their labels, but for those that sum the others up."""
-    return alike_columns(
-        cells, [name for name in free_columns(cells) if not _NO_WORKER.search(names.folded(name))]
-    )
+    columns = [name for name in free_columns(cells) if not _NO_WORKER.search(names.folded(name))]
+    if words_only:
+        tops = {name: cells.column_text(cells.grid.rows[name][:20]).dropna() for name in columns}
+        columns = [
+            name
+            for name, top in tops.items()
+            if not (are_numbers(top) | top.str.fullmatch("(?i)true|false")).all()
+        ]
+    return alike_columns(cells, columns)
 
 
 def picked_workers(cells: Cells) -> list[str]:
