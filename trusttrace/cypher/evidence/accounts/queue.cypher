@@ -3,10 +3,11 @@
 MATCH (n:Identity)
 WHERE (n.verdict IN $verdicts OR $early_warning AND n.early_warning)
   AND (n.label IS NOT NULL OR n.verified IS NOT NULL) IN $decided
-  AND ($ring = '' OR EXISTS {
-    MATCH (n)-[member:IN_RING]->(ring) WHERE ring.id CONTAINS $ring AND $part IN ['', member.role]
-  })
   AND ($search = '' OR toLower(replace(n.id, ' ', '')) CONTAINS $search)
+WITH n SKIP 0 // or Neo4j may try the next condition on every node of the graph
+WHERE $ring = '' OR EXISTS {
+  MATCH (n)-[member:IN_RING]->(ring) WHERE ring.id CONTAINS $ring AND $part IN ['', member.role]
+}
 CALL (n) {
   MATCH (n)-[t:TRANSACTED]-()
   WHERE t.outcome > $approved_above OR t.status = 'pending'
