@@ -137,7 +137,7 @@ def _check_plan(transaction: neo4j.Transaction, cypher: str, parameters: dict[st
     summary = transaction.run(f"EXPLAIN\n{cypher}", parameters).consume()
     guard.check_plan(summary.query_type, summary.plan)
     return [
-        status.status_description.removeprefix("warn: ")
+        status.status_description.partition(". ")[2] or status.status_description  # less the name of its kind
         for status in summary.gql_status_objects
         if status.classification == neo4j.NotificationClassification.UNRECOGNIZED
     ]

@@ -39,7 +39,7 @@ const ACTIONS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("input, textarea, select") || document.querySelector("dialog[open]");
+  const isTyping = event.target.closest("input, textarea, select")?.checkVisibility() || document.querySelector("dialog[open]");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key in DECISIONS) decide(DECISIONS[event.key]);
   else if (event.key in ACTIONS) ACTIONS[event.key]();
