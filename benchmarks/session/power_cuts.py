@@ -87,8 +87,12 @@ def main():
         folder = Path(temporary).resolve()
         chosen = {name: scene for name, scene in scenes(folder).items() if name in (options.only or [name])}
         count = -(-options.moments // len(chosen))
-        for name, scene in chosen.items():
-            results += trials(name, scene, folder, (np.arange(count) + rng.random(count)) / count)
+        shares = {name: (rng.permutation(count) + rng.random(count)) / count for name in chosen}
+        # Round by round, so that a run which is stopped early has still seen every scene.
+        for one_round in zip(
+            *(trials(name, chosen[name], folder, shares[name]) for name in chosen), strict=True
+        ):
+            results += one_round
     print(f"After {sum(results)} of {len(results)} kills, the same command again gave the undisturbed graph.")
     sys.exit(not all(results))
 

@@ -17,13 +17,14 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-import trusttrace
 from tests.support import content, small_marketplace, work
+from trusttrace.api import Engine
 from trusttrace.cli.main import main
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.server.process import is_alive
 from trusttrace.jobs.loading import load
+from trusttrace.jobs.session.context import Context
 from trusttrace.progress import log
 
 SETTINGS = {"heap_mib": 384, "page_cache_mib": 32, "salt": "salt"}
@@ -36,6 +37,7 @@ _CLIENTS.set_forkserver_preload([__name__, "trusttrace.cli.app", "trusttrace.job
 def _client(folder, arguments):
     """The command line, with a bulk import from 2,000 rows. It notes when each step and statement begins."""
     os.chdir(folder)
+    os.environ.pop("TRUSTTRACE_URI", None)
     os.environ.update({f"TRUSTTRACE_{name.upper()}": str(value) for name, value in SETTINGS.items()})
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(os.open("messages", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
@@ -74,7 +76,7 @@ class Trial:
         shutil.rmtree(self.workspace, ignore_errors=True)
         if scene.start:
             shutil.copytree(scene.start, self.workspace)
-        self.trust = trusttrace.open(self.workspace, **SETTINGS)
+        self.trust = Engine(Context(self.workspace, unset=["uri"], **SETTINGS))
 
     def __enter__(self):
         if self.scene.start and self.scene.is_up:
@@ -127,10 +129,15 @@ class Trial:
         assert client.exitcode == 0, (self.folder / "messages").read_text()
         return seconds
 
-    def cut(self, seconds):
-        """Kill everything this long into the part to disturb. Return whether the command was still running."""
+    def cut(self, seconds, once_there=""):
+        """Kill everything this long into the part to disturb, or after a file of the workspace appears in it.
+
+        Return whether the command was still running.
+        """
         client = self._begin()
         self._wait_for(self.scene.opens, client)
+        while once_there and client.is_alive() and not (self.workspace / once_there).exists():
+            time.sleep(0.002)
         time.sleep(seconds)
         try:
             (process := psutil.Process(client.pid)).suspend()  # so that it starts nothing more

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import trusttrace
+from tests.loading.sequences import Sequence
 from tests.support import content, counts, files_holding, small_marketplace, table, work
 from trusttrace import InputError, UnavailableError
 from trusttrace.graph import schema
@@ -153,15 +154,27 @@ def test_an_erased_person_stays_out_of_restores_and_new_backups(managed, tmp_pat
     assert schema.statements_made(managed.context.graph) == made
 
 
+def test_a_sequence_with_a_backup_and_a_restore_holds_what_a_plain_model_says(managed, tmp_path, monkeypatch):
+    monkeypatch.setattr("trusttrace.graph.server.process.CAN_STOP_CLEANLY", False)  # as on Windows
+    managed.context.graph.run("MATCH (n) WHERE NOT n:Forgotten|TrustTrace DETACH DELETE n", write=True)
+    sequence = Sequence(managed, tmp_path, seed=4)
+    for step in ("backup", "restore"):
+        sequence.run(steps=6)
+        sequence.step(step)
+    sequence.run(steps=4)
+
+
 def test_a_graph_of_format_1_opens_and_its_server_stops_when_idle(tmp_path):
     with trusttrace.open(tmp_path / "workspace", idle_minutes=0.03, **SMALL) as trust:
         try:
             trust.restore(Path(__file__).with_name("format-1.zip"))
             assert counts(trust, "transactions", "answers", "workers", "last_run") == (2231, 1, 266, "1")
+            assert schema.version(trust.context.graph) == schema.FORMAT_VERSION
             assert trust.score("x1", "w1")["verdict"].tolist() == ["spam", "grey"]
             assert trust.reviews()["note"].tolist() == ["seen"]
             assert len(trust.rings()) == 1
             assert trust.load(DETAILED, keep="country", link="device")["new"].tolist() == [0]
+            assert trust.load(*small_marketplace())[["new", "updated"]].sum().sum() == 0
             assert counts(trust, "workers") == (266,)  # the erased worker stays erased
             trust.undo()
             assert counts(trust, "transactions") == (2230,)

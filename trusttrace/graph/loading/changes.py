@@ -64,3 +64,9 @@ class Changes:
 def positions(column: pd.Series, ids: pd.Index) -> np.ndarray:
     """`ids.get_indexer`, without a Python string for each row."""
     return pc.index_in(pa.array(column), pa.array(ids)).to_numpy()
+
+
+def is_among(column: pd.Series, texts: pd.Series) -> pd.Series:
+    """`column.isin`, without a Python string for each of many `texts`."""
+    values, wanted = (pa.array(each.astype("str"), pa.large_string()) for each in (column, texts))
+    return pd.Series(pc.is_in(values, wanted).to_numpy(zero_copy_only=False), column.index)

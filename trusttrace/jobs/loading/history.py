@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.records import Load, Version
 from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables.keys import digests, hashed
@@ -79,7 +80,9 @@ class History:
             return 0
         rows = batch.transactions[: last.rows]
         start = replace(
-            batch, transactions=rows, answers=batch.answers[batch.answers["transaction"].isin(rows["key"])]
+            batch,
+            transactions=rows,
+            answers=batch.answers[is_among(batch.answers["transaction"], rows["key"])],
         )
         return last.rows if fingerprint(start) == last.fingerprint else 0
 

@@ -11,7 +11,7 @@ from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.facts import TASK_FIELDS
 from trusttrace.graph.loading import records, stored
-from trusttrace.graph.loading.changes import Changes, Edit
+from trusttrace.graph.loading.changes import Changes, Edit, is_among
 from trusttrace.graph.loading.erasure import Erased
 from trusttrace.graph.loading.loads import PAIR
 from trusttrace.graph.loading.records import Version, place_of
@@ -188,7 +188,7 @@ def _transactions(arrivals: Sequence[Arrival], placer: Placer) -> tuple[Edit, li
     incoming, known = pd.concat(parts), placer.stored
     is_replaced = known["key"].isin(placer.replaced)
     try:
-        met = known[~is_replaced & known["key"].isin(incoming["key"])] if len(known) else known
+        met = known[~is_replaced & is_among(known["key"], incoming["key"])] if len(known) else known
         edit, states = merged(met, incoming, settle=best_decided)
     except ConflictError as conflict:
         ends = np.cumsum([len(part) for part in parts])
@@ -206,12 +206,12 @@ def _transactions(arrivals: Sequence[Arrival], placer: Placer) -> tuple[Edit, li
 def _answers(files: Sequence[Incoming], placer: Placer, graph: Graph | None) -> tuple[Edit, list[np.ndarray]]:
     parts, known = place_answers(graph, files, placer.placed, placer.replaced)
     incoming = pd.concat(parts)
-    edit, states = merged(known[known["key"].isin(incoming["key"])], incoming)
+    edit, states = merged(known[is_among(known["key"], incoming["key"])], incoming)
     if graph:
         # An answer goes with the work that is replaced, or if the file now shows that it is no answer.
         replaced = placer.stored[placer.stored["key"].isin(placer.replaced)]
         withdrawn = pd.Series([key for file in files for key in file.batch.withdrawn], dtype="str")
-        withdrawn = withdrawn[~withdrawn.isin(incoming["key"])]
+        withdrawn = withdrawn[~is_among(withdrawn, incoming["key"])]
         for removed in (stored.answers_of(graph, replaced), stored.answers(graph, withdrawn)):
             edit = _with_removed(edit, removed)
     return edit, _by_batch(states, parts)

@@ -11,6 +11,7 @@ import pandas as pd
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.facts import ANSWER_FIELDS
 from trusttrace.graph.loading import stored
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.ingest.batch import ANSWER_COLUMNS, empty_table
 from trusttrace.jobs.loading.matching import times
 from trusttrace.jobs.loading.matching.pairing import pair_off
@@ -45,9 +46,9 @@ def place_answers(
 def _as_earlier(
     rows: pd.DataFrame, earlier: pd.DataFrame, step: int, transactions: pd.Series, is_stale: bool
 ) -> pd.DataFrame:
-    new, old = rows[~rows["key"].isin(earlier["key"])], earlier[~earlier["key"].isin(rows["key"])]
+    new, old = rows[~is_among(rows["key"], earlier["key"])], earlier[~is_among(earlier["key"], rows["key"])]
     # The answer of some other transaction is another answer, however alike the two are.
-    of_other_work = old["transaction"].notna() & ~old["transaction"].isin(transactions)
+    of_other_work = old["transaction"].notna() & ~is_among(old["transaction"], transactions)
     old = old[~of_other_work] if len(transactions) else old
     old_step = times.step_of(old["time"])
     new, old = (

@@ -7,6 +7,7 @@ import pandas as pd
 
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import stored
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.loads import PAIR
 from trusttrace.graph.loading.records import Load
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS
@@ -37,7 +38,7 @@ def from_the_graph(graph: Graph | None, files: Sequence[pd.DataFrame], keyed_by:
     ]
     alike = stored.transactions_like(graph, pd.concat(vague)) if vague else nothing
     own_keys = pd.concat([rows["key"] for rows in files]).drop_duplicates()
-    same_keys = stored.transactions(graph, own_keys[~own_keys.isin(alike["key"])])
+    same_keys = stored.transactions(graph, own_keys[~is_among(own_keys, alike["key"])])
     found = [_with_all_columns(part) for part in (alike, same_keys) if len(part)]
     return pd.concat(found, ignore_index=True) if found else nothing
 

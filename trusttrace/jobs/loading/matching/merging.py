@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from trusttrace.graph.loading.changes import Edit
+from trusttrace.graph.loading.changes import Edit, is_among
 
 NEW, UPDATED, KNOWN = range(3)
 
@@ -57,7 +57,7 @@ def merged(
     """What to write, and whether each incoming row is NEW, UPDATED or KNOWN."""
     states = np.full(len(incoming), NEW, np.int8)
     incoming = incoming.reset_index(drop=True)
-    repeated = incoming[key].duplicated(keep=False) | incoming[key].isin(stored[key])
+    repeated = incoming[key].duplicated(keep=False) | is_among(incoming[key], stored[key])
     if not repeated.any():
         return Edit(incoming), states
     earlier = stored.drop(columns="load", errors="ignore").set_axis(np.arange(-len(stored), 0))
@@ -71,7 +71,7 @@ def merged(
     final = settle(contest, key).loc[first[key]].reset_index()[contest.columns].set_axis(first.index)
     same = (final.eq(first).fillna(False) | (final.isna() & first.isna())).all(axis="columns")
     states[contest.index.difference(first.index)] = KNOWN
-    last = contest[contest[key].isin(first.loc[~same, key])].drop_duplicates(key, keep="last")
+    last = contest[is_among(contest[key], first.loc[~same, key])].drop_duplicates(key, keep="last")
     states[last.index] = UPDATED
     rows = pd.concat([incoming[~repeated], final[~same | (final.index >= 0)]], ignore_index=True)
-    return Edit(rows, stored[stored[key].isin(last[key])]), states
+    return Edit(rows, stored[is_among(stored[key], last[key])]), states

@@ -24,6 +24,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.jobs.loading.matching.times import DAY, MINUTE, rounded_down
 
 PENDING, CLOSED = -2.0, -1.0
@@ -75,7 +76,7 @@ def pair_rows(new: pd.DataFrame, old: pd.DataFrame, file: pd.DataFrame) -> Pairi
     found, omitted, surplus = [by_id], [_no_pairs()[["old", "certainty"]]], new.index[:0]
     tasks_are_single = _each_task_once(file) and _each_task_once(old)
     all_old = old
-    new = new[~new["key"].isin(new["key"].loc[by_id["new"]])].drop_duplicates("key", keep="last")
+    new = new[~is_among(new["key"], new["key"].loc[by_id["new"]])].drop_duplicates("key", keep="last")
     new, old = new.sort_values("key"), old.drop(by_id["old"]).sort_values("key")
     for own, theirs, certainty in _comparable(new, old, tasks_are_single):
         own, theirs = own[own.index.isin(new.index)], theirs[theirs.index.isin(old.index)]
@@ -118,6 +119,8 @@ def _is_progress(both: pd.DataFrame) -> pd.Series:
 def _by_id(new: pd.DataFrame, old: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """An id is the same work again, unless its worker, task or time shows that the file's ids restart."""
     new, old = new[new["id"].notna()], old[old["id"].notna()]
+    if new.empty or old.empty:
+        return _no_pairs(), _no_pairs()[["new", "old"]]
     both = _side_by_side(new, old, ["pair", "id"])
     both = both[both["platform"].isna() | both["platform_old"].isna()]  # a platform's go by their keys
     step = np.maximum(both["step"], both["step_old"])
@@ -129,7 +132,7 @@ def _by_id(new: pd.DataFrame, old: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataF
         changed=both["decision"] != both["decision_old"],
     )
     best = both.sort_values(["other_task", "moved", "undated", "changed", "key_old"]).drop_duplicates("key")
-    reused = _side_by_side(new[~new["key"].isin(best["key"])], old, ["key"])[["new", "old"]]
+    reused = _side_by_side(new[~is_among(new["key"], best["key"])], old, ["key"])[["new", "old"]]
     agreeing = ~(best["moved"] | best["other_task"])
     restarts = len(reused) > 0 or best["other_task"].any()
     certainty = np.select(
@@ -227,7 +230,7 @@ def _decided_later(new: pd.DataFrame, old: pd.DataFrame) -> pd.DataFrame:
     """A task that one row has as pending, and a row of a later time as decided. That time is the decision's."""
     new, old = (rows.dropna(subset=["task", "time"]) for rows in (new, old))
     found = [_no_pairs()]
-    for waiting in (True, False):
+    for waiting in (True, False) if len(new) and len(old) else ():
         own, theirs = (
             new[(new["decision"] == PENDING) == waiting],
             old[(old["decision"] == PENDING) != waiting],

@@ -12,6 +12,7 @@ import pandas as pd
 
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import stored
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables import keys
@@ -33,6 +34,10 @@ class Incoming:
     stale_rows: pd.Index  # all of a stale file, or those of a grown one that it had before
     has_own_requester: bool  # and not the default one of a download
 
+    @property
+    def has_nothing_to_add(self) -> bool:
+        return self.is_repeat and self.batch.anonymous
+
 
 @dataclass
 class Placed:
@@ -49,34 +54,31 @@ class Placer:
         self._graph, self._load = graph, next_id(loads)
         self.placed: list[Placed] = []
         self.replaced: set[str] = set()  # keys whose earlier rows and answers go
-        self._files = [self._without_known_rows(file) for file in files]
-        self._repeated = [
-            len(a.batch.transactions) - len(b.batch.transactions)
-            for a, b in zip(files, self._files, strict=True)
-        ]
-        tables = [file.batch.transactions for file in self._files]
+        self._files = files
+        tables = [file.batch.transactions[: 0 if file.has_nothing_to_add else None] for file in files]
         self.stored = candidates.from_the_graph(graph, tables, keyed_by)
         self._rows, self._earlier = candidates.contested(self.stored, tables, loads)
-
-    @staticmethod
-    def _without_known_rows(file: Incoming) -> Incoming:
-        if file.is_repeat and file.batch.anonymous:  # they have nothing to add, so they needn't be looked up
-            return replace(file, batch=replace(file.batch, transactions=file.batch.transactions[:0]))
-        return file
 
     def place_next(self) -> None:
         number = len(self.placed)
         file, rows = self._files[number], self._rows.pop(number, None)
-        batch, repeated = file.batch, self._repeated[number]
+        batch = file.batch
+        if file.has_nothing_to_add:
+            self.placed.append(
+                Placed(replace(batch, transactions=batch.transactions[:0]), len(batch.transactions))
+            )
+            return
         if rows is None:
-            self.placed.append(Placed(batch, repeated))
+            self.placed.append(Placed(batch))
             return
         if not file.has_own_requester:
             rows = self._with_stored_requester(rows)
         new = rows[rows["contested"]]
         same, known = self._same(file, new, rows)
-        renamed = pd.concat([same, self._free_keys(new["key"].drop_duplicates(), same.index, number)])
-        staying = ~rows["key"].isin(known)
+        renamed = pd.concat(
+            [same, self._free_keys(new["key"].drop_duplicates(), same.index.to_series(), number)]
+        )
+        staying = ~is_among(rows["key"], known)
         final = rows.assign(key=rows["key"].map(renamed).astype("str").fillna(rows["key"]))
         final = self._as_stored(
             batch.name, final.assign(stale=batch.transactions.index.isin(file.stale_rows))[staying]
@@ -85,14 +87,14 @@ class Placer:
 
         transactions = batch.transactions[staying.to_numpy()]
         changed = final[["key", "requester", "time", *DECISION]].set_axis(transactions.index)
-        answers = batch.answers[~batch.answers["transaction"].isin(known)]
+        answers = batch.answers[~is_among(batch.answers["transaction"], known)]
         answers = keys.rekeyed(answers, "transaction", renamed[renamed != renamed.index])
         batch = replace(batch, transactions=transactions.assign(**changed), answers=answers)
-        self.placed.append(Placed(batch, repeated + int((~staying).sum())))
+        self.placed.append(Placed(batch, int((~staying).sum())))
 
-    def _free_keys(self, own: pd.Series, matched: pd.Index, number: int) -> pd.Series:
+    def _free_keys(self, own: pd.Series, matched: pd.Series, number: int) -> pd.Series:
         """By its key, another for each row of further work whose key an earlier row has."""
-        is_taken, is_matched = own.isin(self._earlier["key"]), own.isin(matched)
+        is_taken, is_matched = is_among(own, self._earlier["key"]), is_among(own, matched)
         further = own[is_taken & ~is_matched]
         free = further + f".{self._load}-{number}"
         # Equal rows have numbered keys, and one that was found among the earlier rows may leave its own unused.
@@ -112,14 +114,12 @@ class Placer:
         """By a row's key, that of the earlier row that it is. Also the keys of rows to leave out as known."""
         old = self._earlier
         # A platform's ids never restart, and our own export has the stored keys.
-        by_key = (new["platform"].notna() | bool(file.batch.conventions)) & new["key"].isin(old["key"])
+        by_key = (new["platform"].notna() | bool(file.batch.conventions)) & is_among(new["key"], old["key"])
         own = new["key"][by_key].drop_duplicates()
         if by_key.all() or file.batch.conventions:
             return own.set_axis(own), own[:0]
-        new, old = (
-            new[~by_key],
-            old[~old["key"].isin(own) & (old["pair"].isin(new["pair"]) | old["key"].isin(new["key"]))],
-        )
+        new, old = new[~by_key], old[~is_among(old["key"], own)]
+        old = old[old["pair"].isin(new["pair"]) | is_among(old["key"], new["key"])]
         pairing = self._weighed(file, pair_rows(new, old, rows), new, old, len(rows))
         pairs, known = pairing.pairs, new.index[:0]
         doubtful = pairs["certainty"] == Certainty.DOUBTFUL
@@ -149,12 +149,12 @@ class Placer:
         paired = old["key"].loc[pairs["old"]]
         if (loose := pairs["certainty"] == Certainty.IF_COMPLETE).any() and not file.is_repeat:
             rows = new.loc[pairs["new"][loose]]
-            is_complete = self._overlapped(old.loc[pairs["old"][loose]], rows, size).isin(paired).all()
+            is_complete = is_among(self._overlapped(old.loc[pairs["old"][loose]], rows, size), paired).all()
             pairs.loc[loose, "certainty"] = Certainty.LIKELY if is_complete else Certainty.DOUBTFUL
         if (weak := pairs["certainty"] == Certainty.WEAK).any():
             pairs.loc[weak, "certainty"] = Certainty.DOUBTFUL
             if not file.batch.anonymous:
-                covered = self._overlapped(old.loc[pairs["old"][weak]], None, size).isin(paired).mean()
+                covered = is_among(self._overlapped(old.loc[pairs["old"][weak]], None, size), paired).mean()
                 if covered == 1 and not pairs["conflict"][weak].any():
                     pairs.loc[weak, "certainty"] = Certainty.LIKELY
                 elif max(covered, weak.sum() / size) <= 0.5 and not file.is_repeat:
@@ -185,13 +185,13 @@ class Placer:
 
     def _remove(self, gone: pd.Series) -> None:
         self.replaced |= set(gone)
-        self._earlier = self._earlier[~self._earlier["key"].isin(gone)]
+        self._earlier = self._earlier[~is_among(self._earlier["key"], gone)]
         for placed in self.placed:
             transactions, answers = placed.batch.transactions, placed.batch.answers
             placed.batch = replace(
                 placed.batch,
-                transactions=transactions[~transactions["key"].isin(gone)],
-                answers=answers[~answers["transaction"].isin(gone)],
+                transactions=transactions[~is_among(transactions["key"], gone)],
+                answers=answers[~is_among(answers["transaction"], gone)],
             )
 
     def _as_stored(self, file: str, rows: pd.DataFrame) -> pd.DataFrame:
@@ -218,7 +218,7 @@ class Placer:
         """Let the load's later files meet these rows, as they will be stored."""
         if not self._rows.keys() - {candidates.IN_THE_GRAPH}:
             return
-        met = self._earlier["key"].isin(rows["key"])
+        met = is_among(self._earlier["key"], rows["key"])
         both = pd.concat([self._earlier[met], rows])
         settled = best_decided(both.reset_index(drop=True), "key")
         first = both.drop_duplicates("key")
