@@ -3,6 +3,7 @@
 python -m benchmarks.answers.speed DATA [MOST_ANSWERS]
 """
 
+import os
 import resource
 import sys
 import time
@@ -18,10 +19,12 @@ from trusttrace.analytics.answers.inference import infer
 def timed(run, repeats=1):
     times = []
     for _ in range(repeats):
-        wall, processor = time.perf_counter(), time.process_time()
+        wall, processor, system = time.perf_counter(), time.process_time(), os.times().system
         run()
-        times.append((time.perf_counter() - wall, time.process_time() - processor))
-    return dict(zip(["seconds", "CPU seconds"], np.min(times, axis=0), strict=True))
+        times.append(
+            (time.perf_counter() - wall, time.process_time() - processor, os.times().system - system)
+        )
+    return dict(zip(["seconds", "CPU seconds", "of which system"], np.min(times, axis=0), strict=True))
 
 
 def large_crowd(count):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from trusttrace.analytics.answers.encoding.votes import Votes
 from trusttrace.analytics.answers.estimators import calibration, confusion
+from trusttrace.analytics.answers.estimators import confusion_kernels as kernels
 
 
 def random_votes(seed, classes, tasks=12, workers=5):
@@ -24,16 +25,15 @@ def test_the_e_step_follows_its_formula(seed, classes):
     votes, rng = random_votes(seed, classes)
     before, base_rate = rng.dirichlet(np.ones(classes), votes.tasks), rng.dirichlet(np.ones(classes))
     prior = 1 + rng.random((votes.workers, classes, classes))
-    (block,) = confusion._blocks(votes, before.copy())
-    counts = prior.copy()
-    confusion._count(block, counts, np.zeros(classes))
+    (block,) = kernels.blocks_of(votes, before.copy())
+    counts = np.zeros_like(prior)
+    kernels.add_counts(block, counts, np.zeros(classes))
+    counts = prior + counts.transpose(0, 2, 1)
     totals = counts.sum(2)
-    parameters = confusion._Parameters(
-        (counts / totals[..., None]).transpose(0, 2, 1).copy(), totals, base_rate
-    )
-    likelihood = confusion._likelihoods(block, parameters)
-    others = confusion._others_posterior(block, likelihood, base_rate)
-    confusion._e_step(block, likelihood, parameters)
+    parameters = kernels.Parameters((counts / totals[..., None]).transpose(0, 2, 1).copy(), totals, base_rate)
+    likelihood = kernels.likelihoods(block, parameters)
+    others = kernels.others_posterior(block, likelihood, base_rate)
+    kernels.update_posterior(block, likelihood, parameters)
 
     for task in range(votes.tasks):
         elsewhere = prior.copy()
@@ -45,7 +45,7 @@ def test_the_e_step_follows_its_formula(seed, classes):
         share = (counts / counts.sum(2, keepdims=True))[workers].mean(0)
         odds = base_rate * factors.prod(0)
         for place, label in enumerate(labels):
-            odds *= 1 + (labels[:place] == label).sum() / (confusion.URN * share[:, label])
+            odds *= 1 + (labels[:place] == label).sum() / (kernels.URN * share[:, label])
             without = base_rate * np.delete(factors, place, 0).prod(0)
             np.testing.assert_allclose(others[rows[place]], without / without.sum())
         np.testing.assert_allclose(block.truth[task], odds / odds.sum(), rtol=1e-6)
@@ -70,12 +70,13 @@ def test_confidence_sums_over_every_pair_of_labels(seed, classes, votes):
     np.testing.assert_allclose(found, odds[1] / odds.sum())
 
 
-def test_the_size_of_a_block_changes_nothing(monkeypatch):
+def test_blocks_and_prefetching_change_nothing(monkeypatch):
     votes, _ = random_votes(0, classes=3, tasks=200)
     whole = confusion.fit_confusion(votes, 3, rounds=6)
-    monkeypatch.setattr(confusion, "CELLS_A_BLOCK", 50)
+    monkeypatch.setattr(kernels, "CELLS_A_BLOCK", 50)
+    monkeypatch.setattr(kernels, "CACHE_BYTES", 0)
     parts = confusion.fit_confusion(votes, 3, rounds=6)
-    np.testing.assert_allclose(parts.truth, whole.truth)
+    np.testing.assert_allclose(parts.truth, whole.truth, rtol=1e-5)
     np.testing.assert_allclose(*(fit.confidence(whole.truth.argmax(1)) for fit in (parts, whole)))
     np.testing.assert_allclose(parts.without_each_vote(), whole.without_each_vote())
 

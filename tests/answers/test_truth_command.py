@@ -225,12 +225,15 @@ def test_the_votes_stand_beside_each_truth(truth):
     ]
 
 
-def test_the_inputs_stand_beside_each_truth(truth, tmp_path):
+def test_the_inputs_stand_beside_each_truth(trust, tmp_path):
+    truth = trust.truth
     rows = [f"A{n},H{n // 2},w{n % 2},Submitted,pic{n // 2}.png,yes{n // 2},fig" for n in range(4)]
     header = "AssignmentId,HITId,WorkerId,AssignmentStatus,Input.image,Input.truth,Answer.fruit"
     (tmp_path / "batch.csv").write_text("\n".join([header, *rows]))
     found = truth(tmp_path / "batch.csv")
     assert found[["truth", "input.image"]].to_numpy().tolist() == [["fig", "pic0.png"], ["fig", "pic1.png"]]
+    trust.load(tmp_path / "batch.csv")
+    pd.testing.assert_frame_equal(truth(), found)
     assert truth(answers(t=["x", "x"]).assign(text="Which?"))["text"].tolist() == ["Which?"]
 
 

@@ -34,7 +34,11 @@ class Combinations(NamedTuple):
 
 def combined(*codes: np.ndarray) -> Combinations:
     """Number the distinct combinations of the codes, in sorted order."""
-    return Combinations(*_numbered(_compact(_key(codes), in_order=True)))
+    key = _compact(_key(codes), in_order=True)
+    last_row = np.full(key.max(initial=-1) + 1, -1)
+    _note_rows(key, last_row)
+    used = last_row >= 0
+    return Combinations(key if used.all() else (np.cumsum(used) - 1)[key], last_row[used])
 
 
 def group_size(*codes: np.ndarray) -> np.ndarray:
@@ -68,16 +72,9 @@ def _compact(key: np.ndarray, in_order: bool) -> np.ndarray:
 
 
 @compiled
-def _numbered(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's rank among the distinct keys, and the last row of each."""
-    slots = np.full(key.max() + 1 if len(key) else 0, -1)
+def _note_rows(key: np.ndarray, last_row: np.ndarray) -> None:
     for row in range(len(key)):
-        slots[key[row]] = row
-    example, rank = slots[slots >= 0], 0
-    for slot in range(len(slots)):
-        if slots[slot] >= 0:
-            slots[slot], rank = rank, rank + 1
-    return slots[key], example
+        last_row[key[row]] = row
 
 
 @compiled
