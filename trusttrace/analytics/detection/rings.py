@@ -37,7 +37,7 @@ class Rings(NamedTuple):
     table: pd.DataFrame  # by ring: workers, shills, bribed, approvals, pay
 
 
-def groups(first: np.ndarray, second: np.ndarray, weight: np.ndarray, nodes: int) -> np.ndarray:
+def tied_together(first: np.ndarray, second: np.ndarray, weight: np.ndarray, nodes: int) -> np.ndarray:
     """Each node's group, given the two ends and the weight of every tie."""
     group = np.arange(nodes)
     while True:
@@ -87,7 +87,7 @@ def find_rings(network: Network, suspects: Suspects, identifiers: pd.DataFrame |
         )
         weight = np.append(weight, np.full(len(first) - len(weight), IDENTIFIER_TIE))
     nodes, ends = np.unique(np.append(first, second), return_inverse=True)
-    group = groups(ends[: len(first)], ends[len(first) :], weight, len(nodes))
+    group = tied_together(ends[: len(first)], ends[len(first) :], weight, len(nodes))
     ring = np.full(accounts, -1)
     ring[tied], found = pd.factorize(group[nodes < accounts])
     worker, requester = ring[:workers], ring[workers:]

@@ -20,7 +20,16 @@ from dask import delayed
 from distributed import Client, Future, wait
 from numpy.typing import ArrayLike, DTypeLike
 
-from trusttrace.analytics.kernels.edges import Edges, Kernel, State, Writer, map_chunks, marked, network_of
+from trusttrace.analytics.kernels.edges import (
+    Decisions,
+    Edges,
+    Kernel,
+    State,
+    Writer,
+    map_chunks,
+    marked,
+    network_of,
+)
 from trusttrace.analytics.kernels.partitions import Partition, even_bounds, halo_rows, joined, of_requesters
 from trusttrace.analytics.network.bipartite import Network, opposite
 from trusttrace.errors import TrustTraceError
@@ -96,6 +105,7 @@ class DaskEdges(Edges):
         """`nodes` needs no pairs. Share `i` has the Pairs of the workers `bounds[i]:bounds[i + 1]`."""
         super().__init__(nodes)
         self._cluster = cluster
+        self._decisions = cluster.compute([task(Decisions.of, share) for share in shares])
         self._spans: dict[Role, list[tuple[int, int]]] = {
             "worker": list(pairwise(bounds)),
             "requester": list(pairwise(even_bounds(self.requester_transactions, len(shares)))),
@@ -193,6 +203,11 @@ class DaskEdges(Edges):
         self, role: Role, kernel: Writer, own: Sequence[State], other: Sequence[State] = ()
     ) -> tuple[State, ...]:
         return self._states(self._on_edges(Partition.update, role, kernel, own, other), keep=True)
+
+    def decisions(self) -> Decisions:
+        pairs = Decisions(*map(np.concatenate, zip(*self._cluster.fetch(self._decisions), strict=True)))
+        order = np.argsort(pairs.requester, kind="stable")  # the shares are in the order of their workers
+        return Decisions(*(column[order] for column in pairs))
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         near = self._by_partition("worker", [marked(workers, len(self.workers))])

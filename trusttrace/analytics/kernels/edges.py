@@ -8,12 +8,12 @@ function that can be pickled, and a row's result must not depend on which other 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from threading import Lock
-from typing import Any
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,15 @@ from trusttrace.analytics.network.bipartite import Network, opposite
 from trusttrace.machine import thread_count
 from trusttrace.options import Role
 
-State = Any
-"""An array with a row for each node of one side, or what `keep=True` returned. `np.asarray` fetches the latter."""
+
+class Kept(Protocol):
+    """A state that stays where it was computed. `np.asarray` fetches it."""
+
+    def __array__(self) -> np.ndarray: ...
+
+
+State = np.ndarray | Kept
+"""A row for each node of one side."""
 
 Kernel = Callable[..., Sequence[np.ndarray]]
 Writer = Callable[..., None]
@@ -35,6 +42,20 @@ BLOCK_SIZE = 1 << 17
 ROW_COST = 16
 CHUNK_ROWS = 4096
 CACHE_LINE = 64
+
+
+class Decisions(NamedTuple):
+    """Pairs in 16 bytes each, sorted by requester and then worker: few enough for one process to hold them all."""
+
+    requester: np.ndarray
+    worker: np.ndarray
+    favourable: np.ndarray
+    decided: np.ndarray
+
+    @classmethod
+    def of(cls, pairs: Mapping[str, np.ndarray]) -> "Decisions":
+        types = (np.int32, np.int32, np.float32, np.float32)
+        return cls(*(pairs[name].astype(kind, copy=False) for name, kind in zip(cls._fields, types, strict=True)))
 
 
 class Edges(ABC):
@@ -76,6 +97,10 @@ class Edges(ABC):
     @abstractmethod
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         """The pairs that touch any of these numbered nodes. Every node keeps its number."""
+
+    @abstractmethod
+    def decisions(self) -> Decisions:
+        """Every pair, for the search for groups, which can't be cut into independent rows."""
 
     @abstractmethod
     def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
@@ -225,6 +250,9 @@ class LocalEdges(Edges):
         self, role: Role, function: Kernel, own: Sequence[State], keep: bool = False
     ) -> tuple[State, ...]:
         return map_chunks(function, own, self._threads)
+
+    def decisions(self) -> Decisions:
+        return Decisions.of(vars(self._network))
 
     def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
         return aligned_zeros((len(self.ids(role)), *shape), dtype)

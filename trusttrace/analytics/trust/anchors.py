@@ -18,13 +18,13 @@ from trusttrace.options import Role
 MOST_ANCHORS = 30
 REQUESTERS_AN_ANCHOR = 8
 NEVER_REJECTS = 0.25
-"""What standing is left to a requester who approves everyone, and to one with no tenure."""
+"""What fitness is left to a requester who approves everyone, and to one with no tenure."""
 
 
-def standing(edges: Edges, requesters: Tally) -> np.ndarray:
+def anchor_fitness(edges: Edges, requesters: Tally) -> np.ndarray:
     """How fit each requester is to be an anchor.
 
-    Every requester starts one walk, and standing is the number that end here after four steps. It grows with
+    Every requester starts one walk, and fitness is the number that end here after four steps. It grows with
     activity, but a ring's shills can only share out their own few walks, however much activity they fake.
     """
     approvers = edges.sum("worker", "trusted")
@@ -49,7 +49,7 @@ def best(fitness: np.ndarray) -> np.ndarray:
 
 
 def choose_anchors(edges: Edges, requesters: Tally) -> np.ndarray:
-    return best(standing(edges, requesters))
+    return best(anchor_fitness(edges, requesters))
 
 
 def source(requesters: Tally, anchors: np.ndarray) -> np.ndarray:

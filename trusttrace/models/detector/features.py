@@ -158,7 +158,7 @@ def _groups(requesters: Tally, reach: dict[Role, np.ndarray]) -> np.ndarray:
 def requester_groups(edges: Edges, verified: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each requester's column of the WTM, and the columns' names."""
     tallies = tally_both(edges)
-    reach = _reach(edges, tallies, anchors.standing(edges, tallies["requester"]), verified)
+    reach = _reach(edges, tallies, anchors.anchor_fitness(edges, tallies["requester"]), verified)
     return _groups(tallies["requester"], reach), GROUPS
 
 
@@ -170,7 +170,7 @@ def _wtm(edges: Edges, requesters: Tally, group: np.ndarray) -> State:
 
 def model_inputs(edges: Edges, tallies: Tallies, verified: np.ndarray) -> Inputs:
     requesters = tallies["requester"]
-    standing = anchors.standing(edges, requesters)
+    standing = anchors.anchor_fitness(edges, requesters)
     reach = _reach(edges, tallies, standing, verified)
     wtm = _wtm(edges, requesters, _groups(requesters, reach))
     local = locality(edges, tallies)

@@ -1,0 +1,201 @@
+"""Closed groups: workers whose records were made by requesters who deal with them far beyond chance.
+
+Those requesters are the group's *insiders*, and the others who have dealt with it are its *outsiders*. A ring is a
+closed group, and so is a private team, so being one proves nothing. It says whose word to ask for.
+
+    closedness = approvals from insiders / all decisions on the group's workers
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import pdtrc
+
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.louvain import communities
+from trusttrace.analytics.detection.rings import tied_together
+from trusttrace.analytics.kernels.compiled import compiled
+from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.trust.tallies import Tallies
+
+NONE = -1
+
+OWN_ACCOUNT = 0.5
+"""A requester with more than this share of its dealings in one group is that group's own account."""
+LIFT, BY_CHANCE = 3, 1e-3
+"""Any other insider deals with the group this many times as often as its size explains, and this improbably."""
+FRIENDLY = 0.6
+"""An insider approves at least this share of the group's work. A member has at least this approval rate."""
+MEMBER = 0.35
+"""Insiders' approvals are at least this share of the decisions on a member."""
+MAIN_BODY = 0.25
+"""A group with this share of the platform's pairs, and of its fitness to be an anchor, is the platform itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Platform:
+    """The whole network, against which a group is measured."""
+
+    decisions: Decisions
+    tallies: Tallies
+    fitness: np.ndarray  # each requester's, to be an anchor
+    vouched_for: np.ndarray  # requesters whom a person verified or cleared. They are never insiders
+
+    @cached_property
+    def single_use(self) -> np.ndarray:
+        """Requesters who have dealt with one worker."""
+        return self.tallies["requester"].pairs == 1
+
+    @cached_property
+    def usual_single_use(self) -> float:
+        """Their share of a typical worker's requesters: most on a review site, and few on a labour market."""
+        pairs, single = self.tallies["worker"].pairs, self.single_use[self.decisions.requester]
+        shares = ratio(np.bincount(self.decisions.worker, single, len(pairs)), pairs)
+        return round(float(shares.sum() / max(np.count_nonzero(pairs), 1)), 1)
+
+    @cached_property
+    def approvals(self) -> sparse.csr_array:
+        """Requesters x workers."""
+        pairs, shape = self.decisions, (len(self.fitness), len(self.tallies["worker"].pairs))
+        given = pairs.favourable > 0
+        return sparse.csr_array((pairs.favourable[given], (pairs.requester[given], pairs.worker[given])), shape)
+
+    @cached_property
+    def approvals_received(self) -> sparse.csr_array:
+        return self.approvals.T.tocsr()
+
+
+class Groups:
+    """Workers divided into groups, and a *tie* for each requester and group that have dealt with each other."""
+
+    def __init__(self, platform: Platform, group: np.ndarray) -> None:
+        """`group` numbers each worker's, or is NONE."""
+        self.platform, self.group, self.count = platform, group, int(group.max(initial=NONE)) + 1
+        self.pairs = Decisions(*(column[(group >= 0)[platform.decisions.worker]] for column in platform.decisions))
+        self.tie_of_pair, first = _numbered(self.pairs.requester, group[self.pairs.worker], self.count)
+        self.tie_requester, self.tie_group = self.pairs.requester[first], group[self.pairs.worker[first]]
+        self.tie_pairs, self.tie_decided, self.tie_favourable = (
+            self.by_tie(values) for values in (None, self.pairs.decided, self.pairs.favourable)
+        )
+
+    def by_tie(self, per_pair: np.ndarray | None) -> np.ndarray:
+        return np.bincount(self.tie_of_pair, per_pair, len(self.tie_group))
+
+    def by_group(self, per_tie: np.ndarray) -> np.ndarray:
+        return np.bincount(self.tie_group, per_tie, self.count)
+
+    def by_worker(self, per_pair: np.ndarray) -> np.ndarray:
+        return np.bincount(self.pairs.worker, per_pair, len(self.group))
+
+    def of_members(self, per_worker: np.ndarray) -> np.ndarray:
+        """The sum over each group's workers."""
+        return np.bincount(self.group + 1, per_worker, self.count + 1)[1:]
+
+    def spread(self, per_group: np.ndarray) -> np.ndarray:
+        """For each worker, its group's value, or 0."""
+        return np.append(per_group, np.zeros(1, per_group.dtype))[self.group]
+
+    @cached_property
+    def own_account(self) -> np.ndarray:
+        """For each tie."""
+        return self.tie_decided > OWN_ACCOUNT * self.platform.tallies["requester"].decided[self.tie_requester]
+
+    @cached_property
+    def insider(self) -> np.ndarray:
+        """For each tie."""
+        platform, requester = self.platform, self.tie_requester
+        # The group's share of the open market. The first of a tie's pairs only made it a tie, and is left out.
+        share = self.by_group(self.tie_pairs * ~self.own_account) / max(len(platform.decisions.worker), 1)
+        expected = (platform.tallies["requester"].pairs[requester] - 1) * share[self.tie_group]
+        devoted = (self.tie_pairs > 1) & (self.tie_pairs - 1 >= LIFT * expected)
+        devoted[devoted] = pdtrc(self.tie_pairs[devoted] - 2, expected[devoted]) < BY_CHANCE
+        friendly = self.tie_favourable >= FRIENDLY * self.tie_decided
+        return (self.own_account | devoted) & friendly & ~platform.vouched_for[requester]
+
+    @cached_property
+    def inside_approvals(self) -> np.ndarray:
+        """For each worker. Single-use accounts count only as far as they are unusual on this platform."""
+        unusual = 1 - self.platform.usual_single_use * self.platform.single_use[self.tie_requester]
+        return self.by_worker(self.pairs.favourable * (self.insider * unusual)[self.tie_of_pair])
+
+    @cached_property
+    def closedness(self) -> np.ndarray:
+        """For each group."""
+        return ratio(self.of_members(self.inside_approvals), self.by_group(self.tie_decided))
+
+
+def closed_groups(platform: Platform) -> Iterator[Groups]:
+    """The closed groups at each level of the communities, from fine to coarse."""
+    return (around(platform, community) for community in communities(platform.approvals))
+
+
+def around(platform: Platform, seed: np.ndarray) -> Groups:
+    """The closed groups that these rough ones lead to. Workers follow the insiders, and the loosely tied leave."""
+    groups = Groups(platform, _followers(Groups(platform, seed)))
+    workers, fitness = platform.tallies["worker"], platform.fitness
+    inside = groups.insider[groups.tie_of_pair] * groups.pairs.favourable
+    member = (groups.inside_approvals >= MEMBER * workers.decided) & (workers.favourable >= FRIENDLY * workers.decided)
+    member &= groups.by_worker(np.ceil(inside)) > 1  # one approval is no record
+    main_body = (groups.by_group(groups.tie_pairs) >= MAIN_BODY * workers.pairs.sum()) & (
+        groups.by_group(groups.insider * fitness[groups.tie_requester]) >= MAIN_BODY * fitness.sum()
+    )
+    return Groups(platform, _renumbered(np.where(member & ~groups.spread(main_body), groups.group, NONE)))
+
+
+def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
+    """A group for each of these workers. An approver ties them as far as it keeps to them."""
+    received, workers = platform.approvals_received[suspects].tocoo(), np.count_nonzero(suspects)
+    approvers, approver = np.unique(received.col, return_inverse=True)
+    devotion = np.bincount(approver, received.data) / platform.tallies["requester"].decided[approvers]
+    group = np.full(len(suspects), NONE, np.int32)
+    found = tied_together(received.row, workers + approver, devotion[approver] ** 2, workers + len(approvers))
+    group[suspects] = found[:workers]
+    return _renumbered(group)
+
+
+def _followers(groups: Groups) -> np.ndarray:
+    """For each worker, the group whose insiders approve it most. A requester counts for its main group only."""
+    main, inside = np.full(len(groups.platform.fitness), NONE, np.int32), np.flatnonzero(groups.insider)
+    requester = groups.tie_requester[inside]
+    chosen = _largest(requester, groups.tie_favourable[inside])
+    main[requester[chosen]] = groups.tie_group[inside[chosen]]
+
+    received = groups.platform.approvals_received.tocoo()
+    counts = main[received.col] >= 0
+    worker, option = received.row[counts], main[received.col[counts]]
+    number, first = _numbered(worker, option, groups.count)
+    worker, option, approvals = worker[first], option[first], np.bincount(number, received.data[counts])
+    chosen = _largest(worker, approvals)
+    chosen = chosen[approvals[chosen] >= MEMBER * groups.platform.tallies["worker"].decided[worker[chosen]]]
+    group = np.full(len(groups.group), NONE, np.int32)
+    group[worker[chosen]] = option[chosen]
+    return group
+
+
+def _renumbered(group: np.ndarray) -> np.ndarray:
+    used = np.bincount(group + 1)[1:] > 0
+    return np.append(used.cumsum() - 1, NONE).astype(np.int32)[group]
+
+
+def _largest(row: np.ndarray, value: np.ndarray) -> np.ndarray:
+    """For each run of equal rows, the place of its largest value."""
+    starts = np.flatnonzero(np.diff(row, prepend=NONE))
+    tops = np.flatnonzero(value == np.repeat(np.maximum.reduceat(value, starts), np.diff(starts, append=len(row))))
+    return tops[np.diff(row[tops], prepend=NONE) > 0]
+
+
+@compiled
+def _numbered(row, group, groups):  # type: ignore[no-untyped-def]
+    """Number the distinct (row, group), given sorted rows, without sorting. Also each one's first place."""
+    number, first = np.empty(len(row), np.int32), np.empty(len(row), np.int32)
+    latest, count = np.full(groups, NONE, np.int32), 0
+    for place in range(len(row)):
+        known = latest[group[place]]
+        if known == NONE or row[first[known]] != row[place]:
+            latest[group[place]], first[count], known = count, place, count
+            count += 1
+        number[place] = known
+    return number, first[:count]

@@ -1,0 +1,100 @@
+"""What outsiders say of a closed group: do they reject its workers more than they reject others?
+
+A ring buys a record in order to do bad work for real requesters, and they reject it. A team's outside work fares
+as anyone's does. Each outsider has a habit, its rate of rejection elsewhere, and the group shifts that:
+
+    log-odds of rejecting the group's work = log-odds of the habit + shift
+
+The evidence is the Bayes factor of a ring, whose shift is large, against an honest group, whose shift is near 0.
+Source: Kass and Raftery, "Bayes factors" (1995).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax, logit, logsumexp
+
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.groups import Groups
+
+SHIFTS = np.arange(-3, 6.6, 0.25)
+"""The grid over which both accounts are averaged."""
+RING_SHIFT = 1.25
+"""A ring's shift is anything from here up: about 3.5 times the usual odds of rejection."""
+GROUP_SPREAD, WORKER_SPREAD = 0.4, 1.2
+"""Honest groups differ in shift by this much, and so do honest workers, whose differences average out."""
+HABIT_PRIOR = 4
+"""A habit is shrunk toward the platform's by this many pairs."""
+MOST_VOTES = 4
+"""An outsider counts for the root of its decisions on the group, up to this. So one grudge decides nothing."""
+LIFE_ELSEWHERE = 3
+"""An account that deals mostly with the group is an outsider only if it has this many other workers."""
+FOOLED_SHIFT = 3.5
+"""However plain a ring, a member's approval by an outsider is weighed as if the shift were no more than this."""
+
+
+class Judgement(NamedTuple):
+    """For each group, but for the last."""
+
+    outsiders: np.ndarray
+    rejecters: np.ndarray  # outsiders who reject more than their habit
+    rejected: np.ndarray  # the share of its work that they reject
+    usual: np.ndarray  # the share that their habits predict
+    evidence: np.ndarray  # the log of the Bayes factor
+    own_evidence: np.ndarray  # for each worker: the log-odds that outsiders treat it as they treat its group
+
+
+def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
+    """`silenced` marks requesters who are nobody's outsider."""
+    requesters, pairs = groups.platform.tallies["requester"], groups.pairs
+    elsewhere = requesters.pairs[groups.tie_requester] - groups.tie_pairs
+    outsider = ~groups.insider & ~silenced[groups.tie_requester]
+    outsider &= elsewhere >= np.where(groups.own_account, LIFE_ELSEWHERE, 1)
+
+    rejection = 1 - pairs.favourable / pairs.decided
+    here, usual = groups.by_tie(rejection), 1 - requesters.votes.sum() / max(requesters.pairs.sum(), 1)
+    others = (requesters.pairs - requesters.votes)[groups.tie_requester] - here
+    habit = np.clip((others + HABIT_PRIOR * usual) / (elsewhere + HABIT_PRIOR), 0.01, 0.97)
+    rejects = here / groups.tie_pairs
+    votes = outsider * np.minimum(np.sqrt(groups.tie_decided), MOST_VOTES)
+    whole = groups.by_group(votes)
+    rejected, expected = (ratio(groups.by_group(votes * share), whole) for share in (rejects, habit))
+
+    from_outside = outsider[groups.tie_of_pair]
+    judged = groups.by_worker(from_outside)
+    workers = np.maximum(ratio(groups.of_members(judged) ** 2, groups.of_members(judged**2)), 1)
+    shift = np.clip(observed_shift(rejected, expected), RING_SHIFT, FOOLED_SHIFT)[groups.group[pairs.worker]]
+    own = from_outside * _log_ratio(shift, habit[groups.tie_of_pair], rejection)
+    return Judgement(
+        outsiders=groups.by_group(outsider),
+        rejecters=groups.by_group(outsider & (rejects > habit)),
+        rejected=rejected,
+        usual=expected,
+        evidence=log_bayes_factor(whole, rejected, expected, workers),
+        own_evidence=groups.by_worker(own),
+    )
+
+
+def _log_ratio(shift: np.ndarray, habit: np.ndarray, rejects: np.ndarray) -> np.ndarray:
+    """How much likelier a share of rejections is under this shift than under none."""
+    return shift * rejects - np.log1p(habit * np.expm1(shift))
+
+
+def observed_shift(rejected: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    return logit(np.clip(rejected, 1e-3, 1 - 1e-3)) - logit(np.clip(usual, 1e-3, 1 - 1e-3))
+
+
+def log_bayes_factor(votes: np.ndarray, rejected: np.ndarray, usual: np.ndarray, workers: np.ndarray) -> np.ndarray:
+    """For a ring against an honest group. `workers` is how many of each group's were judged, in effect.
+
+    Ten outsiders who reject a tenth of other work reject all of one group's, and a tenth of another's:
+
+    >>> ten = np.array([10, 10])
+    >>> log_bayes_factor(ten, np.array([1, 0.1]), np.array([0.1, 0.1]), ten).round()
+    array([12., -3.])
+    """
+    likelihood = votes[:, None] * _log_ratio(SHIFTS, usual[:, None], rejected[:, None])
+    variance = GROUP_SPREAD**2 + WORKER_SPREAD**2 / workers
+    honest = logsumexp(likelihood + log_softmax(-(SHIFTS**2) / 2 / variance[:, None], axis=1), axis=1)
+    ring = SHIFTS >= RING_SHIFT
+    return logsumexp(likelihood[:, ring], axis=1) - np.log(ring.sum()) - honest
