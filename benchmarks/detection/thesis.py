@@ -12,12 +12,12 @@ import pandas as pd
 
 from benchmarks.detection.baselines import published_f
 from benchmarks.networks import network
+from trusttrace.analytics.detection.identities import IDENTITIES
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.jobs.screening.assess import Evidence, assess, numbered
 from trusttrace.models.detector.features import model_inputs
 from trusttrace.models.detector.model import SHIPPED, load
-from trusttrace.models.detector.passes import IDENTITIES
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.simulator import JUDGED, plant, requester_counts
 from trusttrace.models.training.measures import measure

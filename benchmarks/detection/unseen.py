@@ -15,9 +15,9 @@ from sklearn.metrics import pair_confusion_matrix, roc_auc_score
 from benchmarks.detection.baselines import baseline_scores
 from benchmarks.networks import NETWORKS, network
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.identities import GREY, SPAM
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.models.detector.model import load
-from trusttrace.models.detector.passes import GREY, SPAM
 from trusttrace.models.simulation.attacks import FAMILIES, PATTERNS, TRICKS
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
 from trusttrace.models.training.curriculum import lessons

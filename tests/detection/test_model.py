@@ -9,6 +9,7 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from tests.detection.worlds import market, named, network, ring
+from trusttrace.analytics.detection.identities import UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
@@ -16,7 +17,6 @@ from trusttrace.jobs.screening.assess import Evidence, assess, numbered
 from trusttrace.models.detector.clnet import CLnet6
 from trusttrace.models.detector.features import VERSION, model_inputs, profile_topics
 from trusttrace.models.detector.model import SHIPPED, load, logits
-from trusttrace.models.detector.passes import UNKNOWN
 from trusttrace.models.training import tuning
 from trusttrace.models.training.curriculum import lessons
 from trusttrace.models.training.fitting import train

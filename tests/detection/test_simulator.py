@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.detection.worlds import market, network
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.models.simulation.attacks import FAMILIES, Ring
 from trusttrace.models.simulation.pairs import pairs_of
 from trusttrace.models.simulation.simulator import plan, plant

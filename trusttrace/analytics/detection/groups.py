@@ -23,14 +23,18 @@ from trusttrace.analytics.trust.tallies import Tallies
 
 NONE = -1
 
+PASSER_BY = 2
+"""A requester with no more workers than this is a passer-by, and may be a puppet."""
 OWN_ACCOUNT = 0.5
-"""A requester with more than this share of its dealings in one group is that group's own account."""
-LIFT, BY_CHANCE = 3, 1e-3
+"""A requester with this share of its dealings in one group is that group's own account."""
+LIFT, BY_CHANCE = 3, 0.01
 """Any other insider deals with the group this many times as often as its size explains, and this improbably."""
 FRIENDLY = 0.6
 """An insider approves at least this share of the group's work. A member has at least this approval rate."""
 MEMBER = 0.35
 """Insiders' approvals are at least this share of the decisions on a member."""
+CORE = 0.75
+"""Insiders make this share of the decisions on a member of the core."""
 MAIN_BODY = 0.25
 """A group with this share of the platform's pairs, and of its fitness to be an anchor, is the platform itself."""
 
@@ -45,16 +49,21 @@ class Platform:
     vouched_for: np.ndarray  # requesters whom a person verified or cleared. They are never insiders
 
     @cached_property
-    def single_use(self) -> np.ndarray:
-        """Requesters who have dealt with one worker."""
-        return self.tallies["requester"].pairs == 1
+    def passing(self) -> np.ndarray:
+        """Requesters with too few workers to have a record of their own."""
+        return self.tallies["requester"].pairs <= PASSER_BY
 
     @cached_property
-    def usual_single_use(self) -> float:
+    def usual_passing(self) -> float:
         """Their share of a typical worker's requesters: most on a review site, and few on a labour market."""
-        pairs, single = self.tallies["worker"].pairs, self.single_use[self.decisions.requester]
-        shares = ratio(np.bincount(self.decisions.worker, single, len(pairs)), pairs)
-        return round(float(shares.sum() / max(np.count_nonzero(pairs), 1)), 1)
+        pairs, passing = self.tallies["worker"].pairs, self.passing[self.decisions.requester]
+        shares = ratio(np.bincount(self.decisions.worker, passing, len(pairs)), pairs)
+        return round(float(shares.sum() / max(np.count_nonzero(pairs), 1)), 2)
+
+    @property
+    def passing_odds(self) -> float:
+        """From 1 up, passers-by are the platform's ordinary requesters."""
+        return self.usual_passing / max(1 - self.usual_passing, 0.01)
 
     @cached_property
     def approvals(self) -> sparse.csr_array:
@@ -101,7 +110,7 @@ class Groups:
     @cached_property
     def own_account(self) -> np.ndarray:
         """For each tie."""
-        return self.tie_decided > OWN_ACCOUNT * self.platform.tallies["requester"].decided[self.tie_requester]
+        return self.tie_decided >= OWN_ACCOUNT * self.platform.tallies["requester"].decided[self.tie_requester]
 
     @cached_property
     def insider(self) -> np.ndarray:
@@ -117,8 +126,8 @@ class Groups:
 
     @cached_property
     def inside_approvals(self) -> np.ndarray:
-        """For each worker. Single-use accounts count only as far as they are unusual on this platform."""
-        unusual = 1 - self.platform.usual_single_use * self.platform.single_use[self.tie_requester]
+        """For each worker. Passers-by count only as far as they are unusual on this platform."""
+        unusual = 1 - min(self.platform.passing_odds, 1) * self.platform.passing[self.tie_requester]
         return self.by_worker(self.pairs.favourable * (self.insider * unusual)[self.tie_of_pair])
 
     @cached_property
@@ -129,11 +138,16 @@ class Groups:
 
 def closed_groups(platform: Platform) -> Iterator[Groups]:
     """The closed groups at each level of the communities, from fine to coarse."""
-    return (around(platform, community) for community in communities(platform.approvals))
+    for community in communities(platform.approvals):
+        yield from around(platform, community)
 
 
-def around(platform: Platform, seed: np.ndarray) -> Groups:
-    """The closed groups that these rough ones lead to. Workers follow the insiders, and the loosely tied leave."""
+def around(platform: Platform, seed: np.ndarray) -> tuple[Groups, Groups]:
+    """The closed groups that these rough ones lead to, and their cores.
+
+    Workers follow the insiders, and the loosely tied leave. The cores are tested too, as a ring can hide behind the
+    good records of real workers whom it also approves.
+    """
     groups = Groups(platform, _followers(Groups(platform, seed)))
     workers, fitness = platform.tallies["worker"], platform.fitness
     inside = groups.insider[groups.tie_of_pair] * groups.pairs.favourable
@@ -142,7 +156,9 @@ def around(platform: Platform, seed: np.ndarray) -> Groups:
     main_body = (groups.by_group(groups.tie_pairs) >= MAIN_BODY * workers.pairs.sum()) & (
         groups.by_group(groups.insider * fitness[groups.tie_requester]) >= MAIN_BODY * fitness.sum()
     )
-    return Groups(platform, _renumbered(np.where(member & ~groups.spread(main_body), groups.group, NONE)))
+    member &= ~groups.spread(main_body)
+    core = member & (groups.by_worker(groups.insider[groups.tie_of_pair] * groups.pairs.decided) >= CORE * workers.decided)
+    return Groups(platform, _renumbered(groups.group, member)), Groups(platform, _renumbered(groups.group, core))
 
 
 def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
@@ -153,7 +169,7 @@ def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
     group = np.full(len(suspects), NONE, np.int32)
     found = tied_together(received.row, workers + approver, devotion[approver] ** 2, workers + len(approvers))
     group[suspects] = found[:workers]
-    return _renumbered(group)
+    return _renumbered(group, suspects)
 
 
 def _followers(groups: Groups) -> np.ndarray:
@@ -175,7 +191,8 @@ def _followers(groups: Groups) -> np.ndarray:
     return group
 
 
-def _renumbered(group: np.ndarray) -> np.ndarray:
+def _renumbered(group: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    group = np.where(kept, group, NONE)
     used = np.bincount(group + 1)[1:] > 0
     return np.append(used.cumsum() - 1, NONE).astype(np.int32)[group]
 

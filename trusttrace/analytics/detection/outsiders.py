@@ -19,14 +19,16 @@ from trusttrace.analytics.detection.groups import Groups
 
 SHIFTS = np.arange(-3, 6.6, 0.25)
 """The grid over which both accounts are averaged."""
-RING_SHIFT = 1.25
-"""A ring's shift is anything from here up: about 3.5 times the usual odds of rejection."""
+RING_SHIFT, RING_REJECTED = 1.5, 0.2
+"""Outsiders reject a ring with 4.5 times their usual odds or more, and reject at least this share of its work."""
 GROUP_SPREAD, WORKER_SPREAD = 0.4, 1.2
 """Honest groups differ in shift by this much, and so do honest workers, whose differences average out."""
 HABIT_PRIOR = 4
 """A habit is shrunk toward the platform's by this many pairs."""
 MOST_VOTES = 4
-"""An outsider counts for the root of its decisions on the group, up to this. So one grudge decides nothing."""
+"""An outsider counts for more if it has seen more of the group's work, but only up to this. So one grudge decides nothing."""
+MOST_A_WORKER = 6
+"""One worker's outsiders count as no more than this many, so one busy member can't speak for its group."""
 LIFE_ELSEWHERE = 3
 """An account that deals mostly with the group is an outsider only if it has this many other workers."""
 FOOLED_SHIFT = 3.5
@@ -38,6 +40,7 @@ class Judgement(NamedTuple):
 
     outsiders: np.ndarray
     rejecters: np.ndarray  # outsiders who reject more than their habit
+    votes: np.ndarray  # what they count for together
     rejected: np.ndarray  # the share of its work that they reject
     usual: np.ndarray  # the share that their habits predict
     evidence: np.ndarray  # the log of the Bayes factor
@@ -55,23 +58,27 @@ def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
     here, usual = groups.by_tie(rejection), 1 - requesters.votes.sum() / max(requesters.pairs.sum(), 1)
     others = (requesters.pairs - requesters.votes)[groups.tie_requester] - here
     habit = np.clip((others + HABIT_PRIOR * usual) / (elsewhere + HABIT_PRIOR), 0.01, 0.97)
-    rejects = here / groups.tie_pairs
-    votes = outsider * np.minimum(np.sqrt(groups.tie_decided), MOST_VOTES)
+    from_outside = outsider[groups.tie_of_pair]
+    judged = groups.by_worker(from_outside)
+    weight = from_outside * np.minimum(ratio(np.full(1, MOST_A_WORKER), judged), 1)[pairs.worker]
+    counted, judged = groups.by_tie(weight), groups.by_worker(weight)
+    rejects = ratio(groups.by_tie(weight * rejection), counted)
+    repeats = groups.tie_decided / groups.tie_pairs
+    votes = np.minimum(np.minimum(counted, counted**0.25) * np.sqrt(repeats), MOST_VOTES)
     whole = groups.by_group(votes)
     rejected, expected = (ratio(groups.by_group(votes * share), whole) for share in (rejects, habit))
 
-    from_outside = outsider[groups.tie_of_pair]
-    judged = groups.by_worker(from_outside)
     workers = np.maximum(ratio(groups.of_members(judged) ** 2, groups.of_members(judged**2)), 1)
     shift = np.clip(observed_shift(rejected, expected), RING_SHIFT, FOOLED_SHIFT)[groups.group[pairs.worker]]
-    own = from_outside * _log_ratio(shift, habit[groups.tie_of_pair], rejection)
+    own = groups.by_worker(from_outside * _log_ratio(shift, habit[groups.tie_of_pair], rejection))
     return Judgement(
         outsiders=groups.by_group(outsider),
         rejecters=groups.by_group(outsider & (rejects > habit)),
+        votes=whole,
         rejected=rejected,
         usual=expected,
         evidence=log_bayes_factor(whole, rejected, expected, workers),
-        own_evidence=groups.by_worker(own),
+        own_evidence=own,
     )
 
 
@@ -96,5 +103,5 @@ def log_bayes_factor(votes: np.ndarray, rejected: np.ndarray, usual: np.ndarray,
     likelihood = votes[:, None] * _log_ratio(SHIFTS, usual[:, None], rejected[:, None])
     variance = GROUP_SPREAD**2 + WORKER_SPREAD**2 / workers
     honest = logsumexp(likelihood + log_softmax(-(SHIFTS**2) / 2 / variance[:, None], axis=1), axis=1)
-    ring = SHIFTS >= RING_SHIFT
-    return logsumexp(likelihood[:, ring], axis=1) - np.log(ring.sum()) - honest
+    ring = (SHIFTS >= RING_SHIFT) & (observed_shift(np.array(RING_REJECTED), usual)[:, None] <= SHIFTS)
+    return logsumexp(likelihood, axis=1, b=ring / ring.sum(axis=1, keepdims=True)) - honest

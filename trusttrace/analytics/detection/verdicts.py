@@ -1,134 +1,206 @@
-"""From scores to verdicts, each with one plain sentence that gives the numbers behind it."""
+"""The verdict rules, with all their thresholds. Each verdict comes with the evidence that decided it.
+
+`spam` needs evidence that can be shown: a closed group made the worker's record, and outsiders reject that group.
+`honest` needs independent evidence too. A ring and a team have the same shape, so shape and the model's belief only
+say how much evidence it takes:
+
+    log-odds of spam = prior from shape and belief + outsiders' evidence on the group + any in the worker's favour
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+from scipy.special import expit
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.identities import HONEST, SPAM
+from trusttrace.analytics.detection.rings import Suspects
+from trusttrace.analytics.detection.rulings import Rulings
+from trusttrace.analytics.trust.credibility import Credibility
+from trusttrace.analytics.trust.records import Record
 from trusttrace.analytics.trust.tallies import Tally
-from trusttrace.analytics.trust.trust_score import Credibility, Scores
 
+# Accusing a closed group. Evidence and priors are natural log-odds.
+FEWEST_REQUESTERS = 3
+"""With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
+PRIOR_IF_BELIEVED = -1.0
+"""The prior for a worker whom the model is sure of. It is below 0, so belief alone is never spam."""
+PRIOR_BY_SHAPE, TYPICAL_RING, STEEPNESS = -5.0, 0.9, 16.0
+"""Where the model suspects nothing: the prior at this closedness and approval rate, and how it falls with them."""
+MOST_EVIDENCE = 6.0
+"""A group's evidence counts up to this, so that a member's own good record with outsiders can outweigh it."""
+GOOD_RECORD, POOR_RECORD_STEEPNESS = 0.8, 30.0
+"""A ring buys a good record, so the prior falls for a group whose approval rate is under this even with its insiders."""
+SELF_CONTAINED = 0.85
+"""A group this closed answers for itself: unless its own evidence is against it, no larger group's counts."""
+FEWEST_REJECTERS = 2
+UNPROVEN = 0.25
+"""The highest `spam_probability` for which there is no evidence to show."""
+
+# Vouching for a closed group.
+CLOSED = 0.6
+"""From this closedness, a group's records count only if outsiders vouch for it."""
+BELIEVED = 0.5
+FEWEST_OUTSIDERS = 2
+CLEARING, CLEARING_IF_BELIEVED = -1.5, -3.0
+"""The evidence at or below which they do."""
+NORMAL_SHIFT, NORMAL_REJECTED = 0.75, 0.15
+"""Nor do they if they reject more than this share of its work, with over about twice their usual odds."""
+TOO_KIND_SHIFT, TOO_KIND_MISSING = -2.0, 4.0
+"""Nor if they spare it this many rejections that their habits predict, and nearly all: they may have been bought."""
+OWN_RECORD = -5.0
+"""A member whose own evidence is this good needs no group's: about three outsiders' approvals."""
+
+# Accomplices, and workers who deal with them.
+FEWEST_FAVOURS = 2
+"""An accomplice approves this many spam workers, unless the model knows it for a puppet."""
+FEWEST_ACCOMPLICES = 2
+MANY_SHILLS, SHILLS_SHARE = 3, 0.3
+"""A worker is grey if the model believes it, or if shills are this many of its approvers."""
+
+# Everyone else.
 ENOUGH_PAIRS = 3
-ENOUGH_TO_DISTRUST = 5
-"""Decided transactions that will do where there are fewer pairs. Clearing someone takes ENOUGH_TO_CLEAR."""
-ENOUGH_TO_CLEAR = 20
+ENOUGH_TO_DISTRUST, ENOUGH_TO_CLEAR = 5, 20
+"""Decided transactions that will do where there are fewer pairs."""
 CREDIBLE = 0.25
 """The least summed credibility on which an approval rate is believed."""
 MOSTLY = 0.5
 
 
-class Rulings:
-    """A verdict and a reason for every node. A later ruling overrides an earlier one."""
-
-    def __init__(self, count: int, verdict: str, reason: str) -> None:
-        self._latest = np.zeros(count, np.int64)
-        self._verdicts, self._reasons = [pa.array([verdict])], [pa.array([reason], pa.large_string())]
-
-    def rule(
-        self, where: np.ndarray, verdict: str, *parts: str | np.ndarray | tuple[np.ndarray, str]
-    ) -> None:
-        """The reason joins the parts: text, a number or text for each node, or counts and their noun."""
-        rows = np.flatnonzero(where)
-        self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
-        texts = [pa.repeat("", len(rows))]
-        for part in parts:
-            if isinstance(part, tuple):
-                texts += [
-                    _text(part[0][rows]),
-                    pc.if_else(part[0][rows].round() == 1, f" {part[1]}", f" {part[1]}s"),
-                ]
-            else:
-                texts.append(part if isinstance(part, str) else _text(part[rows]))
-        self._verdicts.append(pa.repeat(verdict, len(rows)))
-        self._reasons.append(pc.binary_join_element_wise(*texts, "").cast(pa.large_string()))
-
-    def verdicts(self) -> pd.api.extensions.ExtensionArray:
-        return pd.array(pa.concat_arrays(self._verdicts).take(self._latest), "str")
-
-    def reasons(self) -> pd.api.extensions.ExtensionArray:
-        return pd.array(pa.concat_arrays(self._reasons).take(self._latest), "str")
-
-
-def _text(values: np.ndarray) -> pa.Array:
-    return pa.array(values if values.dtype == object else values.round().astype(np.int64)).cast(pa.string())
-
-
-def _decided(tally: Tally) -> str | tuple[np.ndarray, str]:
-    """Under a half-life the sums are weights, and would read as wrong counts."""
-    return "time-weighted work" if (tally.decided % 1).any() else (tally.decided, "decided transaction")
-
-
 class Collusion(NamedTuple):
-    """What the model believes of one side, and the counts that bear it out."""
+    """What the evidence says of collusion, for every node."""
 
-    spam: np.ndarray  # masks
-    grey: np.ndarray
-    accomplices: np.ndarray  # trust edges to suspects on the other side
-    bought: np.ndarray  # approvals on those pairs
-    dealt: np.ndarray  # decided transactions with suspects
+    worker_chance: np.ndarray  # of being spam
+    requester_chance: np.ndarray
+    suspects: Suspects  # by the evidence alone
+    known: Suspects  # with people's labels in its place
+    unvouched_workers: np.ndarray  # in a closed group that outsiders don't vouch for
+    unvouched_insiders: np.ndarray  # the requesters inside those groups
+    unvouched_requesters: np.ndarray  # those of them that do little else
+    group: pd.DataFrame  # for each worker: its row of `Survey.findings` that matters most, or zeros
 
 
-def rule_workers(tally: Tally, scores: Scores, collusion: Collusion, leaning: np.ndarray) -> Rulings:
-    """`leaning` marks workers approved only by requesters who approve no one else."""
+def is_unvouched(groups: pd.DataFrame, belief: np.ndarray | float = 0.0) -> np.ndarray:
+    """Which groups are closed, and not shown by outsiders to be treated as anyone is."""
+    needed = CLEARING + belief * (CLEARING_IF_BELIEVED - CLEARING)
+    normal = (groups["shift"] < NORMAL_SHIFT) | (groups["rejected"] < NORMAL_REJECTED)
+    normal &= (groups["shift"] > TOO_KIND_SHIFT) | (groups["votes"] * groups["usual"] < TOO_KIND_MISSING)
+    vouched = (groups["evidence"] <= needed) & normal & (groups["outsiders"] >= FEWEST_OUTSIDERS)
+    return (((groups["closedness"] >= CLOSED) | (belief >= BELIEVED)) & ~vouched).to_numpy()
+
+
+def is_unvouched_member(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
+    return is_unvouched(findings, belief) & (findings["own_evidence"].to_numpy() > OWN_RECORD)
+
+
+def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
+    """For each membership of a group. `belief` is the model's, that the worker is spam."""
+    shape = findings[["closedness", "share", "approval"]].to_numpy().mean(axis=1)
+    by_shape = np.minimum(PRIOR_BY_SHAPE + STEEPNESS * (shape - TYPICAL_RING), PRIOR_IF_BELIEVED)
+    prior = by_shape + belief * (PRIOR_IF_BELIEVED - by_shape)
+    prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - findings["approval"].to_numpy(), 0)
+    evidence = np.minimum(findings["evidence"], MOST_EVIDENCE) + np.minimum(findings["own_evidence"], 0)
+    chance = expit(prior + evidence.to_numpy())
+    finest = findings["evidence"].where(findings["closedness"] >= SELF_CONTAINED).groupby(findings["worker"]).transform("first")
+    shown = (findings["rejecters"] >= FEWEST_REJECTERS) & ~(finest <= 0)
+    return np.where(shown, chance, np.minimum(chance, UNPROVEN))
+
+
+def flags(chance: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+    """Who is spam, and who would be at the default threshold. Those are grey, for review."""
+    return chance >= threshold, (chance < threshold) & (chance >= MOSTLY)
+
+
+def accomplice_kinds(
+    insider: np.ndarray, own_account: np.ndarray, favours: np.ndarray, beliefs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The shills and the bribed. The masks are of insiders of groups of spam workers, and `favours` counts those."""
+    believed = beliefs[:, SPAM] >= BELIEVED
+    accomplice = insider & (favours >= np.where(believed, 1, FEWEST_FAVOURS))
+    return accomplice & (own_account | believed), accomplice & ~(own_account | believed)
+
+
+def deals_with_ring(shills: np.ndarray, bribed: np.ndarray, approvers: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    """From counts of each worker's approvers."""
+    believed = (1 - beliefs[:, HONEST] >= BELIEVED) & (shills + bribed >= FEWEST_ACCOMPLICES)
+    return believed | ((shills >= MANY_SHILLS) & (shills >= SHILLS_SHARE * approvers))
+
+
+def rule_workers(tally: Tally, record: Record, collusion: Collusion, accomplices: np.ndarray) -> Rulings:
+    """`accomplices` counts those among each worker's approvers."""
     rulings = Rulings(len(tally.pairs), "unknown", "None of its work has been approved or rejected yet.")
-    requesters, decided = (tally.pairs, "requester"), _decided(tally)
-    rate, credible_rate = 100 * ratio(tally.favourable, tally.decided), 100 * scores.approval
-    record = (rate, "% approved of ", decided, " with ", requesters)
-    rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
+    _rule_by_record(rulings, tally, record)
 
-    many, credible = tally.pairs >= ENOUGH_PAIRS, scores.weight >= CREDIBLE
-    enough = many | (tally.decided >= ENOUGH_TO_CLEAR)
-    unreached = ", but too little trust reaches them from the anchors."
-    rulings.rule(enough & ~credible, "unknown", "No credible evidence: ", *record, unreached)
-    weighted = (*record, ", and ", credible_rate, "% when weighted by credibility")
-    rulings.rule(enough & credible, "honest", "No collusion seen: ", *weighted, ".")
-    poor = credible & (scores.outcome < MOSTLY) & (many | (tally.decided >= ENOUGH_TO_DISTRUST))
-    below = (
-        "Credible requesters rate it below the middle, at ",
-        np.floor(100 * scores.outcome),
-        "% of the scale: ",
-    )
-    rulings.rule(poor, "distrusted", *below, *record, ".")
-    rejected = poor & (scores.approval < MOSTLY)
-    rulings.rule(rejected, "distrusted", "Credible requesters mostly reject it: ", *weighted, ".")
+    group = {name: column.to_numpy() for name, column in collusion.group.items()}
+    circle = (
+        "A closed group of ", (group["workers"], "worker"), " and ", (group["insiders"], "requester"),
+        " made ", 100 * group["share"], "% of its record",
+    )  # fmt: skip
+    outside = (
+        " Outsiders (", group["outsiders"], ") reject ", 100 * group["rejected"], "% of that group's work, against ",
+        100 * group["usual"], "% of other work",
+    )  # fmt: skip
+    unvouched, judged = collusion.unvouched_workers, group["outsiders"] > 0
+    rulings.rule(unvouched, "unknown", *circle, ", and no outsider has judged that group.")
+    rulings.rule(unvouched & judged, "unknown", *circle, ".", *outside, ", which settles nothing.")
+    vouched = (rulings.verdicts() == "honest") & (group["closedness"] >= CLOSED) & ~is_unvouched(collusion.group)
+    rulings.add(vouched, "It is in a closed group, which outsiders treat as they treat others.")
 
-    alone = leaning & (tally.trusted <= 2) & (tally.trusted_decided >= ENOUGH_TO_DISTRUST)
-    approvers = (tally.trusted, "requester")
-    rulings.rule(
-        alone, "grey", "Its record leans on ", approvers, " with no other approved worker: ", *record, "."
-    )
-    rest = tally.decided - collusion.dealt
-    rest_rate = 100 * ratio(tally.favourable - collusion.bought, rest)
-    for verdict, where in (("grey", collusion.grey), ("spam", collusion.spam)):
-        rulings.rule(
-            where, verdict, "Its ", approvers, " who approve it look like a closed circle: ", *record, "."
-        )
-        named = where & (collusion.accomplices > 0)
-        count = ("Suspected accomplices are ", collusion.accomplices, " of the ", approvers, " trusting it")
-        rulings.rule(named, verdict, *count, ", and no one else has decided on its work.")
-        others = ("; without them its approval rate is ", rest_rate, "%, against ", rate, "% with them.")
-        rulings.rule(named & (rest > 1e-6), verdict, *count, *others)
+    count = ("A ring's accomplices are ", accomplices, " of the ", (tally.trusted, "requester"), " who approve it")
+    rulings.rule(collusion.suspects.grey, "grey", *count, ", but that does not show that they made its record.")
+    rulings.rule(collusion.suspects.grey & (collusion.worker_chance >= MOSTLY), "grey", *circle, ".", *outside, ".")
+    rulings.rule(collusion.suspects.spam, "spam", *circle, ".", *outside, ".")
     return rulings
 
 
+def _rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
+    """By independent requesters, who must agree when counted one by one and when counted by their work."""
+    size = (_decided(tally), " with ", (tally.pairs, "requester"))
+    rate = 100 * ratio(tally.favourable, tally.decided)
+    rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", rate, "% approved of ", *size, ".")
+    many, credible = tally.pairs >= ENOUGH_PAIRS, record.credible_votes >= CREDIBLE
+    enough = many | (tally.decided >= ENOUGH_TO_CLEAR)
+    rulings.rule(enough, "unknown", "No credible requester has judged it, in ", *size, ".")
+
+    approval, outcome = (ratio(x, record.credible_votes) for x in (record.credible_approvals, record.credible_outcomes))
+    by_work = ratio(record.decided_outcomes, record.decided)
+    good, poor = (outcome >= MOSTLY) & (by_work >= MOSTLY), (outcome < MOSTLY) & (by_work < MOSTLY)
+    votes = ("Requesters disagree: it gets ", np.floor(100 * outcome), "% with one vote for each credible one, and ")
+    rulings.rule(enough & credible, "unknown", *votes, np.floor(100 * by_work), "% by the amount of work.")
+    for verdict, where, on_its_side in (
+        ("honest", credible & good & enough, approval >= MOSTLY),
+        ("distrusted", credible & poor & (many | (tally.decided >= ENOUGH_TO_DISTRUST)), approval < MOSTLY),
+    ):
+        # On a rating scale, a few harsh ratings can outweigh many mild approvals.
+        rated = ("Credible requesters rate it at ", np.floor(100 * outcome), "% of the scale, over ")
+        rulings.rule(where, verdict, *rated, *size, ".")
+        approved = ("Credible requesters approve ", np.floor(100 * approval + 1e-6), "% of its work, over ")
+        rulings.rule(where & on_its_side, verdict, *approved, *size, ".")
+
+
 def rule_requesters(
-    tally: Tally, standing: Credibility, collusion: Collusion, verified: np.ndarray
+    tally: Tally, credible: Credibility, collusion: Collusion, favours: np.ndarray, verified: np.ndarray
 ) -> Rulings:
+    """`favours` counts the spam workers that each approves."""
     rulings = Rulings(len(tally.pairs), "unknown", "It has not approved or rejected any work yet.")
     record = (_decided(tally), " with ", (tally.pairs, "worker"))
     rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
     enough = tally.pairs >= ENOUGH_PAIRS
     rulings.rule(enough, "unknown", "Too little trust reaches it from the anchors: ", *record, ".")
-    rulings.rule(enough & (standing.credibility >= CREDIBLE), "honest", "No collusion seen in ", *record, ".")
-    contrary = enough & (standing.agreement < MOSTLY)
-    rulings.rule(
-        contrary, "distrusted", "Credible requesters mostly decide otherwise, over its ", *record, "."
-    )
-    count = (collusion.accomplices, " of the ", (tally.trusted, "worker"), " that it approves.")
-    rulings.rule(collusion.grey, "grey", "It has other dealings too, but suspects are ", *count)
-    rulings.rule(collusion.spam, "spam", "It looks like a ring's own account: suspects are ", *count)
+    rulings.rule(enough & (credible.credibility >= CREDIBLE), "honest", "No collusion seen in ", *record, ".")
+    closed = "Most of its work goes to a closed group that outsiders don't vouch for: "
+    rulings.rule(enough & collusion.unvouched_requesters, "unknown", closed, *record, ".")
+    contrary = enough & (credible.agreement < MOSTLY)
+    rulings.rule(contrary, "distrusted", "Credible requesters mostly decide otherwise, over its ", *record, ".")
+    count = ("spam workers are ", favours, " of the ", (tally.trusted, "worker"), " that it approves")
+    suspects = collusion.suspects
+    rulings.rule(suspects.bribed, "grey", "It has other dealings too, but ", *count, ", far more than its size explains.")
+    rulings.rule(suspects.shills, "spam", "It is one of a ring's own accounts: ", *count, ".")
     rulings.rule(verified, "honest", "Verified, with ", *record, ".")
     return rulings
+
+
+def _decided(tally: Tally) -> str | tuple[np.ndarray, str]:
+    """Under a half-life the sums are weights, and would read as wrong counts."""
+    return "time-weighted work" if (tally.decided % 1).any() else (tally.decided, "decided transaction")

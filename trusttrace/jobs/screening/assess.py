@@ -8,24 +8,27 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.collusion import by_beliefs, by_evidence
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.detection.rings import Rings, Suspects, find_rings
-from trusttrace.analytics.detection.verdicts import Collusion, Rulings, rule_requesters, rule_workers
+from trusttrace.analytics.detection.rulings import Rulings
+from trusttrace.analytics.detection.survey import Survey
+from trusttrace.analytics.detection.verdicts import Collusion, rule_requesters, rule_workers
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges, marked
 from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
-from trusttrace.analytics.trust.anchors import best, standing
-from trusttrace.analytics.trust.tallies import Tallies, Tally, tally_both
-from trusttrace.analytics.trust.trust_score import credibility, trust_scores
-from trusttrace.errors import InputError
+from trusttrace.analytics.trust.anchors import best
+from trusttrace.analytics.trust.credibility import credibility
+from trusttrace.analytics.trust.records import Records, Voters
+from trusttrace.analytics.trust.tallies import Tally, tally_both
+from trusttrace.analytics.trust.trust_score import ScoreCheck, Scores, trust_scores
 from trusttrace.models.detector import suspicion as methods
-from trusttrace.models.detector.features import model_inputs
-from trusttrace.models.detector.model import Labels, Model
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM, UNKNOWN, Beliefs, with_labels
-from trusttrace.models.detector.safeguards import UNPROVEN
+from trusttrace.models.detector.features import features_of, surveyed
+from trusttrace.models.detector.model import Model
 from trusttrace.models.training.choice import current_model
 from trusttrace.options import Role
+from trusttrace.options.screening import Detector
 from trusttrace.progress import log, step
 
-METHODS = ("clnet", "crowddefense")
 IDENTITY_OF_LABEL = {"honest": HONEST, "distrusted": HONEST, "grey": GREY, "spam": SPAM}
 
 
@@ -48,8 +51,9 @@ class Assessment:
     rings: pd.DataFrame  # by ring: kind, workers, shills, bribed, approvals, pay
     members: pd.DataFrame  # ring, role, id, part
     anchors: list[str]
-    anchors_verified: bool
+    anchors_verified: bool  # whether any of them is
     model: str
+    score_check: ScoreCheck | None
 
 
 def numbered(evidence: Evidence) -> tuple[Labels, np.ndarray]:
@@ -67,99 +71,114 @@ def assess(
     evidence: Evidence,
     models: Path | Model | None = None,
     threshold: float = 0.5,
-    method: str = "clnet",
+    method: Detector = "clnet",
     edges: Edges | None = None,
 ) -> Assessment:
     """`models` is a workspace's folder of models, or a model. With `edges`, the network needs no pairs."""
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Use {' or '.join(METHODS)}.")
     edges = edges or LocalEdges(evidence.network)
     tallies = tally_both(edges)
     labels, verified = numbered(evidence)
     active = verified[tallies["requester"].pairs[verified] > 0]
     if len(evidence.verified) and not len(active):
-        log.warning("No verified requester has decided any work, so anchors are chosen instead.")
-    name, found, fitness = method, methods.none(edges), None
-    if method == "clnet" and methods.can_tell(tallies):
-        with step("Tracing trust"):
-            inputs = model_inputs(edges, tallies, active)
-        model = models if isinstance(models, Model) else current_model(models, inputs, labels)
-        with step("Judging"):
-            name, found, fitness = model.name, methods.by_model(model, inputs, labels), inputs.standing
-        del inputs
+        log.warning("No verified requester has decided any work, so none of them is an anchor.")
+    with step("Finding closed groups"):
+        survey = surveyed(edges, tallies, labels)
+    name, inputs, collusion = _suspect(edges, survey, labels, active, models, threshold, method)
 
     with step("Scoring"):
-        told = {role: with_labels(found.beliefs[role], labels[role]) for role in ROLES}
-        innocence = _innocence(edges, told, threshold)
-        anchors = active[innocence[active] > 0]
-        if not (trusted_list := len(anchors) > 0):
-            fitness = standing(edges, tallies["requester"]) if fitness is None else fitness
-            anchors = best(fitness * (innocence > 0.5))
-        credible = credibility(edges, tallies, anchors, trusted_list, innocence, labels["worker"] == SPAM)
-        scores = trust_scores(edges, tallies, credible.credibility)
-        if method == "crowddefense" and methods.can_tell(tallies):
-            found = methods.by_crowddefense(edges, tallies, anchors)
+        platform, innocent = survey.platform, _innocent(edges, collusion.known)
+        anchors = pd.unique(np.append(active[innocent[active]], best(platform.fitness * innocent)))
+        credible = credibility(edges, tallies, anchors, active[innocent[active]], innocent, labels["worker"] == SPAM)
+        voters = Voters(innocent, collusion.unvouched_insiders, platform.passing, credible.credibility)
+        cleared = labels["worker"] == HONEST
+        records = Records(edges, tallies, voters, collusion.unvouched_workers & ~cleared, platform.passing_odds)
+        scores = trust_scores(records, record := records.of())
 
-        collusion = {role: _collusion(edges, role, found.beliefs, told, threshold) for role in ROLES}
-        rulings = rule_workers(tallies["worker"], scores, collusion["worker"], _leaning(edges, tallies))
-        if method == "crowddefense":
-            refusal = "Not admitted by CrowdDefense: a trust value is below the mean, with "
-            rulings.rule(
-                collusion["worker"].spam, "spam", refusal, (tallies["worker"].pairs, "requester"), "."
-            )
-        chance = _add_answers(
-            rulings, found.beliefs["worker"][:, SPAM], edges.workers, evidence.answer_findings
+        accomplices = edges.sum("worker", "trusted", (collusion.known.shills | collusion.known.bribed) * 1.0)
+        favours = edges.sum("requester", "trusted", collusion.known.spam * 1.0)
+        is_verified = marked(verified, len(innocent))
+        rulings: dict[Role, Rulings] = {
+            "worker": rule_workers(tallies["worker"], record, collusion, accomplices),
+            "requester": rule_requesters(tallies["requester"], credible, collusion, favours, is_verified),
+        }
+        if method != "clnet":
+            _rule_as_published(rulings["worker"], collusion, method)
+        chance = _add_answers(rulings["worker"], collusion.worker_chance, edges.workers, evidence.answer_findings)
+        if edges.same_ids:
+            _add_other_role(rulings, edges, evidence.labels)
+        score = _discounted(scores, min(scores.newcomer, records.usual), collusion, chance, cleared)
+        workers = _table(edges, "worker", tallies["worker"], rulings["worker"], chance, score).assign(
+            credibility=np.nan, inputs=pd.array(inputs, "str"), **_warnings(edges.workers, evidence.decline)
         )
-        # Doubt that a ring can cast on anyone costs no score.
-        guilt = np.where(labels["worker"] == UNKNOWN, chance, labels["worker"] == SPAM)
-        score = scores.score * np.minimum((1 - guilt) / (1 - UNPROVEN), 1)
-        workers = _table(edges, "worker", tallies["worker"], rulings, chance, score).assign(
-            credibility=np.nan,
-            inputs=pd.array(found.inputs, "str"),
-            **_warnings(edges.workers, evidence.decline),
-        )
-        is_verified = marked(verified, len(innocence))
-        rulings = rule_requesters(tallies["requester"], credible, collusion["requester"], is_verified)
-        chance = found.beliefs["requester"][:, SPAM] * ~is_verified
+        chance = collusion.requester_chance * ~is_verified
         requesters = _table(
-            edges, "requester", tallies["requester"], rulings, chance, credible.credibility
+            edges, "requester", tallies["requester"], rulings["requester"], chance, credible.credibility
         ).assign(credibility=credible.credibility, inputs=None, early_warning=False, decline_risk=np.nan)
 
     with step("Finding rings"):
-        suspects = Suspects(*_flags(told["worker"], threshold), *_flags(told["requester"], threshold))
+        suspects = collusion.known
         rings = find_rings(edges.around(suspects.spam | suspects.grey), suspects, evidence.identifiers)
         table, members = _list_rings(workers, requesters, rings, suspects, evidence.answer_findings)
-    return Assessment(
-        workers, requesters, table, members, edges.requesters[anchors].tolist(), trusted_list, name
-    )
+    anchor_ids = edges.requesters[anchors].tolist()
+    return Assessment(workers, requesters, table, members, anchor_ids, bool(innocent[active].any()), name, scores.check)
 
 
-def _flags(beliefs: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-    """Who is spam, and who is grey. A higher threshold moves doubtful spam to grey, for review."""
-    spam = beliefs[:, SPAM] >= threshold
-    return spam, ~spam & (1 - beliefs[:, HONEST] >= min(threshold, 0.5))
+def _suspect(
+    edges: Edges,
+    survey: Survey,
+    labels: Labels,
+    verified: np.ndarray,
+    models: Path | Model | None,
+    threshold: float,
+    method: Detector,
+) -> tuple[str, np.ndarray, Collusion]:
+    """The model's name, the inputs that moved it most for each worker, and who colludes."""
+    tallies, found = survey.platform.tallies, methods.none(edges)
+    if not methods.can_tell(tallies):
+        return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
+    if method == "crowddefense":
+        found = methods.by_crowddefense(edges, tallies, verified if len(verified) else best(survey.platform.fitness))
+        return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
+    with step("Tracing trust"):
+        features = features_of(edges, survey)
+    model = models if isinstance(models, Model) else current_model(models, features, labels)
+    with step("Judging"):
+        found = methods.by_model(model, features, labels)
+        return model.name, found.inputs, by_evidence(survey, found.beliefs, labels, threshold)
 
 
-def _innocence(edges: Edges, beliefs: Beliefs, threshold: float) -> np.ndarray:
-    """Each requester's chance of being no accomplice. Spam in either role is never credible."""
-    spam = beliefs["requester"][:, SPAM] >= threshold
+def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
+    """The requesters who are no accomplices. Spam in either role is never credible."""
+    guilty = suspects.shills | suspects.bribed
     if edges.same_ids:
-        spam |= edges.requesters.isin(edges.workers[beliefs["worker"][:, SPAM] >= threshold])
-    return beliefs["requester"][:, HONEST] * ~spam
+        guilty |= edges.requesters.isin(edges.workers[suspects.spam])
+    return ~guilty
 
 
-def _collusion(edges: Edges, role: Role, beliefs: Beliefs, told: Beliefs, threshold: float) -> Collusion:
-    suspects = np.logical_or(*_flags(told[opposite(role)], threshold)).astype(float)
-    sums = (edges.sum(role, weight, suspects) for weight in ("trusted", "favourable", "decided"))
-    return Collusion(*_flags(beliefs[role], threshold), *sums)
+def _discounted(
+    scores: Scores, newcomer: float, collusion: Collusion, chance: np.ndarray, cleared: np.ndarray
+) -> np.ndarray:
+    """The chance of approval, given the chance of spam. A ring's worker fares as outsiders treat its ring."""
+    score = np.where(collusion.unvouched_workers & ~cleared, np.minimum(scores.score, newcomer), scores.score)
+    by_group = collusion.worker_chance >= chance  # and not by its answers, which are no work at all
+    as_spam = np.where(by_group & (collusion.group["outsiders"] > 0), 1 - collusion.group["rejected"], 0)
+    return score - np.maximum(score - as_spam, 0) * chance.round(2) * ~cleared
 
 
-def _leaning(edges: Edges, tallies: Tallies) -> np.ndarray:
-    """Workers all of whose approvers deal with no one else, on a platform where others do."""
-    private = tallies["requester"].pairs == 1
-    approvers = tallies["worker"].trusted
-    leaning = (approvers > 0) & (edges.sum("worker", "trusted", private.astype(float)) == approvers)
-    return leaning & methods.can_tell(tallies)
+def _rule_as_published(rulings: Rulings, collusion: Collusion, method: Detector) -> None:
+    reason = {"crowddefense": "Not admitted by CrowdDefense: one of its three trust values is below the mean."}[method]
+    rulings.rule(collusion.suspects.spam, "spam", reason)
+
+
+def _add_other_role(rulings: dict[Role, Rulings], edges: Edges, labels: Mapping[Role, pd.Series]) -> None:
+    """One person is both worker and requester, so each role's reason says what counts against the other."""
+    verdicts = {role: pd.Series(rulings[role].verdicts(), edges.ids(role)) for role in ROLES}
+    for role in ROLES:
+        side = opposite(role)
+        verdicts[side].update(labels.get(side, pd.Series(dtype="str")))
+        for verdict in ("spam", "grey", "distrusted"):
+            theirs = verdicts[side].index[verdicts[side] == verdict]
+            rulings[role].add(edges.ids(role).isin(theirs), f"As a {side} it is {verdict}.")
 
 
 def _add_answers(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.detection.locality import id_hashes
+from trusttrace.analytics.detection.identities import IDENTITIES
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
 from trusttrace.ids import not_in_graph
@@ -14,8 +14,7 @@ from trusttrace.jobs.review.label_files import read_labels
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.detector.model import load
-from trusttrace.models.detector.passes import IDENTITIES
+from trusttrace.models.detector.model import id_hashes, load
 from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
 from trusttrace.models.training.choice import TRAINED

@@ -8,14 +8,15 @@ from functools import partial
 
 import numpy as np
 
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import State
-from trusttrace.models.detector.features import Inputs, profile_topics
+from trusttrace.models.detector.features import PROFILE, Features
 from trusttrace.models.detector.model import Model, Weights, logits, pass_columns
-from trusttrace.models.detector.passes import GREY, HEARD_TOPICS, HONEST, SPAM
+from trusttrace.models.detector.passes import SUMMARY
 
 TRACES = "trust traces"
-COLUMN_TOPICS = np.array([*profile_topics(), *HEARD_TOPICS, "", ""])
+COLUMN_TOPICS = np.array([*PROFILE.values(), *SUMMARY.values(), "", ""])  # the last are the belief so far
 TOPICS = [*sorted(set(COLUMN_TOPICS.tolist()) - {""}), TRACES]
 
 
@@ -46,12 +47,12 @@ def _effects(
 
 
 def effects(
-    model: Model, inputs: Inputs, states: tuple[list[State], list[State]], chosen: np.ndarray
+    model: Model, features: Features, states: tuple[list[State], list[State]], chosen: np.ndarray
 ) -> np.ndarray:
     """The chosen workers x TOPICS. `states` are those that the last pass was given."""
     own, far = states
     kernel = partial(_effects, model.stages[0], model.stages[-1])
-    return inputs.edges.run("worker", kernel, [chosen, inputs.wtm, *own], far)[0][chosen]
+    return features.edges.run("worker", kernel, [chosen, features.wtm, *own], far)[0][chosen]
 
 
 def pack(effects: np.ndarray, most: int = 4) -> list[str]:

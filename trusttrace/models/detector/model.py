@@ -11,29 +11,30 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from scipy.special import softmax
 
+from trusttrace.analytics.detection.identities import Beliefs, Labels, with_labels
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import State
 from trusttrace.errors import InputError
 from trusttrace.models.detector import passes
-from trusttrace.models.detector.features import VERSION, Inputs
-from trusttrace.models.detector.passes import Beliefs
+from trusttrace.models.detector.features import VERSION, Features
 from trusttrace.options import Role
 from trusttrace.workspace import replacing
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
-TURNS: tuple[Role, ...] = ("requester", "worker") * 4
+TURNS: tuple[Role, ...] = ("requester", "worker")
 """Whom each pass after the first judges."""
 
 Weights = dict[str, np.ndarray]
-Labels = dict[Role, np.ndarray]
 
 
 class StaleModelError(InputError):
-    """The model was trained on another version of the inputs."""
+    """The model was trained on another version of the features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,11 @@ class Model:
             scratch.write_bytes(save(tensors | {"taught": self.taught}, {"inputs": VERSION}))
 
 
+def id_hashes(ids: pd.Index) -> np.ndarray:
+    """How a model's file names the accounts that it was trained on, without holding their ids."""
+    return pd.util.hash_array(ids.to_numpy(object), categorize=False)
+
+
 def load(path: Path = SHIPPED) -> Model:
     """Safetensors holds only numbers, so a model file can't run code."""
     advice = "Delete it to use the shipped model, or run `trusttrace train` again."
@@ -66,7 +72,7 @@ def load(path: Path = SHIPPED) -> Model:
         raise InputError(f"{path} is not a safetensors model ({error}). {advice}") from error
     if version is not None and version != VERSION:
         raise StaleModelError(
-            f"{path} was trained on version {version} of the inputs, not {VERSION}. {advice}"
+            f"{path} was trained on version {version} of the features, not {VERSION}. {advice}"
         )
     stages = [
         {name.partition("/")[2]: value for name, value in tensors.items() if name.startswith(f"{number}/")}
@@ -106,52 +112,47 @@ def logits(weights: Weights, columns: np.ndarray, wtm: np.ndarray | None = None)
     return values @ weights["perceptron.4.weight"].T + weights["perceptron.4.bias"]
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - np.maximum.reduce(list(scores.T))[:, None])
-    return odds / np.add.reduce(list(odds.T))[:, None]
-
-
 def first_pass(weights: Weights, profile: np.ndarray, wtm: np.ndarray) -> tuple[np.ndarray]:
-    return (softmax(logits(weights, profile, wtm)),)
+    return (softmax(logits(weights, profile, wtm), axis=1),)
 
 
 def pass_columns(
     block: Block, profile: np.ndarray, own: np.ndarray, told: np.ndarray, far: np.ndarray
 ) -> tuple[np.ndarray]:
-    """A later pass's inputs: the profile, what was heard, and the node's belief so far."""
-    return (np.hstack([profile, passes.heard(block, told, far), passes.log_odds(own)], dtype=np.float32),)
+    """A later pass's features: the profile, the messages' summary, and the node's belief so far."""
+    return (np.hstack([profile, passes.summary(block, told, far), passes.log_odds(own)], dtype=np.float32),)
 
 
 def _later_pass(weights: Weights, block: Block, *states: np.ndarray) -> tuple[np.ndarray]:
-    return (softmax(logits(weights, pass_columns(block, *states)[0])),)
+    return (softmax(logits(weights, pass_columns(block, *states)[0]), axis=1),)
 
 
 class Judging:
     """The passes over one network, a step at a time. A label is told to the neighbours, not to its node."""
 
-    def __init__(self, inputs: Inputs, labels: Labels, first: Weights) -> None:
-        self.inputs, self.labels = inputs, labels
-        states = [inputs.profile["worker"], inputs.wtm]
+    def __init__(self, features: Features, labels: Labels, first: Weights) -> None:
+        self.features, self.labels = features, labels
+        states = [features.profile["worker"], features.wtm]
         self.beliefs: Beliefs = {
-            "worker": inputs.edges.map_rows("worker", partial(first_pass, first), states)[0],
-            "requester": np.tile(np.array([1, 0, 0], np.float32), (len(inputs.edges.requesters), 1)),
+            "worker": features.edges.map_rows("worker", partial(first_pass, first), states)[0],
+            "requester": np.tile(np.array([1, 0, 0], np.float32), (len(features.edges.requesters), 1)),
         }
 
     def states(self, role: Role) -> tuple[list[State], list[State]]:
-        told = {side: passes.with_labels(self.beliefs[side], self.labels[side]) for side in self.beliefs}
-        own = [self.inputs.profile[role], self.beliefs[role], told[role]]
-        return own, [passes.news(self.inputs, role, told)]
+        told = {side: with_labels(self.beliefs[side], self.labels[side]) for side in self.beliefs}
+        own = [self.features.profile[role], self.beliefs[role], told[role]]
+        return own, [passes.messages(self.features, role, told)]
 
     def columns(self, role: Role) -> np.ndarray:
         """What the next pass over `role` would be shown."""
-        return self.inputs.edges.run(role, pass_columns, *self.states(role))[0]
+        return self.features.edges.run(role, pass_columns, *self.states(role))[0]
 
     def advance(self, role: Role, weights: Weights) -> None:
-        self.beliefs[role] = self.inputs.edges.run(role, partial(_later_pass, weights), *self.states(role))[0]
+        self.beliefs[role] = self.features.edges.run(role, partial(_later_pass, weights), *self.states(role))[0]
 
 
-def before_last_pass(model: Model, inputs: Inputs, labels: Labels) -> Judging:
-    judging = Judging(inputs, labels, model.stages[0])
+def before_last_pass(model: Model, features: Features, labels: Labels) -> Judging:
+    judging = Judging(features, labels, model.stages[0])
     for role, weights in zip(TURNS[:-1], model.stages[1:-1], strict=True):
         judging.advance(role, weights)
     return judging

@@ -1,37 +1,30 @@
-"""What a later pass is told of the pass before: how suspect a node's neighbours are, and theirs.
+"""Message passing: what a later pass of the model is told of the neighbours' beliefs, and of theirs.
 
-A shill is known by its workers and a spam worker by its requesters, so the two sides are judged in turn.
-Beliefs are arrays of nodes x (honest, grey, spam).
+A shill is known by its workers and a spam worker by its requesters, so the two sides are judged in turn. Each node
+sends the same message along all its edges, and the receiver sums up those that it gets.
 """
 
 import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, Beliefs
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.network.bipartite import opposite
-from trusttrace.models.detector.features import Inputs, mean_over
+from trusttrace.models.detector.features import Features
 from trusttrace.options import Role
 
-HONEST, GREY, SPAM = range(3)
-IDENTITIES = ("honest", "grey", "spam")
-UNKNOWN = -1
-
-Beliefs = dict[Role, np.ndarray]
-
 LEEWAY = 1.5
-NEWS = (
-    *("spam", "grey", "honest", "grey_odds", "spam_odds", "more_spam", "more_grey", "clean"),
-    *("share", "each", "surplus", "two", "many", "root", "apart"),
-)
+"""An honest node may have this many times the usual share of suspects among its partners."""
 
-HEARD_TOPICS = (
-    *["suspect approvers"] * 5,
-    *["approvers who also approve suspects"] * 7,
-    *["approval by requesters outside any ring"] * 5,
-    *["suspect approvers"] * 3,
-    *["standing of its rejecters"] * 4,
-)
-"""What each column of `heard` is about, for a worker."""
+MESSAGE = ("spam", "grey", "honest", "credible", "suspect_share", "one_partner", "surplus", "surplus_share", "apart")
+
+SUMMARY = {
+    **dict.fromkeys(["spam", "grey", "suspects", "spam_volume", "grey_volume"], "suspect approvers"),
+    **dict.fromkeys(["other_suspects", "surplus", "surplus_share", "surplus_volume"], "approvers who also approve suspects"),
+    **dict.fromkeys(["honest", "credible", "apart", "apart_share"], "approval by requesters outside any ring"),
+    **dict.fromkeys(["spam_rejecters", "honest_rejecters", "honest_rejection"], "who rejects it"),
+}
+"""The columns that a node makes of its messages, and what each says of a worker in an analyst's words."""
 
 
 def log_odds(beliefs: np.ndarray) -> np.ndarray:
@@ -40,70 +33,56 @@ def log_odds(beliefs: np.ndarray) -> np.ndarray:
     return np.log(chance / (1 - chance)) / 4
 
 
-def with_labels(beliefs: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """A person's label takes the place of the model's belief."""
-    known = labels != UNKNOWN
-    if not known.any():
-        return beliefs
-    beliefs = beliefs.copy()
-    beliefs[known] = np.eye(3)[labels[known]]
-    return beliefs
+def messages(features: Features, role: Role, beliefs: Beliefs) -> np.ndarray:
+    """Senders x MESSAGE, for the nodes of `role` to receive.
 
-
-def _by_chance(suspects: np.ndarray, partners: np.ndarray) -> float:
-    """The share of suspects that an honest node may well have among its partners."""
-    return LEEWAY * float(f"{suspects.sum() / max(partners.sum(), 1):.2g}")
-
-
-def news(inputs: Inputs, role: Role, beliefs: Beliefs) -> np.ndarray:
-    """What each node on the far side has to tell the nodes of `role`.
-
-    Suspects are counted only beyond chance, or else a hub would be suspect for its size alone.
+    A sender's suspect partners count only beyond chance, or else a hub would be suspect for its size alone.
     """
     side = opposite(role)
-    far, degree = beliefs[side], inputs.tallies[side].trusted
-    honest, _, suspects = inputs.edges.sum(side, "trusted", beliefs[role].astype(float)).T
-    chance = _by_chance(suspects * far[:, HONEST], degree * far[:, HONEST])
-    surplus = np.maximum(suspects - chance * (degree - 1), 0)
-    each = ratio(np.ones(1), degree - 1)
+    own, partners = beliefs[side], features.tallies[side].trusted
+    suspects = np.asarray(features.edges.sum(side, "trusted", beliefs[role][:, SPAM].astype(float)))
+    usual = LEEWAY * float(f"{suspects @ own[:, HONEST] / max(partners @ own[:, HONEST], 1):.2g}")
+    surplus = np.maximum(suspects - usual * (partners - 1), 0)
+    one_partner = ratio(np.ones(1), partners - 1)
     columns = {
-        "spam": far[:, SPAM],
-        "grey": far[:, GREY],
-        "honest": far[:, HONEST],
-        **dict(zip(("grey_odds", "spam_odds"), log_odds(far).T, strict=True)),
-        "more_spam": far[:, SPAM] - _by_chance(honest * far[:, SPAM], honest),
-        "more_grey": far[:, GREY] - _by_chance(honest * far[:, GREY], honest),
-        "clean": far[:, HONEST] * inputs.reached[side],
-        "share": suspects * each,
-        "each": each,
+        "spam": own[:, SPAM],
+        "grey": own[:, GREY],
+        "honest": own[:, HONEST],
+        "credible": own[:, HONEST] * features.reached[side],
+        "suspect_share": suspects * one_partner,
+        "one_partner": one_partner,
         "surplus": np.log1p(surplus),
-        "two": np.clip(surplus - 1, 0, 1),
-        "many": np.clip(surplus - 2, 0, 2) / 2,
-        "root": np.sqrt(ratio(surplus, degree)),
-        "apart": np.clip(2 - surplus, 0, 1) * far[:, HONEST],
+        "surplus_share": np.sqrt(ratio(surplus, partners)),
+        "apart": np.clip(2 - surplus, 0, 1) * own[:, HONEST],
     }
-    return np.stack([columns[name] for name in NEWS], axis=1, dtype=np.float32)
+    return np.stack([columns[name] for name in MESSAGE], axis=1, dtype=np.float32)
 
 
-def heard(block: Block, own: np.ndarray, far: np.ndarray) -> np.ndarray:
-    """The means and counts of `news` over each node's edges. `own` is its belief as the far side heard it."""
-    mean, by_volume, rejecters = (
-        dict(zip(NEWS, mean_over(block, weight, far).T, strict=True))
-        for weight in (block.trusted, block.favourable, block.distrusted)
+def summary(block: Block, own: np.ndarray, received: np.ndarray) -> np.ndarray:
+    """Nodes x SUMMARY. `own` is each node's belief as the senders were told it."""
+    approvers, volume, rejecters = (
+        _means(block, weight, received) for weight in (block.trusted, block.favourable, block.distrusted)
     )
     approvals = (block.split - block.indptr[:-1]).astype(np.float32)
     rejections = rejecters["honest"] * (block.degree - approvals)
+    # The node's own part is taken out of its partners' share of suspects, or it would hear its own echo.
+    other_suspects = approvers["suspect_share"] - approvers["one_partner"] * own[:, SPAM]
+    columns = {
+        **{name: approvers[name] for name in ("spam", "grey", "surplus", "surplus_share")},
+        **{name: np.log1p(approvers[name] * approvals) for name in ("honest", "credible", "apart")},
+        "suspects": np.log1p((approvers["spam"] + approvers["grey"]) * approvals),
+        "spam_volume": volume["spam"],
+        "grey_volume": volume["grey"],
+        "surplus_volume": volume["surplus_share"],
+        "other_suspects": np.sqrt(np.maximum(other_suspects, 0)),
+        "apart_share": approvers["apart"],
+        "spam_rejecters": rejecters["spam"],
+        "honest_rejecters": np.log1p(rejections),
+        "honest_rejection": rejections / (rejections + approvers["honest"] * approvals + 0.5),
+    }
+    return np.stack([columns[name] for name in SUMMARY], axis=1, dtype=np.float32)
 
-    def count(name: str) -> np.ndarray:
-        return np.log1p(np.maximum(mean[name], 0) * approvals)
 
-    # The node's own echo is taken out of its partners' share of suspects.
-    besides = np.maximum(mean["share"] - mean["each"] * own[:, SPAM], 0)
-    columns = [mean["spam"], mean["grey"], mean["grey_odds"], mean["spam_odds"], count("more_spam")]
-    columns += [besides, np.sqrt(besides), mean["surplus"], mean["two"], mean["many"], mean["root"]]
-    columns += [count("more_grey")]
-    columns += [np.sqrt(mean["honest"]), count("honest"), count("clean"), mean["apart"], count("apart")]
-    columns += [by_volume["spam"], by_volume["grey"], by_volume["root"]]
-    columns += [rejecters["spam"], rejecters["root"], np.log1p(rejections)]
-    columns += [rejections / (rejections + mean["honest"] * approvals + 0.5)]
-    return np.stack(columns, axis=1, dtype=np.float32)
+def _means(block: Block, weight: np.ndarray, received: np.ndarray) -> dict[str, np.ndarray]:
+    means = block.product(weight, received) / np.maximum(block.sum(weight), 1e-9).astype(np.float32)[:, None]
+    return dict(zip(MESSAGE, means.T, strict=True))

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN, Beliefs, Labels
+from trusttrace.analytics.detection.verdicts import FEWEST_REQUESTERS
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust.tallies import Tallies
 from trusttrace.analytics.trust.wtv import admitted, worker_trust_vectors
 from trusttrace.models.detector import attribution
-from trusttrace.models.detector.features import Inputs
-from trusttrace.models.detector.model import Labels, Model, before_last_pass
-from trusttrace.models.detector.passes import HONEST, SPAM, UNKNOWN, Beliefs
-from trusttrace.models.detector.safeguards import SUSPECTED, safeguarded
+from trusttrace.models.detector.features import Features
+from trusttrace.models.detector.model import Model, before_last_pass
 
-FEWEST_REQUESTERS = 3
-"""With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
+SUSPECTED = 0.1
+"""From this belief in collusion, the inputs that moved the model are worked out."""
 
 
 class Suspicion(NamedTuple):
@@ -34,15 +34,15 @@ def none(edges: Edges) -> Suspicion:
     return Suspicion(beliefs, np.full(len(edges.workers), None))
 
 
-def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
+def by_model(model: Model, features: Features, labels: Labels) -> Suspicion:
     """Those whom a person accused are judged as if nobody had.
 
     Their label would come back to them through their neighbours, and outlast its own reversal.
     """
-    found, accused = _judged(model, inputs, labels), {role: labels[role] > HONEST for role in ROLES}
+    found, accused = _judged(model, features, labels), {role: labels[role] > HONEST for role in ROLES}
     if any(marks.any() for marks in accused.values()):
         blind = _judged(
-            model, inputs, {role: np.where(accused[role], UNKNOWN, labels[role]) for role in ROLES}
+            model, features, {role: np.where(accused[role], UNKNOWN, labels[role]) for role in ROLES}
         )
         for role, marks in accused.items():
             found.beliefs[role][marks] = blind.beliefs[role][marks]
@@ -50,14 +50,14 @@ def by_model(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
     return found
 
 
-def _judged(model: Model, inputs: Inputs, labels: Labels) -> Suspicion:
-    judging = before_last_pass(model, inputs, labels)
+def _judged(model: Model, features: Features, labels: Labels) -> Suspicion:
+    judging = before_last_pass(model, features, labels)
     states = judging.states("worker")
     judging.advance("worker", model.stages[-1])
-    beliefs = safeguarded(inputs, judging.beliefs, labels)
+    beliefs = judging.beliefs
     suspected = beliefs["worker"][:, HONEST] <= 1 - SUSPECTED
     moved = np.full(len(suspected), None)
-    moved[suspected] = attribution.pack(attribution.effects(model, inputs, states, suspected))
+    moved[suspected] = attribution.pack(attribution.effects(model, features, states, suspected))
     return Suspicion(beliefs, moved)
 
 

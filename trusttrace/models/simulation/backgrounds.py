@@ -1,4 +1,4 @@
-"""Honest networks to plant rings in: made-up marketplaces, and variations on real networks.
+"""Honest networks to plant rings in: made-up marketplaces of every shape.
 
 They hold the honest shapes that look most like rings: close communities, private teams, fan clubs, new
 requesters who bring their own crowd, and parts with no tie to the rest.
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD, Network
 from trusttrace.models.simulation.attacks import spread
@@ -17,8 +18,6 @@ from trusttrace.models.simulation.pairs import (
     fresh_ids,
     network_of,
     pairs_of,
-    part_of,
-    reversed_roles,
     side_by_side,
 )
 
@@ -127,7 +126,7 @@ def with_newcomers(network: Network, rng: np.random.Generator, groups: int) -> N
 def with_circles(network: Network, rng: np.random.Generator, circles: int) -> Network:
     """Add honest circles: niches and bands of friends, who are kinder to each other than outsiders are.
 
-    Unlike a ring, a circle has stars and hangers-on, and outsiders approve a fair share of its work.
+    Unlike a ring, a circle has stars and hangers-on, and outsiders treat its work about as they treat any.
     """
     real = pairs_of(network)
     liked, disliked = np.flatnonzero(network.trusted), np.flatnonzero(~network.trusted)
@@ -151,7 +150,7 @@ def with_circles(network: Network, rng: np.random.Generator, circles: int) -> Ne
         hire = members(workers, hired, rng.uniform(0.9, 1.7))
         inside = copies(size, 1 - 0.12 * rng.random() ** 3).assign(requester=hirer(size), worker=hire(size))
         outward = copies(round(size * spread(rng, 0.1, 2)), rng.uniform(network.trusted.mean(), 1))
-        inward = copies(round(size * spread(rng, 0.02, 0.4)), rng.uniform(0.5, 1))
+        inward = copies(round(size * spread(rng, 0.02, 0.4)), expit(logit(network.trusted.mean()) + rng.normal(-0.2, 0.4)))
         tables += [
             inside,
             outward.assign(requester=hirer(len(outward))),
@@ -192,26 +191,3 @@ def with_neighbour(network: Network, rng: np.random.Generator) -> Network:
     return network_of(
         pd.concat([pairs, visits]), both.requesters, both.workers, both.threshold, both.same_ids
     )
-
-
-def varied(network: Network, rng: np.random.Generator, most_pairs: int) -> Network:
-    """A real network seen another way: roles reversed, its early days, or a sample of its people."""
-    if rng.random() < 0.3:
-        network = reversed_roles(network)
-    share = min(rng.choice([1, rng.uniform(0.25, 1)]), most_pairs / len(network.worker))
-    if np.isfinite(network.first_time).all() and rng.random() < 0.5:
-        return part_of(network, network.first_time <= np.quantile(network.first_time, share))
-    lean = rng.random()
-    requesters = rng.random(len(network.requesters)) < share**lean
-    workers = rng.random(len(network.workers)) < share ** (1 - lean)
-    return part_of(network, requesters[network.requester] & workers[network.worker])
-
-
-def with_repeats(network: Network, rng: np.random.Generator) -> Network:
-    """A network of single ratings as one of approvals, with up to hundreds for each pair."""
-    batch = rng.lognormal(np.log(spread(rng, 2, 100)), rng.uniform(0, 1), len(network.requesters))
-    size = batch[network.requester] * rng.lognormal(0, 0.8, len(network.worker))
-    decided = 1 + rng.poisson(size * np.where(network.trusted, 1, spread(rng, 0.1, 1)))
-    approved = rng.binomial(decided, np.where(network.trusted, rng.uniform(0.92, 1), rng.uniform(0, 0.4)))
-    pairs = counted_pairs(network.requester, network.worker, approved, decided)
-    return network_of(pairs, network.requesters, network.workers, APPROVAL_THRESHOLD, network.same_ids)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.detection.identities import IDENTITIES
 from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD
-from trusttrace.models.detector.passes import IDENTITIES
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.pairs import counted_pairs, network_of
 from trusttrace.models.simulation.simulator import plant

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM
 from trusttrace.models.simulation.attacks import Ring, draw, spread
 from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of
 

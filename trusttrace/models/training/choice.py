@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from trusttrace.analytics.detection.identities import Labels
 from trusttrace.errors import InputError
-from trusttrace.models.detector.features import Inputs
-from trusttrace.models.detector.model import Labels, Model, StaleModelError, load
+from trusttrace.models.detector.features import Features
+from trusttrace.models.detector.model import Model, StaleModelError, load
 from trusttrace.progress import log
 
 TRAINED = "trained.safetensors"
 
 
-def current_model(models: Path | None, inputs: Inputs, labels: Labels) -> Model:
+def current_model(models: Path | None, features: Features, labels: Labels) -> Model:
     """A model trained on an older version of the inputs is retrained from the labels, or set aside."""
     if models is None or not (path := models / TRAINED).exists():
         return load()
@@ -23,7 +24,7 @@ def current_model(models: Path | None, inputs: Inputs, labels: Labels) -> Model:
     )
 
     try:
-        trial = tune(load(), inputs, labels)
+        trial = tune(load(), features, labels)
     except InputError as error:
         log.warning("%s", error)
     else:

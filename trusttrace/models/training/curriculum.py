@@ -1,24 +1,26 @@
-"""The worlds that the shipped model learns from: varied honest networks with rings planted in them."""
+"""The training examples of the shipped model: made-up honest networks, with rings planted in them.
+
+No real network is among them. Nobody knows which of its accounts are honest, and calling them all so would teach
+the model to pass its rings.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import ROLES, Network
 from trusttrace.analytics.trust.tallies import Tally, tally_both
-from trusttrace.models.detector.features import Inputs, model_inputs
-from trusttrace.models.detector.model import Labels
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM, UNKNOWN
+from trusttrace.models.detector.features import Features, features_of, surveyed
 from trusttrace.models.simulation import backgrounds
-from trusttrace.models.simulation.attacks import spread
+from trusttrace.models.simulation.attacks import Ring, spread
 from trusttrace.models.simulation.simulator import JUDGED, World, plan, plant
 from trusttrace.options import Role
 
-REAL_SHARE = 0.22
-EVEN_SHARE = 0.35  # of the rest
+EVEN_SHARE = 0.25
 FRAMED_WEIGHT = 8
 """Blocking someone for what a ring did to them unasked is the worst mistake."""
 BUSY = 50
@@ -27,24 +29,18 @@ LARGE_EVERY = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    inputs: Inputs
+class Example:
+    features: Features
     labels: Labels  # what a user would have told us
     identity: dict[Role, np.ndarray]
     weight: dict[Role, np.ndarray]
 
 
-def _background(real: Sequence[Network], large: bool, rng: np.random.Generator) -> Network:
-    if real and rng.random() < (0.5 if large else REAL_SHARE):
-        sizes = np.array([len(network.worker) for network in real], float)
-        chosen = real[rng.choice(len(real), p=sizes / sizes.sum() if large else None)]
-        network = backgrounds.varied(chosen, rng, 900_000 if large else round(spread(rng, 10_000, 100_000)))
-        if rng.random() < 0.2:
-            network = backgrounds.with_repeats(network, rng)
-    elif not large and rng.random() < EVEN_SHARE:
+def _background(large: bool, rng: np.random.Generator) -> Network:
+    if not large and rng.random() < EVEN_SHARE:
         network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
     else:
-        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 1e6) if large else (150, 50_000)))))
+        network = backgrounds.generated(rng, round(spread(rng, *((1e5, 5e5) if large else (150, 50_000)))))
     if len(network.worker) > 1000 and rng.random() < 0.6:
         network = backgrounds.with_circles(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 40))
     if rng.random() < 0.3:
@@ -66,13 +62,12 @@ def _weights(truth: pd.DataFrame, tally: Tally) -> np.ndarray:
     return weight / (weight.sum() + 100) ** 0.5
 
 
-def _lesson(world: World, rng: np.random.Generator) -> Lesson:
+def _example(world: World, rng: np.random.Generator) -> Example:
     edges = LocalEdges(world.network)
     tallies = tally_both(edges)
     truths = {"worker": world.workers, "requester": world.requesters}
     identity = {role: truths[role]["identity"].to_numpy() for role in ROLES}
     labels = {role: np.full(len(identity[role]), UNKNOWN) for role in ROLES}
-    verified = np.zeros(0, int)
     if rng.random() < 0.2:
         activity = (identity["requester"] == HONEST) * tallies["requester"].pairs ** rng.uniform(0.5, 2)
         verified = np.unique(
@@ -90,12 +85,19 @@ def _lesson(world: World, rng: np.random.Generator) -> Lesson:
     weight = {role: _weights(truths[role], tallies[role]) * (labels[role] == UNKNOWN) for role in ROLES}
     # Doubt of a busy requester spreads to all its workers.
     weight["requester"] *= np.maximum(tallies["requester"].pairs / BUSY, 1) ** 0.5
-    return Lesson(model_inputs(edges, tallies, verified), labels, identity, weight)
+    return Example(features_of(edges, surveyed(edges, tallies, labels)), labels, identity, weight)
 
 
-def lessons(real: Sequence[Network], families: Sequence[str], count: int, seed: int) -> Iterator[Lesson]:
+def examples(families: Sequence[str], count: int, seed: int) -> Iterator[Example]:
     for number in range(count):
         rng = np.random.default_rng([seed, number])
-        network = _background(real, number % LARGE_EVERY == LARGE_EVERY - 1, rng)
+        network = _background(number % LARGE_EVERY == LARGE_EVERY - 1, rng)
         share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.35)
-        yield _lesson(plant(network, plan(network, families, share, rng, mixed=0.5), rng), rng)
+        rings = [_half_noticed(ring, rng) for ring in plan(network, families, share, rng, mixed=0.5)]
+        yield _example(plant(network, rings, rng), rng)
+
+
+def _half_noticed(ring: Ring, rng: np.random.Generator) -> Ring:
+    """Real requesters don't check everything, and approve up to two thirds of some rings' junk."""
+    odds = rng.uniform(0, 2) * (rng.random() < 0.5)
+    return replace(ring, fooled=max(ring.fooled, odds * (1 - float(np.mean(ring.approval)))))

@@ -1,7 +1,6 @@
 """Training a model from nothing, one pass after another.
 
-Each pass learns from what the passes before it really believed, mistakes included, and starts from the
-weights of the last pass over the same side.
+Each pass learns from what the passes before it really believed, mistakes included.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,10 +8,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import torch
 
+from trusttrace.analytics.detection.identities import HONEST
 from trusttrace.models.detector.clnet import CLnet6, fit
 from trusttrace.models.detector.model import TURNS, Judging, Model, Weights
-from trusttrace.models.detector.passes import HONEST
-from trusttrace.models.training.curriculum import Lesson
+from trusttrace.models.training.curriculum import Example
 from trusttrace.options import Role
 from trusttrace.progress import advance, step
 
@@ -23,17 +22,16 @@ DULL = 0.1
 
 def _trained(
     role: Role,
-    lessons: Sequence[Lesson],
+    examples: Sequence[Example],
     shown: Iterable[tuple[list[np.ndarray], np.ndarray | float]],
     steps: int,
-    start: Weights | None = None,
 ) -> Weights:
-    """One pass's weights. `shown` gives each lesson's inputs, and how far each of its nodes was suspected."""
+    """One pass's weights. `shown` gives each example's inputs, and how far each of its nodes was suspected."""
     rng = np.random.default_rng(0)
-    typical = np.median([np.quantile(lesson.weight[role], 0.95) for lesson in lessons])
+    typical = np.median([np.quantile(example.weight[role], 0.95) for example in examples])
     rows = []
-    for lesson, (inputs, suspected) in zip(lessons, shown, strict=True):
-        identity, weight = lesson.identity[role], lesson.weight[role]
+    for example, (inputs, suspected) in zip(examples, shown, strict=True):
+        identity, weight = example.identity[role], example.weight[role]
         interest = np.where(identity == HONEST, np.clip(10 * suspected, DULL, 1), 1)
         chance = np.minimum(8 * interest * weight / typical, 1)
         kept = np.flatnonzero(rng.random(len(chance)) < chance)
@@ -41,8 +39,6 @@ def _trained(
         rows.append([*chosen, identity[kept], weight[kept] / chance[kept], interest[kept]])
     *inputs, identity, weight, interest = map(np.concatenate, zip(*rows, strict=True))
     network = CLnet6(inputs[1].shape[1:] if len(inputs) > 1 else None, inputs[0].shape[1])
-    if start is not None:
-        network.load_state_dict({name: torch.tensor(value) for name, value in start.items()})
     honest = weight * (identity == HONEST)
     network.scale_to(rng.choice(len(honest), 20_000, p=honest / honest.sum()), *inputs)
     return fit(
@@ -50,19 +46,19 @@ def _trained(
     )
 
 
-def train(source: Iterable[Lesson], steps: int) -> Model:
+def train(source: Iterable[Example], steps: int) -> Model:
     torch.manual_seed(0)
     with step("Planting rings"):
-        lessons = list(source)
+        examples = list(source)
     with step("Training CLnet-6"):
-        shown = (([each.inputs.profile["worker"], each.inputs.wtm], DULL / 3) for each in lessons)
-        stages = [_trained("worker", lessons, shown, steps)]
-        judgings = [Judging(each.inputs, each.labels, stages[0]) for each in lessons]
+        shown = (([each.features.profile["worker"], each.features.wtm], DULL / 3) for each in examples)
+        stages = [_trained("worker", examples, shown, steps)]
+        judgings = [Judging(each.features, each.labels, stages[0]) for each in examples]
     with step("Training the later passes"):
         for role in TURNS:
             advance(len(stages) - 1, len(TURNS))
-            heard = (([each.columns(role)], 1 - each.beliefs[role][:, HONEST]) for each in judgings)
-            stages.append(_trained(role, lessons, heard, steps, stages[-2] if len(stages) > 2 else None))
+            told = (([each.columns(role)], 1 - each.beliefs[role][:, HONEST]) for each in judgings)
+            stages.append(_trained(role, examples, told, steps))
             for judging in judgings:
                 judging.advance(role, stages[-1])
     return Model(stages, np.zeros(0, np.uint64))

@@ -6,10 +6,10 @@ Its columns mean nothing in another network, so it must be trained afresh on eac
 import numpy as np
 import torch
 
+from trusttrace.analytics.detection.identities import UNKNOWN
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.traces import group_traces
 from trusttrace.models.detector.clnet import CLnet6
-from trusttrace.models.detector.passes import UNKNOWN
 
 GROUPS, HOPS = 32, 2
 EPOCHS, BATCHES, RATE = 150, 20, 0.1

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.locality import id_hashes
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.detection.rings import Suspects, find_rings
 from trusttrace.errors import InputError
 from trusttrace.models.detector.clnet import CLnet6, fit
-from trusttrace.models.detector.features import Inputs
-from trusttrace.models.detector.model import Labels, Model, before_last_pass, load, logits, softmax
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM, UNKNOWN
+from trusttrace.models.detector.features import Features
+from trusttrace.models.detector.model import Model, before_last_pass, id_hashes, load, logits
 from trusttrace.models.simulation.attacks import FAMILIES
-from trusttrace.models.training.curriculum import lessons
+from trusttrace.models.training.curriculum import examples
 from trusttrace.models.training.measures import measure
 
 FEWEST_LABELS = 10
@@ -47,14 +47,14 @@ def check_labels(labels: np.ndarray) -> None:
         )
 
 
-def ring_mates(inputs: Inputs, labels: np.ndarray, suspected: np.ndarray) -> np.ndarray:
+def ring_mates(features: Features, labels: np.ndarray, suspected: np.ndarray) -> np.ndarray:
     """A group for each worker. Labelled colluders with accomplices in common share one, detected or not."""
-    edges, colluding = inputs.edges, labels >= GREY
+    edges, colluding = features.edges, labels >= GREY
     bad, good = edges.sum(
         "requester", "trusted", np.column_stack([colluding, labels == HONEST]).astype(float)
     ).T
     accomplices = suspected | (
-        (bad >= 2) & (bad > good) & (ratio(bad, inputs.tallies["requester"].trusted) >= 0.1)
+        (bad >= 2) & (bad > good) & (ratio(bad, features.tallies["requester"].trusted) >= 0.1)
     )
     # A grey worker's honest requesters may be another ring's bribed ones, so it joins no rings together.
     suspects = Suspects(labels == SPAM, labels == GREY, accomplices, np.zeros_like(accomplices))
@@ -81,25 +81,25 @@ def held_out(labels: np.ndarray, group: np.ndarray, hashes: np.ndarray, taught: 
 
 def _fine_tuned(shipped: Model, columns: np.ndarray, labels: np.ndarray) -> list[dict[str, np.ndarray]]:
     rows = []
-    for lesson in lessons([], FAMILIES, REHEARSED_WORLDS, seed=1):
-        seen = before_last_pass(shipped, lesson.inputs, lesson.labels).columns("worker")
-        rows.append((seen, lesson.identity["worker"], lesson.weight["worker"]))
+    for example in examples(FAMILIES, REHEARSED_WORLDS, seed=1):
+        seen = before_last_pass(shipped, example.features, example.labels).columns("worker")
+        rows.append((seen, example.identity["worker"], example.weight["worker"]))
     seen, identity, weight = map(np.concatenate, zip(*rows, strict=True))
     weight = np.append(weight / weight.sum(), np.full(len(labels), 1 / len(labels)))
     network = CLnet6.from_weights(shipped.stages[-1])
-    inputs, target = {"profile": np.vstack([seen, columns])}, np.append(identity, labels)
-    return [*shipped.stages[:-1], fit(network, inputs, target, weight, np.ones(len(weight)), STEPS, RATE)]
+    features, target = {"profile": np.vstack([seen, columns])}, np.append(identity, labels)
+    return [*shipped.stages[:-1], fit(network, features, target, weight, np.ones(len(weight)), STEPS, RATE)]
 
 
-def tune(current: Model, inputs: Inputs, labels: Labels, threshold: float = 0.5) -> Trial:
-    given = np.where(inputs.tallies["worker"].pairs > 0, labels["worker"], UNKNOWN)
+def tune(current: Model, features: Features, labels: Labels, threshold: float = 0.5) -> Trial:
+    given = np.where(features.tallies["worker"].pairs > 0, labels["worker"], UNKNOWN)
     check_labels(given)
     # The workers' labels are kept out of the passes, where they would give away the held-out ones.
     blind: Labels = {**labels, "worker": np.full(len(given), UNKNOWN)}
     shipped = load()
-    judging = before_last_pass(shipped, inputs, blind)
-    columns, hashes = judging.columns("worker"), id_hashes(inputs.edges.workers)
-    group = ring_mates(inputs, given, judging.beliefs["requester"][:, HONEST] < 0.5)
+    judging = before_last_pass(shipped, features, blind)
+    columns, hashes = judging.columns("worker"), id_hashes(features.edges.workers)
+    group = ring_mates(features, given, judging.beliefs["requester"][:, HONEST] < 0.5)
     test = held_out(given, group, hashes, current.taught)
     if not {SPAM, HONEST} <= set(given[test].tolist()):
         raise InputError(
@@ -113,7 +113,7 @@ def tune(current: Model, inputs: Inputs, labels: Labels, threshold: float = 0.5)
     rows = {}
     for name, model in (("current", current), ("candidate", candidate)):
         beliefs = softmax(
-            logits(model.stages[-1], before_last_pass(model, inputs, blind).columns("worker")[test])
+            logits(model.stages[-1], before_last_pass(model, features, blind).columns("worker")[test]), axis=1
         )
         loss = -np.log(np.maximum(beliefs[np.arange(test.sum()), given[test]], 1e-4)).mean()
         precision, recall, f, *_ = measure(given[test] == SPAM, beliefs[:, SPAM] >= threshold)

@@ -1,0 +1,87 @@
+"""From the survey of closed groups and the model's beliefs to the suspects of both sides, by the verdict rules."""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection import verdicts
+from trusttrace.analytics.detection.groups import OWN_ACCOUNT, Groups, Platform, joined_by_approvers
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Beliefs, Labels
+from trusttrace.analytics.detection.rings import Suspects
+from trusttrace.analytics.detection.survey import Survey
+from trusttrace.analytics.detection.verdicts import Collusion
+from trusttrace.analytics.kernels.edges import marked
+
+
+def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: float) -> Collusion:
+    platform, belief = survey.platform, beliefs["worker"][:, SPAM].astype(float)
+    findings = survey.findings()
+    of_members = belief[findings["worker"]]
+    findings["chance"] = verdicts.spam_chance(findings, of_members)
+    findings["unvouched"] = verdicts.is_unvouched_member(findings, of_members)
+    group = _weightiest(findings, len(belief))
+    chance = group["chance"].to_numpy()
+    spam, doubtful = verdicts.flags(chance, threshold)
+    unvouched = group["unvouched"].to_numpy(bool)
+
+    # People also call a worker spam for plain bad work, and that makes no accomplices of its requesters.
+    confirmed = (labels["worker"] == SPAM) & (unvouched | (belief >= verdicts.BELIEVED))
+    guilt = np.where(labels["worker"] == UNKNOWN, chance * spam, confirmed)
+    shills, bribed, guilt_of_favoured = _accomplices(platform, guilt, beliefs["requester"])
+    shill, accused_bribed = _labelled(shills, bribed, labels["requester"])
+    approvers = (platform.approvals_received.sign() @ mask.astype(float) for mask in (shill, accused_bribed))
+    dealing = verdicts.deals_with_ring(*approvers, platform.tallies["worker"].trusted, beliefs["worker"])
+    grey = ~spam & (doubtful | dealing)
+
+    closed = marked(findings["group"][findings["unvouched"]], len(survey.groups))
+    return Collusion(
+        worker_chance=chance,
+        requester_chance=np.where(shills, guilt_of_favoured, verdicts.UNPROVEN * beliefs["requester"][:, SPAM]),
+        suspects=Suspects(spam, grey, shills, bribed),
+        known=Suspects(*_labelled(spam, grey, labels["worker"]), shill, accused_bribed),
+        unvouched_workers=unvouched,
+        unvouched_insiders=survey.insiders_of(closed),
+        unvouched_requesters=survey.insiders_of(verdicts.is_unvouched(survey.groups), own_accounts=True),
+        group=group,
+    )
+
+
+def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: float) -> Collusion:
+    """As the published methods have it: the beliefs are the verdicts, with no test of the groups."""
+    flags = {}
+    for role, belief in beliefs.items():
+        spam = belief[:, SPAM] >= threshold
+        flags[role] = spam, ~spam & (1 - belief[:, HONEST] >= min(threshold, verdicts.BELIEVED))
+    workers, requesters = (beliefs[role][:, SPAM].astype(float) for role in ("worker", "requester"))
+    return Collusion(
+        worker_chance=workers,
+        requester_chance=requesters,
+        suspects=Suspects(*flags["worker"], *flags["requester"]),
+        known=Suspects(*_labelled(*flags["worker"], labels["worker"]), *_labelled(*flags["requester"], labels["requester"])),
+        unvouched_workers=np.zeros(len(workers), bool),
+        unvouched_insiders=np.zeros(len(requesters), bool),
+        unvouched_requesters=np.zeros(len(requesters), bool),
+        group=survey.findings()[:0].reindex(range(len(workers)), fill_value=0),
+    )
+
+
+def _weightiest(findings: pd.DataFrame, workers: int) -> pd.DataFrame:
+    """Each worker's group that accuses it, or else one that nobody vouches for, or else the most closed."""
+    accusing = findings["chance"] * (findings["chance"] > verdicts.UNPROVEN)
+    order = np.lexsort((findings["closedness"], findings["chance"].round(3), findings["unvouched"], accusing))
+    chosen = findings.iloc[order].drop_duplicates("worker", keep="last").set_index("worker")
+    chosen["unvouched"] = findings.groupby("worker")["unvouched"].any() | (chosen["chance"] > verdicts.UNPROVEN)
+    return chosen.astype(float).reindex(range(workers), fill_value=0.0)
+
+
+def _accomplices(platform: Platform, guilt: np.ndarray, beliefs: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The shills, the bribed, and the mean guilt of the spam workers that each requester approves."""
+    groups, approves = Groups(platform, joined_by_approvers(platform, guilt > 0)), platform.approvals.sign()
+    insider = marked(groups.tie_requester[groups.insider], len(beliefs))
+    favours, approvals = approves @ (guilt > 0).astype(float), platform.approvals @ (guilt > 0).astype(float)
+    own_account = approvals >= OWN_ACCOUNT * platform.tallies["requester"].decided
+    return *verdicts.accomplice_kinds(insider, own_account, favours, beliefs), ratio(approves @ guilt, favours)
+
+
+def _labelled(spam: np.ndarray, grey: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.where(labels == UNKNOWN, spam, labels == SPAM), np.where(labels == UNKNOWN, grey, labels == GREY)

@@ -1,0 +1,176 @@
+"""Each worker's record with independent requesters, with one vote for each requester.
+
+Three kinds of vote are not independent. An accomplice's counts for nothing. Nor does an insider's approval, in a
+closed group that nobody vouches for. And passers-by, who may be puppets, count only in the numbers that are usual on
+the platform, so that more of them never help.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.kernels.blocks import Block
+from trusttrace.analytics.kernels.edges import Edges, LocalEdges
+from trusttrace.analytics.network.bipartite import ROLES, SUM_DECIMALS, opposite
+from trusttrace.analytics.trust.tallies import Tallies, vote
+
+PASSING_LEEWAY = 2
+"""A worker may have this many times the usual number of passers-by, and any number where they are the majority."""
+HABIT_PRIOR = 4
+RECENT = 0.1
+"""A vote's recent weight halves while this share of all pairs begins."""
+CLOCK_STEPS = 64
+
+
+class Voters(NamedTuple):
+    """One entry for each requester."""
+
+    innocent: np.ndarray  # no accomplice
+    unvouched: np.ndarray  # inside a closed group that nobody vouches for
+    passing: np.ndarray
+    credibility: np.ndarray
+
+
+class Record(NamedTuple):
+    """One entry for each worker: sums over its independent requesters."""
+
+    votes: np.ndarray  # how many
+    approvals: np.ndarray  # their summed approval rates
+    expected: np.ndarray  # what their habits predict of that
+    outcomes: np.ndarray  # their summed direct trust, in which a harsh rating outweighs a mild one
+    credible_votes: np.ndarray  # the same, weighted by credibility
+    credible_approvals: np.ndarray
+    credible_outcomes: np.ndarray
+    volume: np.ndarray  # weighted by the root of each one's decided work
+    volume_approvals: np.ndarray
+    recent_votes: np.ndarray  # weighted by how recent
+    recent_approvals: np.ndarray
+    decided: np.ndarray  # transactions, and not votes
+    decided_outcomes: np.ndarray
+    oldest: np.ndarray  # not sums: the age of the first and of the latest, as a share of all pairs so far
+    newest: np.ndarray
+
+
+class Clock(NamedTuple):
+    """Time as the share of all pairs that had begun, which means the same on a busy platform and a quiet one."""
+
+    times: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, edges: Edges) -> "Clock":
+        first, last, dated = edges.run("requester", _span)
+        if np.sum(dated) < 0.8 * np.sum(edges.sum("requester")) or not np.nanmin(first) < np.nanmax(last):
+            return cls(np.zeros(1), np.ones(1))
+        times = np.linspace(np.nanmin(first), np.nanmax(last), CLOCK_STEPS + 1)
+        begun = np.sum(edges.run("requester", partial(_begun, times))[0], axis=0).cumsum()
+        return cls(times, np.append(0, begun / begun[-1]))
+
+    def age(self, time: np.ndarray, now: float) -> np.ndarray:
+        """As seen when the share `now` had begun. Undated work is new."""
+        return np.nan_to_num(np.maximum(1 - np.interp(time, self.times, self.shares) / now, 0))
+
+
+def _span(block: Block) -> tuple[np.ndarray, ...]:
+    time = block.first_time
+    return block.reduce(np.fmin, time, np.nan), block.reduce(np.fmax, time, np.nan), block.sum(~np.isnan(time))
+
+
+def _begun(times: np.ndarray, block: Block) -> tuple[np.ndarray]:
+    """How many pairs began in each step. Only the sum over the rows matters, so the first row takes them all."""
+    counts = np.zeros((len(block), CLOCK_STEPS), np.int32)
+    counts[:1] = np.histogram(block.first_time, CLOCK_STEPS, (times[0], times[-1]))[0]
+    return (counts,)
+
+
+Selection = Callable[[Block, np.ndarray, np.ndarray], np.ndarray]
+"""Marks some of a block's pairs, given a key for each of its workers and for each requester."""
+
+
+class Records:
+    """Sums up the records, over all pairs or over some."""
+
+    def __init__(self, edges: Edges, tallies: Tallies, voters: Voters, unvouched: np.ndarray, passing_odds: float) -> None:
+        """`unvouched` marks workers. `passing_odds` is a typical worker's passers-by for each other requester."""
+        requesters = tallies["requester"]
+        self.usual = round(float(requesters.votes @ voters.innocent + 1) / float(requesters.pairs @ voters.innocent + 2), 3)
+        self.clock, self._edges = Clock.of(edges), edges
+        self._allowance = PASSING_LEEWAY * passing_odds / max(1 - passing_odds, 1e-6)
+        # Keys follow from the graph's shape, and not from the ids or the outcomes.
+        self.keys = {
+            role: np.asarray(edges.sum(role, None, tallies[opposite(role)].pairs)) + tallies[role].pairs ** 2
+            for role in ROLES
+        }
+        self._own = [unvouched, self.keys["worker"]]
+        self._far = [self.keys["requester"], requesters.votes, requesters.pairs, *voters]
+
+    def sample(self, pairs: int) -> "Records":
+        """Those of some workers, with about this many pairs in all, held in this process."""
+        share = pairs / max(np.sum(self._edges.transactions("worker")), 1)
+        chosen = np.flatnonzero(pd.util.hash_array(self.keys["worker"]) / 2**64 < share)
+        network, sample = self._edges.around(chosen), copy(self)
+        nodes = {"workers": network.workers[chosen], "worker_transactions": network.worker_transactions[chosen]}
+        sample._edges = LocalEdges(replace(network, worker=np.searchsorted(chosen, network.worker), **nodes))
+        sample._own = [state[chosen] for state in self._own]
+        sample.keys = {**self.keys, "worker": self.keys["worker"][chosen]}
+        return sample
+
+    def of(self, chosen: Selection | None = None, now: float = 1.0) -> Record:
+        kernel = partial(_record, chosen, partial(self.clock.age, now=now), self.usual, self._allowance)
+        return Record._make(self._edges.run("worker", kernel, self._own, self._far))
+
+
+def _record(
+    chosen: Selection | None,
+    age_of: Callable[[np.ndarray], np.ndarray],
+    usual: float,
+    allowance: float,
+    block: Block,
+    unvouched: np.ndarray,
+    key: np.ndarray,
+    far_key: np.ndarray,
+    far_votes: np.ndarray,
+    far_pairs: np.ndarray,
+    *far: np.ndarray,
+) -> Record:
+    voters, cast, decided = Voters(*(values[block.other] for values in far)), vote(block), block.decided
+    approving = cast > 0.5
+    counted = voters.innocent & ~(block.spread(unvouched) & (voters.unvouched & approving | voters.passing))
+    if chosen is not None:
+        counted &= chosen(block, key, far_key)
+    weight = counted.astype(float)
+    allowed = allowance * (block.sum(counted & ~voters.passing) + 1)
+    for side in (approving, ~approving):
+        passing = counted & voters.passing & side
+        weight[passing] = block.spread(np.minimum(ratio(allowed, block.sum(passing)), 1))[passing]
+
+    habit = (far_votes[block.other] - cast + HABIT_PRIOR * usual) / (far_pairs[block.other] - 1 + HABIT_PRIOR)
+    age, outcome = age_of(block.last_time), block.direct_trust
+    credible, volume, recent = weight * voters.credibility, weight * np.sqrt(decided), weight * np.exp2(-age / RECENT)
+    sums = {
+        "votes": weight,
+        "approvals": weight * cast,
+        "expected": weight * habit,
+        "outcomes": weight * outcome,
+        "credible_votes": credible,
+        "credible_approvals": credible * cast,
+        "credible_outcomes": credible * outcome,
+        "volume": volume,
+        "volume_approvals": volume * cast,
+        "recent_votes": recent,
+        "recent_approvals": recent * cast,
+        "decided": weight * decided,
+        "decided_outcomes": weight * decided * outcome,
+    }
+    age[~counted | voters.passing & (allowance < 1)] = np.nan
+    return Record(
+        **{name: block.sum(values).round(SUM_DECIMALS) for name, values in sums.items()},
+        oldest=np.nan_to_num(block.reduce(np.fmax, age, np.nan)),
+        newest=np.nan_to_num(block.reduce(np.fmin, age, np.nan)),
+    )
