@@ -42,6 +42,7 @@ class Settings(BaseModel):
     hold_minimum: int = Field(50, ge=0)
     hold_flagged_share: float = Field(0.1, ge=0, le=1)
     hold_cleared_share: float = Field(0.5, ge=0, le=1)
+    hold_changed_share: float = Field(0.25, ge=0, le=1)
 
     salt: SecretStr | None = None
 
@@ -92,6 +93,7 @@ class SettingKeywords(TypedDict, total=False):
     hold_minimum: int
     hold_flagged_share: float
     hold_cleared_share: float
+    hold_changed_share: float
     salt: str | None
 
 

@@ -6,11 +6,11 @@ from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.baselines.fraudar import dense_blocks
 from trusttrace.analytics.baselines.rev2 import rev2
 from trusttrace.analytics.baselines.sybilrank import sybilrank
+from trusttrace.analytics.detection.identities import SPAM, UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.anchors import choose_anchors
 from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.wtv import admitted, worker_trust_vectors
-from trusttrace.models.detector.passes import SPAM, UNKNOWN
 from trusttrace.models.training.measures import at_best_cut, measure
 from trusttrace.models.training.published import published_beliefs
 

@@ -31,9 +31,9 @@ import pandas as pd
 
 import trusttrace
 from trusttrace.api import Engine
-from trusttrace.jobs.screening.assess import METHODS
 from trusttrace.pages.rendering import url
 
+METHODS = ("clnet", "crowddefense")
 TOKEN = secrets.token_hex()
 CLIENTS, CROWD_SECONDS = 32, 60
 BY_ID = "MATCH (w:Worker {id: $id}) RETURN w.lookup"

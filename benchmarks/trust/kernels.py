@@ -23,9 +23,9 @@ from benchmarks.generated import generated
 from benchmarks.trust.plain_traces import PlainTraces
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.anchors import choose_anchors
+from trusttrace.analytics.trust.credibility import credibility
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.analytics.trust.traces import group_traces
-from trusttrace.analytics.trust.trust_score import credibility, trust_scores
 from trusttrace.analytics.trust.walks import Walker
 from trusttrace.errors import DatabaseError
 from trusttrace.machine import thread_count
@@ -140,14 +140,12 @@ def score(network):
     edges = LocalEdges(network)
     tallies = tally_both(edges)
     anchors = choose_anchors(edges, tallies["requester"])
-    innocent, no_spam = np.ones(len(network.requesters)), np.zeros(len(network.workers), bool)
+    everyone, no_spam = np.ones(len(network.requesters), bool), np.zeros(len(network.workers), bool)
 
     def ours():
-        trust_scores(
-            edges, tallies, credibility(edges, tallies, anchors, True, innocent, no_spam).credibility
-        )
+        credibility(edges, tallies, anchors, anchors, everyone, no_spam)
 
-    seconds = timed("trust score", ours)
+    seconds = timed("credibility", ours)
     graph, trusted = nx.Graph(), network.trusted
     ends = network.requester[trusted], network.worker[trusted] + len(network.requesters)
     graph.add_edges_from(zip(*(end.tolist() for end in ends), strict=True))

@@ -25,7 +25,8 @@ class ScreeningVerbs(Verbs):
         Args:
             sources (FILE...): Files, folders, or - for standard input. In Python, DataFrames too.
             role: Whose verdicts to give back.
-            method: crowddefense is the thesis's rule on worker trust vectors.
+            method: wtm is the CLnet-6 from `train --wtm`, on trust matrices alone. crowddefense is the
+                thesis's rule on worker trust vectors.
             dry_run: Show whose verdict would change, and write nothing.
 
         Returns:
@@ -45,7 +46,8 @@ class ScreeningVerbs(Verbs):
 
         Returns:
             By run: `started`, `finished`, `outcome`, `message`, the count of each verdict, `rings`,
-            `new_spam`, `cleared`, `method`, `model`, `anchors`, `settings` and `timings`.
+            `new_spam`, `cleared`, `method`, `model`, `anchors`, `settings` and `timings`; and how well
+            `hidden_decisions` were predicted: `score_auc`, `score_log_loss`, `rate_auc` and `rate_log_loss`.
 
         Example:
             trust.runs()[["started", "outcome", "spam"]]

@@ -83,7 +83,7 @@ def _summary(result: "ScreenResult") -> str:
     if warned := int(assessment.workers["early_warning"].sum()):
         lines.append(f"Marked for early warning, as recent work is much worse than the record: {warned:,}.")
     if anchors := list(assessment.anchors):
-        origin = "verified" if assessment.anchors_verified else "chosen, as there is no --verified list"
+        origin = "verified and chosen" if assessment.anchors_verified else "chosen"
         lines.append(printable(f"Anchors ({origin}): {some(anchors, 5)}."))
     return "\n".join(lines)
 

@@ -95,7 +95,8 @@ def _apply(run: Run, rows: pd.DataFrame, review: dict[str, Any]) -> None:
         run("review/add", role, rows=records(own), review=review)
         accounts = records(own[["id"]].drop_duplicates())
         run("review/settle", role, rows=accounts)
-        run("screening/verdicts/publish", role, rows=accounts, run=None, unscreened=verdicts.UNSCREENED)
+        name, parameters = verdicts.setting(role, accounts)
+        run(name, **parameters)
 
 
 def listed(

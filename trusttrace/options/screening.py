@@ -7,7 +7,7 @@ from typing import Literal
 from trusttrace.options import Ids
 from trusttrace.options.loading import Loading
 
-Detector = Literal["clnet", "crowddefense"]
+Detector = Literal["clnet", "wtm", "crowddefense"]
 
 
 class Screening(Loading, total=False):

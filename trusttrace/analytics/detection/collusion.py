@@ -29,14 +29,18 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
     guilt = np.where(labels["worker"] == UNKNOWN, chance * spam, confirmed)
     shills, bribed, guilt_of_favoured = _accomplices(platform, guilt, beliefs["requester"])
     shill, accused_bribed = _labelled(shills, bribed, labels["requester"])
-    approvers = (platform.approvals_received.sign() @ mask.astype(float) for mask in (shill, accused_bribed))
-    dealing = verdicts.deals_with_ring(*approvers, platform.tallies["worker"].trusted, beliefs["worker"])
+    approves = platform.approvals_received.sign()
+    dealing = verdicts.deals_with_ring(
+        approves @ shill, approves @ accused_bribed, approves.sum(axis=1), beliefs["worker"]
+    )
     grey = ~spam & (doubtful | dealing)
 
     closed = marked(findings["group"][findings["unvouched"]], len(survey.groups))
     return Collusion(
         worker_chance=chance,
-        requester_chance=np.where(shills, guilt_of_favoured, verdicts.UNPROVEN * beliefs["requester"][:, SPAM]),
+        requester_chance=np.where(
+            shills, guilt_of_favoured, verdicts.UNPROVEN * beliefs["requester"][:, SPAM]
+        ),
         suspects=Suspects(spam, grey, shills, bribed),
         known=Suspects(*_labelled(spam, grey, labels["worker"]), shill, accused_bribed),
         unvouched_workers=unvouched,
@@ -57,7 +61,10 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
         worker_chance=workers,
         requester_chance=requesters,
         suspects=Suspects(*flags["worker"], *flags["requester"]),
-        known=Suspects(*_labelled(*flags["worker"], labels["worker"]), *_labelled(*flags["requester"], labels["requester"])),
+        known=Suspects(
+            *_labelled(*flags["worker"], labels["worker"]),
+            *_labelled(*flags["requester"], labels["requester"]),
+        ),
         unvouched_workers=np.zeros(len(workers), bool),
         unvouched_insiders=np.zeros(len(requesters), bool),
         unvouched_requesters=np.zeros(len(requesters), bool),
@@ -70,7 +77,9 @@ def _weightiest(findings: pd.DataFrame, workers: int) -> pd.DataFrame:
     accusing = findings["chance"] * (findings["chance"] > verdicts.UNPROVEN)
     order = np.lexsort((findings["closedness"], findings["chance"].round(3), findings["unvouched"], accusing))
     chosen = findings.iloc[order].drop_duplicates("worker", keep="last").set_index("worker")
-    chosen["unvouched"] = findings.groupby("worker")["unvouched"].any() | (chosen["chance"] > verdicts.UNPROVEN)
+    chosen["unvouched"] = findings.groupby("worker")["unvouched"].any() | (
+        chosen["chance"] > verdicts.UNPROVEN
+    )
     return chosen.astype(float).reindex(range(workers), fill_value=0.0)
 
 
@@ -80,8 +89,12 @@ def _accomplices(platform: Platform, guilt: np.ndarray, beliefs: np.ndarray) -> 
     insider = marked(groups.tie_requester[groups.insider], len(beliefs))
     favours, approvals = approves @ (guilt > 0).astype(float), platform.approvals @ (guilt > 0).astype(float)
     own_account = approvals >= OWN_ACCOUNT * platform.tallies["requester"].decided
-    return *verdicts.accomplice_kinds(insider, own_account, favours, beliefs), ratio(approves @ guilt, favours)
+    return *verdicts.accomplice_kinds(insider, own_account, favours, beliefs), ratio(
+        approves @ guilt, favours
+    )
 
 
 def _labelled(spam: np.ndarray, grey: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.where(labels == UNKNOWN, spam, labels == SPAM), np.where(labels == UNKNOWN, grey, labels == GREY)
+    return np.where(labels == UNKNOWN, spam, labels == SPAM), np.where(
+        labels == UNKNOWN, grey, labels == GREY
+    )

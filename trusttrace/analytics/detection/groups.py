@@ -70,7 +70,9 @@ class Platform:
         """Requesters x workers."""
         pairs, shape = self.decisions, (len(self.fitness), len(self.tallies["worker"].pairs))
         given = pairs.favourable > 0
-        return sparse.csr_array((pairs.favourable[given], (pairs.requester[given], pairs.worker[given])), shape)
+        return sparse.csr_array(
+            (pairs.favourable[given], (pairs.requester[given], pairs.worker[given])), shape
+        )
 
     @cached_property
     def approvals_received(self) -> sparse.csr_array:
@@ -83,7 +85,9 @@ class Groups:
     def __init__(self, platform: Platform, group: np.ndarray) -> None:
         """`group` numbers each worker's, or is NONE."""
         self.platform, self.group, self.count = platform, group, int(group.max(initial=NONE)) + 1
-        self.pairs = Decisions(*(column[(group >= 0)[platform.decisions.worker]] for column in platform.decisions))
+        self.pairs = Decisions(
+            *(column[(group >= 0)[platform.decisions.worker]] for column in platform.decisions)
+        )
         self.tie_of_pair, first = _numbered(self.pairs.requester, group[self.pairs.worker], self.count)
         self.tie_requester, self.tie_group = self.pairs.requester[first], group[self.pairs.worker[first]]
         self.tie_pairs, self.tie_decided, self.tie_favourable = (
@@ -110,7 +114,9 @@ class Groups:
     @cached_property
     def own_account(self) -> np.ndarray:
         """For each tie."""
-        return self.tie_decided >= OWN_ACCOUNT * self.platform.tallies["requester"].decided[self.tie_requester]
+        return (
+            self.tie_decided >= OWN_ACCOUNT * self.platform.tallies["requester"].decided[self.tie_requester]
+        )
 
     @cached_property
     def insider(self) -> np.ndarray:
@@ -151,19 +157,25 @@ def around(platform: Platform, seed: np.ndarray) -> tuple[Groups, Groups]:
     groups = Groups(platform, _followers(Groups(platform, seed)))
     workers, fitness = platform.tallies["worker"], platform.fitness
     inside = groups.insider[groups.tie_of_pair] * groups.pairs.favourable
-    member = (groups.inside_approvals >= MEMBER * workers.decided) & (workers.favourable >= FRIENDLY * workers.decided)
+    member = (groups.inside_approvals >= MEMBER * workers.decided) & (
+        workers.favourable >= FRIENDLY * workers.decided
+    )
     member &= groups.by_worker(np.ceil(inside)) > 1  # one approval is no record
     main_body = (groups.by_group(groups.tie_pairs) >= MAIN_BODY * workers.pairs.sum()) & (
         groups.by_group(groups.insider * fitness[groups.tie_requester]) >= MAIN_BODY * fitness.sum()
     )
     member &= ~groups.spread(main_body)
-    core = member & (groups.by_worker(groups.insider[groups.tie_of_pair] * groups.pairs.decided) >= CORE * workers.decided)
-    return Groups(platform, _renumbered(groups.group, member)), Groups(platform, _renumbered(groups.group, core))
+    core = member & (
+        groups.by_worker(groups.insider[groups.tie_of_pair] * groups.pairs.decided) >= CORE * workers.decided
+    )
+    return Groups(platform, _renumbered(groups.group, member)), Groups(
+        platform, _renumbered(groups.group, core)
+    )
 
 
 def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
     """A group for each of these workers. An approver ties them as far as it keeps to them."""
-    received, workers = platform.approvals_received[suspects].tocoo(), np.count_nonzero(suspects)
+    received, workers = platform.approvals_received[suspects].tocoo(), int(suspects.sum())
     approvers, approver = np.unique(received.col, return_inverse=True)
     devotion = np.bincount(approver, received.data) / platform.tallies["requester"].decided[approvers]
     group = np.full(len(suspects), NONE, np.int32)
@@ -200,7 +212,9 @@ def _renumbered(group: np.ndarray, kept: np.ndarray) -> np.ndarray:
 def _largest(row: np.ndarray, value: np.ndarray) -> np.ndarray:
     """For each run of equal rows, the place of its largest value."""
     starts = np.flatnonzero(np.diff(row, prepend=NONE))
-    tops = np.flatnonzero(value == np.repeat(np.maximum.reduceat(value, starts), np.diff(starts, append=len(row))))
+    tops = np.flatnonzero(
+        value == np.repeat(np.maximum.reduceat(value, starts), np.diff(starts, append=len(row)))
+    )
     return tops[np.diff(row[tops], prepend=NONE) > 0]
 
 

@@ -26,7 +26,7 @@ GROUP_SPREAD, WORKER_SPREAD = 0.4, 1.2
 HABIT_PRIOR = 4
 """A habit is shrunk toward the platform's by this many pairs."""
 MOST_VOTES = 4
-"""An outsider counts for more if it has seen more of the group's work, but only up to this. So one grudge decides nothing."""
+"""An outsider counts for more if it has seen more of the group's work, but only up to this."""
 MOST_A_WORKER = 6
 """One worker's outsiders count as no more than this many, so one busy member can't speak for its group."""
 LIFE_ELSEWHERE = 3
@@ -91,7 +91,9 @@ def observed_shift(rejected: np.ndarray, usual: np.ndarray) -> np.ndarray:
     return logit(np.clip(rejected, 1e-3, 1 - 1e-3)) - logit(np.clip(usual, 1e-3, 1 - 1e-3))
 
 
-def log_bayes_factor(votes: np.ndarray, rejected: np.ndarray, usual: np.ndarray, workers: np.ndarray) -> np.ndarray:
+def log_bayes_factor(
+    votes: np.ndarray, rejected: np.ndarray, usual: np.ndarray, workers: np.ndarray
+) -> np.ndarray:
     """For a ring against an honest group. `workers` is how many of each group's were judged, in effect.
 
     Ten outsiders who reject a tenth of other work reject all of one group's, and a tenth of another's:

@@ -34,10 +34,17 @@ class Rulings:
     def add(self, where: np.ndarray, sentence: str) -> None:
         """Add a sentence to these nodes' reasons."""
         rows = np.flatnonzero(where)
-        verdicts, reasons = (pa.chunked_array(each).take(self._latest[rows]).combine_chunks() for each in (self._verdicts, self._reasons))
+        verdicts, reasons = (
+            pa.chunked_array(each).take(self._latest[rows]).combine_chunks()
+            for each in (self._verdicts, self._reasons)
+        )
         self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
         self._verdicts.append(verdicts)
-        self._reasons.append(pc.binary_join_element_wise(reasons, *(pa.scalar(text, pa.large_string()) for text in (sentence, " "))))
+        self._reasons.append(
+            pc.binary_join_element_wise(
+                reasons, *(pa.scalar(text, pa.large_string()) for text in (sentence, " "))
+            )
+        )
 
     def verdicts(self) -> pd.api.extensions.ExtensionArray:
         return pd.array(pa.concat_arrays(self._verdicts).take(self._latest), "str")

@@ -15,7 +15,7 @@ from trusttrace.analytics.kernels.edges import marked
 class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
-    `groups` has workers, insiders, closedness, approval, outsiders, rejecters, votes, rejected, usual, shift and evidence.
+    `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement`.
     `members` has worker, group, share (of its decisions that are insiders' approvals) and own_evidence.
     `insiders` has requester, group and own_account.
     """
@@ -31,7 +31,9 @@ class Survey:
 
     def insiders_of(self, groups: np.ndarray, own_accounts: bool = False) -> np.ndarray:
         """A mask of the requesters inside the marked groups."""
-        chosen = groups[self.insiders["group"]] & (self.insiders["own_account"].to_numpy() | (not own_accounts))
+        chosen = groups[self.insiders["group"]] & (
+            self.insiders["own_account"].to_numpy() | (not own_accounts)
+        )
         return marked(self.insiders["requester"][chosen], len(self._silenced))
 
     def findings(self) -> pd.DataFrame:
@@ -40,7 +42,9 @@ class Survey:
 
     def _tabulate(self, scales: Sequence[Groups]) -> None:
         firsts = np.cumsum([0, *(groups.count for groups in scales)])
-        tables = [_tables(groups, self._silenced, first) for groups, first in zip(scales, firsts, strict=False)]
+        tables = [
+            _tables(groups, self._silenced, first) for groups, first in zip(scales, firsts, strict=False)
+        ]
         self.groups, self.members, self.insiders = (
             pd.concat(parts, ignore_index=True) for parts in zip(*tables, strict=True)
         )
@@ -48,7 +52,11 @@ class Survey:
 
 def _tables(groups: Groups, silenced: np.ndarray, first: int) -> tuple[pd.DataFrame, ...]:
     """One scale's part of each table, with its groups numbered from `first`."""
-    judgement, member, inside = judge(groups, silenced)._asdict(), np.flatnonzero(groups.group >= 0), groups.insider
+    judgement, member, inside = (
+        judge(groups, silenced)._asdict(),
+        np.flatnonzero(groups.group >= 0),
+        groups.insider,
+    )
     members = {
         "worker": member,
         "group": first + groups.group[member],

@@ -31,7 +31,7 @@ PRIOR_BY_SHAPE, TYPICAL_RING, STEEPNESS = -5.0, 0.9, 16.0
 MOST_EVIDENCE = 6.0
 """A group's evidence counts up to this, so that a member's own good record with outsiders can outweigh it."""
 GOOD_RECORD, POOR_RECORD_STEEPNESS = 0.8, 30.0
-"""A ring buys a good record, so the prior falls for a group whose approval rate is under this even with its insiders."""
+"""A ring buys a good record, so the prior falls for a group whose approval rate is under this, insiders and all."""
 SELF_CONTAINED = 0.85
 """A group this closed answers for itself: unless its own evidence is against it, no larger group's counts."""
 FEWEST_REJECTERS = 2
@@ -102,7 +102,12 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - findings["approval"].to_numpy(), 0)
     evidence = np.minimum(findings["evidence"], MOST_EVIDENCE) + np.minimum(findings["own_evidence"], 0)
     chance = expit(prior + evidence.to_numpy())
-    finest = findings["evidence"].where(findings["closedness"] >= SELF_CONTAINED).groupby(findings["worker"]).transform("first")
+    finest = (
+        findings["evidence"]
+        .where(findings["closedness"] >= SELF_CONTAINED)
+        .groupby(findings["worker"])
+        .transform("first")
+    )
     shown = (findings["rejecters"] >= FEWEST_REJECTERS) & ~(finest <= 0)
     return np.where(shown, chance, np.minimum(chance, UNPROVEN))
 
@@ -121,7 +126,9 @@ def accomplice_kinds(
     return accomplice & (own_account | believed), accomplice & ~(own_account | believed)
 
 
-def deals_with_ring(shills: np.ndarray, bribed: np.ndarray, approvers: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+def deals_with_ring(
+    shills: np.ndarray, bribed: np.ndarray, approvers: np.ndarray, beliefs: np.ndarray
+) -> np.ndarray:
     """From counts of each worker's approvers."""
     believed = (1 - beliefs[:, HONEST] >= BELIEVED) & (shills + bribed >= FEWEST_ACCOMPLICES)
     return believed | ((shills >= MANY_SHILLS) & (shills >= SHILLS_SHARE * approvers))
@@ -144,12 +151,24 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion, accomplices
     unvouched, judged = collusion.unvouched_workers, group["outsiders"] > 0
     rulings.rule(unvouched, "unknown", *circle, ", and no outsider has judged that group.")
     rulings.rule(unvouched & judged, "unknown", *circle, ".", *outside, ", which settles nothing.")
-    vouched = (rulings.verdicts() == "honest") & (group["closedness"] >= CLOSED) & ~is_unvouched(collusion.group)
+    vouched = (
+        (rulings.verdicts() == "honest") & (group["closedness"] >= CLOSED) & ~is_unvouched(collusion.group)
+    )
     rulings.add(vouched, "It is in a closed group, which outsiders treat as they treat others.")
 
-    count = ("A ring's accomplices are ", accomplices, " of the ", (tally.trusted, "requester"), " who approve it")
-    rulings.rule(collusion.suspects.grey, "grey", *count, ", but that does not show that they made its record.")
-    rulings.rule(collusion.suspects.grey & (collusion.worker_chance >= MOSTLY), "grey", *circle, ".", *outside, ".")
+    count = (
+        "A ring's accomplices are ",
+        accomplices,
+        " of the ",
+        (tally.trusted, "requester"),
+        " who approve it",
+    )
+    rulings.rule(
+        collusion.suspects.grey, "grey", *count, ", but that does not show that they made its record."
+    )
+    rulings.rule(
+        collusion.suspects.grey & (collusion.worker_chance >= MOSTLY), "grey", *circle, ".", *outside, "."
+    )
     rulings.rule(collusion.suspects.spam, "spam", *circle, ".", *outside, ".")
     return rulings
 
@@ -163,10 +182,16 @@ def _rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
     enough = many | (tally.decided >= ENOUGH_TO_CLEAR)
     rulings.rule(enough, "unknown", "No credible requester has judged it, in ", *size, ".")
 
-    approval, outcome = (ratio(x, record.credible_votes) for x in (record.credible_approvals, record.credible_outcomes))
+    approval, outcome = (
+        ratio(x, record.credible_votes) for x in (record.credible_approvals, record.credible_outcomes)
+    )
     by_work = ratio(record.decided_outcomes, record.decided)
     good, poor = (outcome >= MOSTLY) & (by_work >= MOSTLY), (outcome < MOSTLY) & (by_work < MOSTLY)
-    votes = ("Requesters disagree: it gets ", np.floor(100 * outcome), "% with one vote for each credible one, and ")
+    votes = (
+        "Requesters disagree: it gets ",
+        np.floor(100 * outcome),
+        "% with one vote for each credible one, and ",
+    )
     rulings.rule(enough & credible, "unknown", *votes, np.floor(100 * by_work), "% by the amount of work.")
     for verdict, where, on_its_side in (
         ("honest", credible & good & enough, approval >= MOSTLY),
@@ -192,10 +217,18 @@ def rule_requesters(
     closed = "Most of its work goes to a closed group that outsiders don't vouch for: "
     rulings.rule(enough & collusion.unvouched_requesters, "unknown", closed, *record, ".")
     contrary = enough & (credible.agreement < MOSTLY)
-    rulings.rule(contrary, "distrusted", "Credible requesters mostly decide otherwise, over its ", *record, ".")
+    rulings.rule(
+        contrary, "distrusted", "Credible requesters mostly decide otherwise, over its ", *record, "."
+    )
     count = ("spam workers are ", favours, " of the ", (tally.trusted, "worker"), " that it approves")
     suspects = collusion.suspects
-    rulings.rule(suspects.bribed, "grey", "It has other dealings too, but ", *count, ", far more than its size explains.")
+    rulings.rule(
+        suspects.bribed,
+        "grey",
+        "It has other dealings too, but ",
+        *count,
+        ", far more than its size explains.",
+    )
     rulings.rule(suspects.shills, "spam", "It is one of a ring's own accounts: ", *count, ".")
     rulings.rule(verified, "honest", "Verified, with ", *record, ".")
     return rulings

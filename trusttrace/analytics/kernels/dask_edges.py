@@ -21,6 +21,7 @@ from distributed import Client, Future, wait
 from numpy.typing import ArrayLike, DTypeLike
 
 from trusttrace.analytics.kernels.edges import (
+    Arrays,
     Decisions,
     Edges,
     Kernel,
@@ -138,16 +139,18 @@ class DaskEdges(Edges):
             [
                 state.pieces[number]
                 if isinstance(state, Spread)
-                else delayed(state[start:stop], traverse=False)
+                else delayed(np.asarray(state)[start:stop], traverse=False)
                 for state in states
             ]
             for number, (start, stop) in enumerate(self._spans[role])
         ]
 
-    def _states(self, tasks: Sequence[Any], keep: bool) -> tuple[State, ...]:
+    def _fetched(self, tasks: Sequence[Any]) -> Arrays:
         """The states from one task for each partition, which gives its piece of each."""
-        if not keep:
-            return tuple(map(np.concatenate, zip(*self._cluster.results(tasks), strict=True)))
+        return tuple(map(np.concatenate, zip(*self._cluster.results(tasks), strict=True)))
+
+    def _kept(self, tasks: Sequence[Any]) -> tuple[State, ...]:
+        """Likewise, but left on the cluster."""
         *together, count = self._cluster.compute([*tasks, task(len, tasks[0])])
         count = count.result()
         # Apart, so that each state is freed and moved by itself.
@@ -180,20 +183,13 @@ class DaskEdges(Edges):
         ]
 
     def run(
-        self,
-        role: Role,
-        kernel: Kernel,
-        own: Sequence[State] = (),
-        other: Sequence[State] = (),
-        keep: bool = False,
-    ) -> tuple[State, ...]:
-        return self._states(self._on_edges(Partition.run, role, kernel, own, other), keep)
+        self, role: Role, kernel: Kernel, own: Sequence[State] = (), other: Sequence[State] = ()
+    ) -> Arrays:
+        return self._fetched(self._on_edges(Partition.run, role, kernel, own, other))
 
-    def map_rows(
-        self, role: Role, function: Kernel, own: Sequence[State], keep: bool = False
-    ) -> tuple[State, ...]:
+    def map_rows(self, role: Role, function: Kernel, own: Sequence[State]) -> Arrays:
         packed = cloudpickle.dumps(function)
-        return self._states([task(_map, packed, mine) for mine in self._by_partition(role, own)], keep)
+        return self._fetched([task(_map, packed, mine) for mine in self._by_partition(role, own)])
 
     def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
         tasks = [task(np.zeros, (stop - start, *shape), np.dtype(dtype)) for start, stop in self._spans[role]]
@@ -202,7 +198,7 @@ class DaskEdges(Edges):
     def update(
         self, role: Role, kernel: Writer, own: Sequence[State], other: Sequence[State] = ()
     ) -> tuple[State, ...]:
-        return self._states(self._on_edges(Partition.update, role, kernel, own, other), keep=True)
+        return self._kept(self._on_edges(Partition.update, role, kernel, own, other))
 
     def decisions(self) -> Decisions:
         pairs = Decisions(*map(np.concatenate, zip(*self._cluster.fetch(self._decisions), strict=True)))

@@ -26,7 +26,7 @@ from trusttrace.options import Role
 
 
 class Kept(Protocol):
-    """A state that stays where it was computed. `np.asarray` fetches it."""
+    """A state from `blank` or `update`, which stays where it is computed. `np.asarray` fetches it."""
 
     def __array__(self) -> np.ndarray: ...
 
@@ -34,6 +34,7 @@ class Kept(Protocol):
 State = np.ndarray | Kept
 """A row for each node of one side."""
 
+Arrays = tuple[np.ndarray, ...]
 Kernel = Callable[..., Sequence[np.ndarray]]
 Writer = Callable[..., None]
 
@@ -55,7 +56,9 @@ class Decisions(NamedTuple):
     @classmethod
     def of(cls, pairs: Mapping[str, np.ndarray]) -> "Decisions":
         types = (np.int32, np.int32, np.float32, np.float32)
-        return cls(*(pairs[name].astype(kind, copy=False) for name, kind in zip(cls._fields, types, strict=True)))
+        return cls(
+            *(pairs[name].astype(kind, copy=False) for name, kind in zip(cls._fields, types, strict=True))
+        )
 
 
 class Edges(ABC):
@@ -75,23 +78,15 @@ class Edges(ABC):
 
     @abstractmethod
     def run(
-        self,
-        role: Role,
-        kernel: Kernel,
-        own: Sequence[State] = (),
-        other: Sequence[State] = (),
-        keep: bool = False,
-    ) -> tuple[State, ...]:
+        self, role: Role, kernel: Kernel, own: Sequence[State] = (), other: Sequence[State] = ()
+    ) -> Arrays:
         """Call `kernel(block, *own, *other)` on every block of `role`'s rows, and join the arrays that it returns.
 
-        The kernel gets its own rows of each `own`, and indexes each `other` by `block.other`. With `keep`, results
-        stay where they were computed: use it for wide arrays that only go on into `run` or `map_rows`.
+        The kernel gets its own rows of each `own`, and indexes each `other` by `block.other`.
         """
 
     @abstractmethod
-    def map_rows(
-        self, role: Role, function: Kernel, own: Sequence[State], keep: bool = False
-    ) -> tuple[State, ...]:
+    def map_rows(self, role: Role, function: Kernel, own: Sequence[State]) -> Arrays:
         """Call `function(*own)` on chunks of at most CHUNK_ROWS rows, and join the arrays that it returns."""
 
     @abstractmethod
@@ -115,13 +110,13 @@ class Edges(ABC):
         Fresh memory costs as much as a pass over the edges, so long recurrences go this way.
         """
 
-    def sum(self, role: Role, weight: Weight = None, other: State = None, keep: bool = False) -> State:
+    def sum(self, role: Role, weight: Weight = None, other: State | None = None) -> np.ndarray:
         """For each node, the sum over its edges of `weight`, times `other` at the far end if that is given.
 
         `sum("worker")` counts requesters; `sum("worker", "direct_trust", credibility)` weighs their votes.
         """
         states = () if other is None else (other,)
-        return self.run(role, partial(neighbour_sum, weight), other=states, keep=keep)[0]
+        return self.run(role, partial(neighbour_sum, weight), other=states)[0]
 
 
 def returning_nothing(writer: Writer) -> Callable[..., tuple[np.ndarray, ...]]:
@@ -242,14 +237,11 @@ class LocalEdges(Edges):
         kernel: Kernel,
         own: Sequence[State] = (),
         other: Sequence[State] = (),
-        keep: bool = False,
-    ) -> tuple[State, ...]:
-        return self._side(role).run(kernel, own, other, self._threads)
+    ) -> Arrays:
+        return self._side(role).run(kernel, _arrays(own), _arrays(other), self._threads)
 
-    def map_rows(
-        self, role: Role, function: Kernel, own: Sequence[State], keep: bool = False
-    ) -> tuple[State, ...]:
-        return map_chunks(function, own, self._threads)
+    def map_rows(self, role: Role, function: Kernel, own: Sequence[State]) -> Arrays:
+        return map_chunks(function, _arrays(own), self._threads)
 
     def decisions(self) -> Decisions:
         return Decisions.of(vars(self._network))
@@ -270,6 +262,10 @@ class LocalEdges(Edges):
         places = np.flatnonzero(touched)
         columns = {name: getattr(network, name)[places] for name in ("requester", "worker", *PAIR_COLUMNS)}
         return network_of(self, columns)
+
+
+def _arrays(states: Sequence[State]) -> list[np.ndarray]:
+    return [np.asarray(state) for state in states]
 
 
 def marked(nodes: ArrayLike, count: int) -> np.ndarray:

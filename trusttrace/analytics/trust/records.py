@@ -79,7 +79,11 @@ class Clock(NamedTuple):
 
 def _span(block: Block) -> tuple[np.ndarray, ...]:
     time = block.first_time
-    return block.reduce(np.fmin, time, np.nan), block.reduce(np.fmax, time, np.nan), block.sum(~np.isnan(time))
+    return (
+        block.reduce(np.fmin, time, np.nan),
+        block.reduce(np.fmax, time, np.nan),
+        block.sum(~np.isnan(time)),
+    )
 
 
 def _begun(times: np.ndarray, block: Block) -> tuple[np.ndarray]:
@@ -96,15 +100,19 @@ Selection = Callable[[Block, np.ndarray, np.ndarray], np.ndarray]
 class Records:
     """Sums up the records, over all pairs or over some."""
 
-    def __init__(self, edges: Edges, tallies: Tallies, voters: Voters, unvouched: np.ndarray, passing_odds: float) -> None:
+    def __init__(
+        self, edges: Edges, tallies: Tallies, voters: Voters, unvouched: np.ndarray, passing_odds: float
+    ) -> None:
         """`unvouched` marks workers. `passing_odds` is a typical worker's passers-by for each other requester."""
         requesters = tallies["requester"]
-        self.usual = round(float(requesters.votes @ voters.innocent + 1) / float(requesters.pairs @ voters.innocent + 2), 3)
+        self.usual = round(
+            float(requesters.votes @ voters.innocent + 1) / float(requesters.pairs @ voters.innocent + 2), 3
+        )
         self.clock, self._edges = Clock.of(edges), edges
         self._allowance = PASSING_LEEWAY * passing_odds / max(1 - passing_odds, 1e-6)
         # Keys follow from the graph's shape, and not from the ids or the outcomes.
         self.keys = {
-            role: np.asarray(edges.sum(role, None, tallies[opposite(role)].pairs)) + tallies[role].pairs ** 2
+            role: edges.sum(role, None, tallies[opposite(role)].pairs) + tallies[role].pairs ** 2
             for role in ROLES
         }
         self._own = [unvouched, self.keys["worker"]]
@@ -115,7 +123,10 @@ class Records:
         share = pairs / max(np.sum(self._edges.transactions("worker")), 1)
         chosen = np.flatnonzero(pd.util.hash_array(self.keys["worker"]) / 2**64 < share)
         network, sample = self._edges.around(chosen), copy(self)
-        nodes = {"workers": network.workers[chosen], "worker_transactions": network.worker_transactions[chosen]}
+        nodes = {
+            "workers": network.workers[chosen],
+            "worker_transactions": network.worker_transactions[chosen],
+        }
         sample._edges = LocalEdges(replace(network, worker=np.searchsorted(chosen, network.worker), **nodes))
         sample._own = [state[chosen] for state in self._own]
         sample.keys = {**self.keys, "worker": self.keys["worker"][chosen]}
@@ -152,7 +163,11 @@ def _record(
 
     habit = (far_votes[block.other] - cast + HABIT_PRIOR * usual) / (far_pairs[block.other] - 1 + HABIT_PRIOR)
     age, outcome = age_of(block.last_time), block.direct_trust
-    credible, volume, recent = weight * voters.credibility, weight * np.sqrt(decided), weight * np.exp2(-age / RECENT)
+    credible, volume, recent = (
+        weight * voters.credibility,
+        weight * np.sqrt(decided),
+        weight * np.exp2(-age / RECENT),
+    )
     sums = {
         "votes": weight,
         "approvals": weight * cast,

@@ -91,7 +91,9 @@ def _learnt(folds: list[_Examples], usual: float) -> np.ndarray:
     if (votes := examples.votes).sum() < FEWEST_HIDDEN:
         return prior
     weight = votes * np.minimum(votes, MOST_ALIKE).sum() / votes.sum()
-    return logistic_regression(examples.features, examples.approved, np.full(len(prior), PENALTY), weight, prior)
+    return logistic_regression(
+        examples.features, examples.approved, np.full(len(prior), PENALTY), weight, prior
+    )
 
 
 def _features(record: Record, usual: float) -> np.ndarray:

@@ -25,7 +25,6 @@ def mark_reported(graph: Graph, load: Load) -> None:
 
 
 def finish_pending(graph: Graph) -> None:
-    graph.write("screening/runs/interrupt")
     for load in reversed(listed(graph)):
         if load.outcome == "unfinished":
             log.info("Load %d was cut short, so it is being taken back.", load.id)

@@ -1,11 +1,12 @@
 """Rings in the graph. A ring keeps its id while most of its members stay."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from trusttrace.graph.connection import Graph
+from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.statements import records
 
 MEMBER_COLUMNS = ["ring", "role", "id", "part"]
@@ -45,8 +46,8 @@ def lasting_ids(members: pd.DataFrame, earlier: Rings) -> dict[int, str]:
     return ids
 
 
-def publish(graph: Graph, now: Rings, earlier: Rings, run: str) -> None:
-    """Write only what differs."""
+def publishing(now: Rings, earlier: Rings, run: str) -> Iterator[tuple[str, Record]]:
+    """The statements that write what differs."""
     both = now.members.merge(earlier.members, how="outer", on=MEMBER_COLUMNS, indicator="side")
     moved = both[both["side"] != "both"]
     rings = now.rings.rename_axis("id").reset_index()
@@ -55,10 +56,11 @@ def publish(graph: Graph, now: Rings, earlier: Rings, run: str) -> None:
         set(moved["ring"]),
     )
     differs = [new != old or new["id"] in regrouped for new, old in zip(records(rings), known, strict=True)]
-    graph.write_rows("screening/rings/put", rings.loc[differs], run=run)
+    yield "screening/rings/put", {"rows": records(rings.loc[differs]), "run": run}
     for name, side in (("screening/rings/leave", "right_only"), ("screening/rings/join", "left_only")):
         for role, rows in moved[moved["side"] == side].groupby("role"):
-            graph.write_rows(name, rows[MEMBER_COLUMNS], role)
-    graph.write_rows(
-        "screening/rings/delete", pd.DataFrame({"id": earlier.rings.index.difference(now.rings.index)})
+            yield name, {"rows": records(rows[MEMBER_COLUMNS]), "role": role}
+    yield (
+        "screening/rings/delete",
+        {"rows": [{"id": id} for id in earlier.rings.index.difference(now.rings.index)]},
     )

@@ -3,39 +3,81 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 import pandas as pd
 
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, TrustTraceError
 from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.screening import verdicts
 from trusttrace.graph.statements import table_of
+from trusttrace.options import Role
 
 FIRST = "1"
 CHANGE_COLUMNS = ["role", "id", "from", "to", "reason"]
 
 
+_importing = ContextVar("importing", default=False)
+
+
+@dataclass
+class Recording:
+    """A run under way."""
+
+    id: str
+    record: Record = field(default_factory=dict)
+    last_steps: list[tuple[str, Record]] = field(
+        default_factory=list
+    )  # committed together with its publication
+
+
 @contextmanager
 def recorded(
-    graph: Graph, timings: dict[str, float], begun: str | None = None, **facts: Any
-) -> Iterator[tuple[str, Record]]:
-    """The id of a new run or one `begun`, and a record to fill in. It is published if the block ends well."""
-    run = begun or graph.read("screening/runs/next_id")[0]["id"]
-    graph.write("screening/runs/begin", run=run, record=facts)
-    record: Record = {}
+    graph: Graph, timings: dict[str, float], begun: str | None = None, **how: object
+) -> Iterator[Recording]:
+    """A new run, or one `begun`. It is published if the block ends well, and else its verdicts are taken back."""
+    run = Recording(begun or graph.read("screening/runs/next_id")[0]["id"])
+    graph.write("screening/runs/begin", run=run.id, record=how)
 
-    def end(outcome: str, message: str | None = None) -> None:
-        ending = {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
-        graph.write("screening/runs/end", run=run, record=record | ending)
+    def ending(outcome: str, message: str | None = None) -> tuple[str, Record]:
+        record = run.record | {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
+        return "screening/runs/end", {"run": run.id, "record": record}
 
     try:
-        yield run, record
+        yield run
     except Exception as error:
-        with suppress(TrustTraceError):  # if Neo4j is gone, the next writer marks the run
-            end("held" if isinstance(error, HeldError) else "failed", str(error))
+        with suppress(TrustTraceError):  # if Neo4j is gone, whoever connects next does this
+            if not (held := isinstance(error, HeldError)):
+                _take_back(graph, run.id)
+            graph.write_together([ending("held" if held else "failed", str(error))])
         raise
-    end("published")
+    graph.write_together([*run.last_steps, ending("published")])
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """For the block, the run that a bulk import brings in is our own, and no dead writer's."""
+    token = _importing.set(True)
+    try:
+        yield
+    finally:
+        _importing.reset(token)
+
+
+def take_back_dead(graph: Graph) -> None:
+    """The caller has just become the one writer, so any run still marked as running is dead."""
+    for run in () if _importing.get() else graph.read("screening/runs/running"):
+        _take_back(graph, run["id"])
+        graph.write("screening/runs/end", run=run["id"], record={"outcome": "interrupted"})
+
+
+def _take_back(graph: Graph, run: str) -> None:
+    for role in ROLES:
+        verdicts.take_back(graph, role, run)
+    graph.write("screening/runs/drop_changes", run=run)
 
 
 def listed(graph: Graph) -> pd.DataFrame:
@@ -56,3 +98,9 @@ def changes(graph: Graph, after: str | None, until: str) -> pd.DataFrame:
     """Net changes to or from spam or grey in the runs between."""
     found = graph.read("screening/runs/changes", after=int(after or 0), until=int(until))
     return pd.DataFrame(found, columns=CHANGE_COLUMNS, dtype="str")
+
+
+def history(graph: Graph, role: Role, id: str) -> pd.DataFrame | None:
+    """Each change of one account's verdict: time, run, from, to and reason. None if there is no such account."""
+    found = graph.read("screening/runs/history", role, id=id)
+    return table_of(found[0]["changes"]) if found else None

@@ -11,8 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.graph.connection import Graph
+from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.statements import batches, records
 from trusttrace.options import Role
+from trusttrace.progress import advance
 
 # Numbers are rounded to these decimals, so that a node is rewritten only when it has really changed.
 FIELDS: dict[str, int | None] = {
@@ -103,12 +105,34 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
     return pd.concat(parts).sort_index() if ids is None else pd.concat(parts)
 
 
+def setting(role: Role, rows: list[Record], run: str | None = None) -> tuple[str, Record]:
+    """The statement that sets these rows: `id`, and a packed `model` or none, to apply a new label."""
+    places = {name: place for place, name in enumerate(FIELDS)}
+    layout = {"fields": list(FIELDS), "at": places, "unscreened": UNSCREENED}
+    return "screening/verdicts/publish", {"role": role, "rows": rows, "run": run, **layout}
+
+
 def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> None:
-    """Write the rows from `pack` that differ from the stored ones."""
-    before = stored.reindex(packed.index).str.rstrip("0123456789")
-    changed = packed[packed != before] + run
-    rows = pd.DataFrame({"id": changed.index, "model": changed.array})
-    graph.write_rows("screening/verdicts/publish", rows, role, run=run, unscreened=UNSCREENED)
+    """Write the rows from `pack` that differ from the stored ones. Until the run ends, `take_back` undoes it."""
+    before = stored.reindex(packed.index)
+    differs = packed != before.str.rstrip("0123456789")
+    rows, done = pd.DataFrame({"model": packed[differs] + run, "before": before[differs]}), 0
+    for batch in batches(rows.rename_axis("id").reset_index()):
+        old = batch[batch["before"] != UNSCREENED]
+        journal = {"run": run, "side": role, "ids": old["id"].tolist(), "before": old["before"].tolist()}
+        graph.write_together(
+            [("screening/verdicts/journal", journal), setting(role, records(batch[["id", "model"]]), run)]
+        )
+        advance(done := done + len(batch), len(rows))
+
+
+def take_back(graph: Graph, role: Role, run: str) -> None:
+    """Restore the rows that an unpublished run wrote. It can be repeated."""
+    journal = graph.read("screening/verdicts/journalled", run=run, side=role)
+    before = {id: row for part in journal for id, row in zip(part["ids"], part["rows"], strict=True)}
+    ids = graph.read("screening/verdicts/written_by", role, run=run)[0]["ids"]
+    for batch in batches(pd.DataFrame({"id": ids, "model": [before.get(id, UNSCREENED) for id in ids]})):
+        graph.write_together([setting(role, records(batch))])
 
 
 def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from trusttrace.models.detector import suspicion as methods
 from trusttrace.models.detector.features import features_of, surveyed
 from trusttrace.models.detector.model import Model
 from trusttrace.models.training.choice import current_model
+from trusttrace.models.wtm.classifier import load_classifier
 from trusttrace.options import Role
 from trusttrace.options.screening import Detector
 from trusttrace.progress import log, step
@@ -88,10 +89,14 @@ def assess(
     with step("Scoring"):
         platform, innocent = survey.platform, _innocent(edges, collusion.known)
         anchors = pd.unique(np.append(active[innocent[active]], best(platform.fitness * innocent)))
-        credible = credibility(edges, tallies, anchors, active[innocent[active]], innocent, labels["worker"] == SPAM)
+        credible = credibility(
+            edges, tallies, anchors, active[innocent[active]], innocent, labels["worker"] == SPAM
+        )
         voters = Voters(innocent, collusion.unvouched_insiders, platform.passing, credible.credibility)
         cleared = labels["worker"] == HONEST
-        records = Records(edges, tallies, voters, collusion.unvouched_workers & ~cleared, platform.passing_odds)
+        records = Records(
+            edges, tallies, voters, collusion.unvouched_workers & ~cleared, platform.passing_odds
+        )
         scores = trust_scores(records, record := records.of())
 
         accomplices = edges.sum("worker", "trusted", (collusion.known.shills | collusion.known.bribed) * 1.0)
@@ -103,7 +108,9 @@ def assess(
         }
         if method != "clnet":
             _rule_as_published(rulings["worker"], collusion, method)
-        chance = _add_answers(rulings["worker"], collusion.worker_chance, edges.workers, evidence.answer_findings)
+        chance = _add_answers(
+            rulings["worker"], collusion.worker_chance, edges.workers, evidence.answer_findings
+        )
         if edges.same_ids:
             _add_other_role(rulings, edges, evidence.labels)
         score = _discounted(scores, min(scores.newcomer, records.usual), collusion, chance, cleared)
@@ -120,7 +127,9 @@ def assess(
         rings = find_rings(edges.around(suspects.spam | suspects.grey), suspects, evidence.identifiers)
         table, members = _list_rings(workers, requesters, rings, suspects, evidence.answer_findings)
     anchor_ids = edges.requesters[anchors].tolist()
-    return Assessment(workers, requesters, table, members, anchor_ids, bool(innocent[active].any()), name, scores.check)
+    return Assessment(
+        workers, requesters, table, members, anchor_ids, bool(innocent[active].any()), name, scores.check
+    )
 
 
 def _suspect(
@@ -136,8 +145,15 @@ def _suspect(
     tallies, found = survey.platform.tallies, methods.none(edges)
     if not methods.can_tell(tallies):
         return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
+    if method == "wtm":
+        classifier = load_classifier(models if isinstance(models, Path) else None)
+        with step("Tracing trust"):
+            found.beliefs["worker"] = classifier.beliefs(edges)
+        return classifier.name, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
     if method == "crowddefense":
-        found = methods.by_crowddefense(edges, tallies, verified if len(verified) else best(survey.platform.fitness))
+        found = methods.by_crowddefense(
+            edges, tallies, verified if len(verified) else best(survey.platform.fitness)
+        )
         return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
     with step("Tracing trust"):
         features = features_of(edges, survey)
@@ -166,8 +182,15 @@ def _discounted(
 
 
 def _rule_as_published(rulings: Rulings, collusion: Collusion, method: Detector) -> None:
-    reason = {"crowddefense": "Not admitted by CrowdDefense: one of its three trust values is below the mean."}[method]
-    rulings.rule(collusion.suspects.spam, "spam", reason)
+    if method == "crowddefense":
+        refusal = "Not admitted by CrowdDefense: one of its three trust values is below the mean."
+        rulings.rule(collusion.suspects.spam, "spam", refusal)
+        return
+    for verdict, where in (("grey", collusion.suspects.grey), ("spam", collusion.suspects.spam)):
+        likeness = (
+            f"CLnet-6, trained on people's labels, finds its trust matrix like those of {verdict} workers: "
+        )
+        rulings.rule(where, verdict, likeness, "its chance of spam is ", 100 * collusion.worker_chance, "%.")
 
 
 def _add_other_role(rulings: dict[Role, Rulings], edges: Edges, labels: Mapping[Role, pd.Series]) -> None:

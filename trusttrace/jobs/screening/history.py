@@ -8,7 +8,6 @@ from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph import reviews
 from trusttrace.graph.screening import rings
 from trusttrace.graph.screening import runs as stored_runs
-from trusttrace.graph.statements import table_of
 from trusttrace.ids import not_in_graph
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
@@ -32,6 +31,7 @@ _DETAILS = [
     "accepted",
     "method",
     "model",
+    *("hidden_decisions", "score_auc", "score_log_loss", "rate_auc", "rate_log_loss"),
     "anchors_verified",
     "anchors",
     "new_rings",
@@ -65,13 +65,13 @@ def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
 
 def history(context: Context, id: str, role: Role = "worker") -> pd.DataFrame:
     """Every change of one identity's verdict and every review of it, oldest first."""
-    if not (found := context.graph.read("screening/runs/history", role, id=str(id))):
+    if (changed := stored_runs.history(context.graph, role, id)) is None:
         raise not_in_graph(role, id)
     columns = ["time", "run", "from", "to", "reviewer", "reason"]
     decisions = reviews.listed(context.graph, str(id), role).rename(
         columns={"decision": "to", "note": "reason"}
     )
-    events = [table for table in (table_of(found[0]["changes"]), decisions) if len(table)] or [decisions]
+    events = [table for table in (changed, decisions) if len(table)] or [decisions]
     return pd.concat(events).reindex(columns=columns).sort_values("time", ignore_index=True)
 
 

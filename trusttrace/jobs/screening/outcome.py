@@ -89,9 +89,9 @@ class Outcome:
 
     @cached_property
     def digest(self) -> str:
-        """Stands for the set of spam workers, so that accepting a held run publishes what was reviewed."""
-        after = self.sides["worker"].after
-        return hashlib.sha256("\0".join(after.index[after == "spam"]).encode()).hexdigest()
+        """Stands for everyone's verdict, so that accepting a held run publishes what was reviewed."""
+        hashes = (pd.util.hash_pandas_object(side.after).to_numpy() for side in self.sides.values())
+        return hashlib.sha256(b"".join(each.tobytes() for each in hashes)).hexdigest()
 
     def changes(self) -> pd.DataFrame:
         parts = []
@@ -110,7 +110,7 @@ class Outcome:
     def reason_to_hold(self, settings: Settings) -> str | None:
         counts = self.counts
         spam_before = counts["spam"] - counts["new_spam"] + counts["cleared"]
-        for verb, count, whole, what, share in (
+        limits = [
             (
                 "flag",
                 counts["new_spam"],
@@ -119,7 +119,14 @@ class Outcome:
                 settings.hold_flagged_share,
             ),
             ("clear", counts["cleared"], spam_before, "spam workers", settings.hold_cleared_share),
-        ):
+        ]
+        for role, side in self.sides.items():
+            judged = side.before != "unknown"  # new work settles the unknown every night
+            changed = int((judged & (side.before != side.after)).sum())
+            limits.append(
+                ("change", changed, int(judged.sum()), f"{role}s' verdicts", settings.hold_changed_share)
+            )
+        for verb, count, whole, what, share in limits:
             if count > max(settings.hold_minimum, share * whole):
                 return f"it would {verb} {count:,} of {whole:,} {what}, and the limit is {share:.0%}"
         return None

@@ -14,11 +14,16 @@ from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.run import Screened, labelled_rows
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_screen
+from trusttrace.options.screening import Detector
 from trusttrace.progress import step
 
 
 def preview(
-    context: Context, graph: Graph | None, method: str, changes: Changes | None, verified: list[str] | None
+    context: Context,
+    graph: Graph | None,
+    method: Detector,
+    changes: Changes | None,
+    verified: list[str] | None,
 ) -> Screened:
     """`graph` is None where `changes` are all there is."""
     evidence = _with(changes, graph, context) if changes else gather(context)

@@ -11,6 +11,7 @@ from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.evidence.runs import backlog
 from trusttrace.graph.screening import rings, runs, verdicts
 from trusttrace.jobs.screening.assess import Assessment, assess
 from trusttrace.jobs.screening.gathering import gather
@@ -18,6 +19,7 @@ from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.options import Role
+from trusttrace.options.screening import Detector
 from trusttrace.progress import step
 
 RECORDED_SETTINGS = {"threshold", "since", "as_of", "half_life_days", "cluster", "cluster_folder"}
@@ -44,7 +46,7 @@ def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
     return {role: verdicts.read_packed(graph, role, facts.labels(graph, role).index) for role in ROLES}
 
 
-def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
+def _judged(context: Context, method: Detector) -> tuple[Assessment, Outcome]:
     graph, settings = context.graph, context.settings
     if settings.cluster:
         from trusttrace.jobs.screening.cluster.assessing import assess_on_cluster
@@ -64,7 +66,7 @@ def _judged(context: Context, method: str) -> tuple[Assessment, Outcome]:
 
 def run_screen(
     context: Context,
-    method: str,
+    method: Detector,
     timings: dict[str, float],
     imported: Screened | None = None,
     accepted: dict[str, Any] | None = None,
@@ -77,7 +79,8 @@ def run_screen(
     previous, _ = runs.last_published(graph)
     how = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
-    with runs.recorded(graph, timings, begun, **how) as (run, record):
+    with runs.recorded(graph, timings, begun, **how) as recording:
+        run, record = recording.id, recording.record
         assessment, outcome = (
             (imported.assessment, imported.outcome) if imported else _judged(context, method)
         )
@@ -87,6 +90,7 @@ def run_screen(
             "anchors_verified": bool(assessment.anchors_verified),
             "new_rings": outcome.new_rings,
             "digest": outcome.digest,
+            **(assessment.score_check._asdict() if assessment.score_check else {}),
         }
         reviewed = accepted is not None and accepted["digest"] == outcome.digest
         if previous and not reviewed and (reason := outcome.reason_to_hold(settings)):
@@ -99,9 +103,10 @@ def run_screen(
         if reviewed:
             record["accepted"] = True
         with step("Writing verdicts"):
-            rings.publish(graph, outcome.rings, outcome.earlier_rings, run)
+            recording.last_steps += rings.publishing(outcome.rings, outcome.earlier_rings, run)
             for role, side in () if imported else outcome.sides.items():
                 verdicts.publish(graph, role, side.packed, side.stored, run)
+            record |= backlog(graph).rows[0]
     changes = imported.changes if imported else runs.changes(graph, previous, run)
     suspect = changes[["from", "to"]].isin(["spam", "grey"]).any(axis="columns")
     return Screened(run, assessment, outcome, changes[suspect], labelled_rows(graph))

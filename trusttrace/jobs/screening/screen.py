@@ -1,13 +1,14 @@
 """The main job: load any files, give everyone a verdict, and write it back."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 
 import pandas as pd
 
 from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.screening import runs
 from trusttrace.ingest.lists import listed_ids
 from trusttrace.jobs.loading.load import Loaded, Loader
 from trusttrace.jobs.review.label import store_verified, verified_under
@@ -15,6 +16,7 @@ from trusttrace.jobs.screening.outcome import report
 from trusttrace.jobs.screening.preview import preview
 from trusttrace.jobs.screening.run import Screened, run_screen
 from trusttrace.jobs.session.context import Context
+from trusttrace.models.wtm.classifier import load_classifier
 from trusttrace.options import Role, Sources
 from trusttrace.options.screening import Detector, Screening
 from trusttrace.progress import recorded_timings
@@ -47,6 +49,10 @@ def screen(
         # A bare number is days, as in the setting.
         is_number = str(half_life).replace(".", "", 1).isdigit()
         settings["half_life_days"] = half_life if is_number else duration(half_life) / timedelta(days=1)
+    if method == "wtm":
+        load_classifier(
+            context.workspace.models
+        )  # so that without one nothing is loaded, and no run is recorded
     with context.using(**settings), recorded_timings() as timings:
         verified = options.get("verified")
         listed = listed_ids(context.settings.verified if verified is None else verified, "requester")
@@ -63,11 +69,12 @@ def screen(
         def judge(changes: Changes) -> dict[Role, pd.Series]:
             """The importer writes verdicts many times as fast as Bolt, so a first screen comes before it."""
             nonlocal imported
+            stack.enter_context(runs.importing())
             imported = preview(context, None, method, changes, foreseen)
             return {role: side.packed for role, side in imported.outcome.sides.items()}
 
         # One hold over the load and the screen, so that what was imported is still all there is.
-        with context.exclusive() if loader else nullcontext():
+        with context.exclusive() if loader else nullcontext(), ExitStack() as stack:
             loaded = loader.load(None if context.settings.cluster else judge) if loader else None
             with context.writing():
                 if listed is not None:

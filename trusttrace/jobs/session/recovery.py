@@ -21,12 +21,14 @@ def is_due(graph: Graph, workspace: Workspace, server: ManagedServer | None) -> 
 
 def recover(graph: Graph, workspace: Workspace, server: ManagedServer | None) -> None:
     from trusttrace.graph.loading import migration, undo
+    from trusttrace.graph.screening import runs
 
     if server:
         own_files.put_in_place(server.store, workspace)
     if schema.version(graph) < schema.FORMAT_VERSION:
         erasures.erase_from_bad_rows(workspace, erasures.erased(graph))  # format 1 left them there
         migration.migrate(graph)
+    runs.take_back_dead(graph)
     undo.finish_pending(graph)
     if server:
         erasures.catch_up(graph, workspace)

@@ -10,7 +10,6 @@ import numpy as np
 
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import State
 from trusttrace.models.detector.features import PROFILE, Features
 from trusttrace.models.detector.model import Model, Weights, logits, pass_columns
 from trusttrace.models.detector.passes import SUMMARY
@@ -47,7 +46,7 @@ def _effects(
 
 
 def effects(
-    model: Model, features: Features, states: tuple[list[State], list[State]], chosen: np.ndarray
+    model: Model, features: Features, states: tuple[list[np.ndarray], list[np.ndarray]], chosen: np.ndarray
 ) -> np.ndarray:
     """The chosen workers x TOPICS. `states` are those that the last pass was given."""
     own, far = states

@@ -17,7 +17,7 @@ from trusttrace.analytics.detection.groups import Platform
 from trusttrace.analytics.detection.identities import HONEST, Labels
 from trusttrace.analytics.detection.survey import Survey
 from trusttrace.analytics.detection.verdicts import is_unvouched
-from trusttrace.analytics.kernels.edges import Edges, State
+from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust import anchors
 from trusttrace.analytics.trust.tallies import Tallies, Tally
@@ -40,7 +40,9 @@ LARGEST_SCALE = 300_000
 
 OWN_RECORD, REACH, CIRCLE = "its own record", "reach from the anchors", "closed circle of approvers"
 PROFILE = {
-    **dict.fromkeys(["pairs", "trusted", "distrusted", "rejected", "failed", "repeats", "padding"], OWN_RECORD),
+    **dict.fromkeys(
+        ["pairs", "trusted", "distrusted", "rejected", "failed", "repeats", "padding"], OWN_RECORD
+    ),
     **dict.fromkeys(["reach_1", "reach_2", "reach_3"], REACH),
     **dict.fromkeys(["closedness", "inside", "group_size"], CIRCLE),
     **dict.fromkeys(["all_pairs", "all_rejected", "all_passing", "usual_worker", "usual_requester"], ""),
@@ -53,7 +55,7 @@ class Features:
     edges: Edges
     survey: Survey
     reached: dict[Role, np.ndarray]  # how well the anchors reach each node, from 0 to 1
-    wtm: State  # workers x groups x channels
+    wtm: np.ndarray  # workers x groups x channels
     profile: dict[Role, np.ndarray]
 
     @property
@@ -82,11 +84,13 @@ def features_of(edges: Edges, survey: Survey) -> Features:
     profile = {}
     for role in ROLES:
         columns = _own_record(tallies[role], reach[role]) | _circle(survey, role) | whole
-        profile[role] = np.stack(np.broadcast_arrays(*(columns[name] for name in PROFILE)), 1, dtype=np.float32)
+        profile[role] = np.stack(
+            np.broadcast_arrays(*(columns[name] for name in PROFILE)), 1, dtype=np.float32
+        )
     # Traces are shares of a requester's trust. Weighted by its degree, each of its edges counts alike.
     column = _columns(survey, reach["requester"])
     traces = group_traces(edges, column, len(PLACES) * len(ACTIVITIES), HOPS, weight=requesters.trusted)
-    (wtm,) = edges.map_rows("worker", _shares, [traces.positive, traces.penalty], keep=True)
+    (wtm,) = edges.map_rows("worker", _shares, [traces.positive, traces.penalty])
     reached = {role: np.minimum(reach[role][:, 1:].mean(axis=1), 1) for role in ROLES}
     return Features(edges, survey, reached, wtm, profile)
 
@@ -119,10 +123,16 @@ def _own_record(tally: Tally, reach: np.ndarray) -> dict[str, np.ndarray]:
 def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     """The most closed group that each node is in. `inside` is how far it belongs there."""
     rows, inside = (survey.members, "share") if role == "worker" else (survey.insiders, "own_account")
-    tightest = rows.join(survey.groups[["closedness", "workers"]], on="group").sort_values(["closedness", "workers"])
+    tightest = rows.join(survey.groups[["closedness", "workers"]], on="group").sort_values(
+        ["closedness", "workers"]
+    )
     tightest = tightest.drop_duplicates(role, keep="last").set_index(role).astype(float)
     tightest = tightest.reindex(range(len(survey.platform.tallies[role].pairs)), fill_value=0)
-    columns = {"closedness": tightest["closedness"], "inside": tightest[inside], "group_size": np.log1p(tightest["workers"])}
+    columns = {
+        "closedness": tightest["closedness"],
+        "inside": tightest[inside],
+        "group_size": np.log1p(tightest["workers"]),
+    }
     return {name: column.to_numpy() for name, column in columns.items()}
 
 

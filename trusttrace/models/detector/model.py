@@ -19,7 +19,6 @@ from scipy.special import softmax
 
 from trusttrace.analytics.detection.identities import Beliefs, Labels, with_labels
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import State
 from trusttrace.errors import InputError
 from trusttrace.models.detector import passes
 from trusttrace.models.detector.features import VERSION, Features
@@ -138,7 +137,7 @@ class Judging:
             "requester": np.tile(np.array([1, 0, 0], np.float32), (len(features.edges.requesters), 1)),
         }
 
-    def states(self, role: Role) -> tuple[list[State], list[State]]:
+    def states(self, role: Role) -> tuple[list[np.ndarray], list[np.ndarray]]:
         told = {side: with_labels(self.beliefs[side], self.labels[side]) for side in self.beliefs}
         own = [self.features.profile[role], self.beliefs[role], told[role]]
         return own, [passes.messages(self.features, role, told)]
@@ -148,7 +147,9 @@ class Judging:
         return self.features.edges.run(role, pass_columns, *self.states(role))[0]
 
     def advance(self, role: Role, weights: Weights) -> None:
-        self.beliefs[role] = self.features.edges.run(role, partial(_later_pass, weights), *self.states(role))[0]
+        self.beliefs[role] = self.features.edges.run(role, partial(_later_pass, weights), *self.states(role))[
+            0
+        ]
 
 
 def before_last_pass(model: Model, features: Features, labels: Labels) -> Judging:

@@ -16,12 +16,27 @@ from trusttrace.options import Role
 LEEWAY = 1.5
 """An honest node may have this many times the usual share of suspects among its partners."""
 
-MESSAGE = ("spam", "grey", "honest", "credible", "suspect_share", "one_partner", "surplus", "surplus_share", "apart")
+MESSAGE = (
+    "spam",
+    "grey",
+    "honest",
+    "credible",
+    "suspect_share",
+    "one_partner",
+    "surplus",
+    "surplus_share",
+    "apart",
+)
 
 SUMMARY = {
     **dict.fromkeys(["spam", "grey", "suspects", "spam_volume", "grey_volume"], "suspect approvers"),
-    **dict.fromkeys(["other_suspects", "surplus", "surplus_share", "surplus_volume"], "approvers who also approve suspects"),
-    **dict.fromkeys(["honest", "credible", "apart", "apart_share"], "approval by requesters outside any ring"),
+    **dict.fromkeys(
+        ["other_suspects", "surplus", "surplus_share", "surplus_volume"],
+        "approvers who also approve suspects",
+    ),
+    **dict.fromkeys(
+        ["honest", "credible", "apart", "apart_share"], "approval by requesters outside any ring"
+    ),
     **dict.fromkeys(["spam_rejecters", "honest_rejecters", "honest_rejection"], "who rejects it"),
 }
 """The columns that a node makes of its messages, and what each says of a worker in an analyst's words."""
@@ -40,7 +55,7 @@ def messages(features: Features, role: Role, beliefs: Beliefs) -> np.ndarray:
     """
     side = opposite(role)
     own, partners = beliefs[side], features.tallies[side].trusted
-    suspects = np.asarray(features.edges.sum(side, "trusted", beliefs[role][:, SPAM].astype(float)))
+    suspects = features.edges.sum(side, "trusted", beliefs[role][:, SPAM].astype(float))
     usual = LEEWAY * float(f"{suspects @ own[:, HONEST] / max(partners @ own[:, HONEST], 1):.2g}")
     surplus = np.maximum(suspects - usual * (partners - 1), 0)
     one_partner = ratio(np.ones(1), partners - 1)

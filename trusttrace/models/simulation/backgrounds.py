@@ -150,7 +150,9 @@ def with_circles(network: Network, rng: np.random.Generator, circles: int) -> Ne
         hire = members(workers, hired, rng.uniform(0.9, 1.7))
         inside = copies(size, 1 - 0.12 * rng.random() ** 3).assign(requester=hirer(size), worker=hire(size))
         outward = copies(round(size * spread(rng, 0.1, 2)), rng.uniform(network.trusted.mean(), 1))
-        inward = copies(round(size * spread(rng, 0.02, 0.4)), expit(logit(network.trusted.mean()) + rng.normal(-0.2, 0.4)))
+        inward = copies(
+            round(size * spread(rng, 0.02, 0.4)), expit(logit(network.trusted.mean()) + rng.normal(-0.2, 0.4))
+        )
         tables += [
             inside,
             outward.assign(requester=hirer(len(outward))),

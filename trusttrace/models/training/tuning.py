@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
-from trusttrace.analytics.detection.rings import Suspects, find_rings
+from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.errors import InputError
 from trusttrace.models.detector.clnet import CLnet6, fit
 from trusttrace.models.detector.features import Features
 from trusttrace.models.detector.model import Model, before_last_pass, id_hashes, load, logits
 from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.training.curriculum import examples
+from trusttrace.models.training.holdout import ring_mates
 from trusttrace.models.training.measures import measure
 
 FEWEST_LABELS = 10
@@ -47,21 +46,6 @@ def check_labels(labels: np.ndarray) -> None:
         )
 
 
-def ring_mates(features: Features, labels: np.ndarray, suspected: np.ndarray) -> np.ndarray:
-    """A group for each worker. Labelled colluders with accomplices in common share one, detected or not."""
-    edges, colluding = features.edges, labels >= GREY
-    bad, good = edges.sum(
-        "requester", "trusted", np.column_stack([colluding, labels == HONEST]).astype(float)
-    ).T
-    accomplices = suspected | (
-        (bad >= 2) & (bad > good) & (ratio(bad, features.tallies["requester"].trusted) >= 0.1)
-    )
-    # A grey worker's honest requesters may be another ring's bribed ones, so it joins no rings together.
-    suspects = Suspects(labels == SPAM, labels == GREY, accomplices, np.zeros_like(accomplices))
-    ring = find_rings(edges.around(colluding), suspects).worker
-    return np.where(ring >= 0, len(ring) + ring, np.arange(len(ring)))
-
-
 def held_out(labels: np.ndarray, group: np.ndarray, hashes: np.ndarray, taught: np.ndarray) -> np.ndarray:
     """About a third of each class, in whole groups, none of which the current model has learnt from."""
     rows = pd.DataFrame({"label": labels, "group": group, "hash": hashes, "taught": np.isin(hashes, taught)})
@@ -87,8 +71,8 @@ def _fine_tuned(shipped: Model, columns: np.ndarray, labels: np.ndarray) -> list
     seen, identity, weight = map(np.concatenate, zip(*rows, strict=True))
     weight = np.append(weight / weight.sum(), np.full(len(labels), 1 / len(labels)))
     network = CLnet6.from_weights(shipped.stages[-1])
-    features, target = {"profile": np.vstack([seen, columns])}, np.append(identity, labels)
-    return [*shipped.stages[:-1], fit(network, features, target, weight, np.ones(len(weight)), STEPS, RATE)]
+    inputs, target = {"profile": np.vstack([seen, columns])}, np.append(identity, labels)
+    return [*shipped.stages[:-1], fit(network, inputs, target, weight, np.ones(len(weight)), STEPS, RATE)]
 
 
 def tune(current: Model, features: Features, labels: Labels, threshold: float = 0.5) -> Trial:
@@ -99,7 +83,7 @@ def tune(current: Model, features: Features, labels: Labels, threshold: float = 
     shipped = load()
     judging = before_last_pass(shipped, features, blind)
     columns, hashes = judging.columns("worker"), id_hashes(features.edges.workers)
-    group = ring_mates(features, given, judging.beliefs["requester"][:, HONEST] < 0.5)
+    group = ring_mates(features.edges, given, judging.beliefs["requester"][:, HONEST] < 0.5)
     test = held_out(given, group, hashes, current.taught)
     if not {SPAM, HONEST} <= set(given[test].tolist()):
         raise InputError(

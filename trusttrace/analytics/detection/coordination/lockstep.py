@@ -72,10 +72,10 @@ def lockstep(edges: Edges, role: Role, neighbours: Neighbours) -> Lockstep:
     own = likeness + LENIENCY_WEIGHT * leniency - REPEAT_WEIGHT * np.log(repeats)
     log_odds = own = own + logit(PRIOR) - BENEFIT_OF_DOUBT
 
-    popularity = edges.sum(opposite(role), "trusted", keep=True)
+    popularity = edges.sum(opposite(role), "trusted")
     for _ in range(ROUNDS):
         chance = expit(log_odds)
-        suspects = edges.sum(opposite(role), "trusted", chance, keep=True)
+        suspects = edges.sum(opposite(role), "trusted", chance)
         evidence, company = map(np.asarray, edges.run(role, _company, [chance], [suspects, popularity]))
         log_odds = own + evidence / (pairs + 1)
     return Lockstep(log_odds, similarity, habit, ratio(company, pairs), repeats)

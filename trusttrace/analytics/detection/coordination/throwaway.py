@@ -30,7 +30,7 @@ def throwaway_chance(edges: Edges, timing: Timing) -> np.ndarray:
         return np.zeros(len(dated))
     age, life = (np.nanmax(timing.last) - timing.first) / DAY, (timing.last - timing.first) / DAY
     brevity = np.log((age + GRACE_DAYS) / (life + 1))
-    (deviation,) = edges.run("requester", _deviation, other=edges.run("worker", _mean_rating, keep=True))
+    (deviation,) = edges.run("requester", _deviation, other=edges.run("worker", _mean_rating))
     evidence = LIFE_WEIGHT * (brevity - np.nanmedian(brevity)) + DEVIATION_WEIGHT * np.asarray(deviation)
     return np.where(dated, expit(logit(PRIOR) + evidence), 0)
 

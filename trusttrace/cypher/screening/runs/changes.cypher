@@ -1,7 +1,8 @@
-// Runs that died part-way wrote changes too, and the run that finished their work reports them.
+// The net change of each account over these runs, the weightiest first.
 MATCH (run:Run)-[change:CHANGED]->(n) WHERE $after < toInteger(run.id) <= $until
 WITH n, change ORDER BY toInteger(run.id)
 WITH n, collect(change) AS changes
 WITH n, changes[0].from AS before, changes[-1].to AS verdict, changes[-1].reason AS reason
 WHERE before <> verdict AND (before IN ['spam', 'grey'] OR verdict IN ['spam', 'grey'])
 RETURN CASE WHEN n:Worker THEN 'worker' ELSE 'requester' END AS role, n.id AS id, before AS from, verdict AS to, reason
+ORDER BY to <> 'spam', from <> 'spam', role DESC, id

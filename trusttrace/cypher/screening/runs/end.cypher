@@ -1,2 +1,5 @@
 MATCH (run:Run {id: $run})
 SET run += $record, run.finished = datetime()
+WITH run
+MATCH (journal:Overwritten {run: $run})
+DELETE journal

@@ -14,6 +14,7 @@ from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.screening.assess import Assessment, assess
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
+from trusttrace.options.screening import Detector
 from trusttrace.progress import advance, log, step
 
 try:
@@ -23,7 +24,7 @@ except ModuleNotFoundError as missing:
     raise TrustTraceError("--cluster needs Dask: pip install 'trusttrace[cluster]'") from missing
 
 
-def assess_on_cluster(context: Context, method: str = "clnet") -> Assessment:
+def assess_on_cluster(context: Context, method: Detector) -> Assessment:
     """The caller is the writer, so a share that is read again after a failure is still the same."""
     graph, settings = context.graph, context.settings
     with ExitStack() as stack:

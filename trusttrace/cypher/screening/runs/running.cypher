@@ -1,0 +1,2 @@
+MATCH (run:Run {outcome: 'running'})
+RETURN run.id AS id

@@ -1,0 +1,2 @@
+MATCH (journal:Overwritten {run: $run, role: $side})
+RETURN journal.ids AS ids, journal.rows AS rows

@@ -1,0 +1,2 @@
+MATCH (n:Identity {run: $run})
+RETURN collect(n.id) AS ids
