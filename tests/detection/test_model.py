@@ -9,16 +9,17 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from tests.detection.worlds import market, named, network, ring
-from trusttrace.analytics.detection.identities import UNKNOWN
+from trusttrace.analytics.detection.identities import SPAM, UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
 from trusttrace.jobs.screening.assess import Evidence, assess, numbered
 from trusttrace.models.detector.clnet import CLnet6
-from trusttrace.models.detector.features import VERSION, model_inputs, profile_topics
-from trusttrace.models.detector.model import SHIPPED, load, logits
+from trusttrace.models.detector.features import PROFILE, VERSION, features_of, surveyed
+from trusttrace.models.detector.model import SHIPPED, first_pass, load, logits
+from trusttrace.models.detector.suspicion import by_model
 from trusttrace.models.training import tuning
-from trusttrace.models.training.curriculum import lessons
+from trusttrace.models.training.curriculum import examples
 from trusttrace.models.training.fitting import train
 
 
@@ -30,23 +31,33 @@ def graph():
 @pytest.fixture(scope="module")
 def inputs(graph):
     edges = LocalEdges(graph)
-    return model_inputs(edges, tally_both(edges), np.zeros(0, int))
+    return features_of(edges, surveyed(edges, tally_both(edges), numbered(Evidence(graph))[0]))
 
 
 def test_screening_runs_the_same_layers_as_training(inputs):
     weights, profile = load().stages[0], inputs.profile["worker"]
-    assert profile.shape[1] == len(profile_topics())
+    assert profile.shape[1] == len(PROFILE)
     layers = CLnet6.from_weights(weights)
     expected = layers(torch.from_numpy(inputs.wtm), torch.from_numpy(profile)).detach().numpy()
     np.testing.assert_allclose(logits(weights, profile, inputs.wtm), expected, atol=1e-3)
 
 
-def test_a_model_trained_from_nothing_finds_plain_rings(graph):
-    model = train(lessons([], ["pattern-a"], 16, seed=0), steps=60)
-    chance = assess(Evidence(graph), model).workers["spam_probability"]
-    planted = chance.index.str.contains("-")
-    assert chance[planted].median() > 0.5
-    assert chance[~planted].quantile(0.99) < 0.5
+def test_a_model_trained_from_nothing_finds_plain_rings(graph, inputs):
+    model = train(examples(["pattern-a"], 16, seed=0), steps=60)
+    belief = by_model(model, inputs, numbered(Evidence(graph))[0]).beliefs["worker"][:, SPAM]
+    planted = graph.workers.str.contains("-")
+    assert np.median(belief[planted]) > 0.5
+    assert np.quantile(belief[~planted], 0.99) < 0.5
+
+
+def test_the_first_pass_finds_rings_by_their_trust_matrices(graph, inputs):
+    planted, weights = graph.workers.str.contains("-"), load().stages[0]
+    others = inputs.wtm[np.random.default_rng(0).choice(np.flatnonzero(~planted), len(planted))]
+    own, swapped = (
+        first_pass(weights, inputs.profile["worker"], wtm)[0][planted, SPAM] for wtm in (inputs.wtm, others)
+    )
+    assert own.mean() > 0.9
+    assert swapped.mean() < 0.3
 
 
 def test_a_pickle_is_refused_and_not_run(tmp_path):
@@ -77,7 +88,7 @@ def test_ring_mates_stay_on_one_side_of_the_split(graph, inputs):
     spam = [worker for name in "abc" for worker in named(f"{name}-w", 20)]
     told = pd.concat([pd.Series("spam", spam), pd.Series("honest", named("w", 60))])
     labels = numbered(Evidence(graph, labels={"worker": told}))[0]["worker"]
-    group = tuning.ring_mates(inputs, labels, np.zeros(len(graph.requesters), bool))
+    group = tuning.ring_mates(inputs.edges, labels, np.zeros(len(graph.requesters), bool))
     test = tuning.held_out(labels, group, np.arange(len(labels)), taught=np.zeros(0))
     assert sorted(pd.Series(test, graph.workers)[spam].groupby(lambda id: id[0]).mean()) == [0, 0, 1]
     assert not test[labels == UNKNOWN].any()

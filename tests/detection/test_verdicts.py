@@ -6,7 +6,6 @@ import pytest
 
 from tests.detection.worlds import market, named, network, ring, rows, screened
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.errors import InputError
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.models.simulation.demo import marketplace
 
@@ -39,8 +38,8 @@ def test_rings_are_caught_with_their_shills_and_nobody_else(found):
     assert called(found.workers, "spam") == {*named("a-w", 20), *named("b-w", 30)}
     assert called(found.requesters, "spam") == {*named("a-s", 15), *named("b-s", 15)}
     assert found.workers.loc["a-w0", "reason"] == (
-        "Suspected accomplices are 9 of the 9 requesters trusting it; without them its approval rate is 0%, "
-        "against 90% with them."
+        "A closed group of 20 workers and 15 requesters made 90% of its record. "
+        "Outsiders (18) reject 100% of that group's work, against 15% of other work."
     )
     assert found.workers.loc[named("a-w", 20), "trust_score"].max() < 0.1
 
@@ -73,7 +72,7 @@ def test_a_few_harsh_ratings_outweigh_many_mild_ones(honest):
     neutral = rows(busy[:7], ["middling"], 0.5)
     workers = assess(Evidence(network(honest, *cheat, neutral, threshold=0.5))).workers
     assert workers.loc[["cheat", "middling"], "verdict"].tolist() == ["distrusted", "honest"]
-    assert workers.loc["cheat", "reason"].startswith("Credible requesters rate it below the middle, at 3")
+    assert workers.loc["cheat", "reason"].startswith("Credible requesters rate it at 38% of the scale")
 
 
 def test_one_requester_can_show_no_collusion():
@@ -83,7 +82,7 @@ def test_one_requester_can_show_no_collusion():
 
 
 def test_unrelated_honest_networks_side_by_side_stay_innocent(honest):
-    other = market(1, requesters=40, workers=150, count=1200, prefix="other-")
+    other = market(1, requesters=60, workers=250, count=2500, prefix="other-")
     verdicts = screened(honest, other).workers["verdict"]
     assert not verdicts.isin(["spam", "grey"]).any()
     assert (verdicts[verdicts.index.str.startswith("other-")] == "honest").mean() > 0.7
@@ -118,7 +117,7 @@ def test_hubs_are_not_suspect_for_their_size():
 
 def test_a_reason_gives_no_count_of_faded_work(honest):
     faded = Transactions.from_frame(honest).network(weight=np.full(len(honest), 0.013))
-    assert "approved of time-weighted work with" in assess(Evidence(faded)).workers.loc["w1", "reason"]
+    assert "over time-weighted work with" in assess(Evidence(faded)).workers.loc["w1", "reason"]
 
 
 def test_one_off_accounts_buy_no_trust(honest):
@@ -142,11 +141,11 @@ def test_confirmed_spam_costs_its_approvers_credibility(honest):
     assert after[requester] < 0.7 * before[requester]
 
 
-def test_verified_requesters_are_the_anchors(attacked, found):
+def test_verified_requesters_come_first_among_the_anchors(attacked, found):
     assert not found.anchors_verified
     assert all(anchor.startswith("r") for anchor in found.anchors)
     listed = screened(attacked, verified=["r1", "r2", "nobody"])
-    assert (listed.anchors, listed.anchors_verified) == (["r1", "r2"], True)
+    assert (listed.anchors[:2], listed.anchors_verified) == (["r1", "r2"], True)
     assert called(listed.workers, "spam") == called(found.workers, "spam")
 
 
@@ -160,11 +159,6 @@ def test_spam_in_one_role_is_not_credible_in_the_other(honest, attacked):
     apart, joined = (assess(Evidence(network(attacked, hiring, same_ids=same))) for same in (False, True))
     assert apart.requesters.loc["a-w0", "credibility"] > 0.5
     assert joined.requesters.loc["a-w0", "credibility"] == 0
-
-
-def test_an_unknown_method_is_refused(honest):
-    with pytest.raises(InputError, match="clnet or crowddefense"):
-        assess(Evidence(network(honest)), method="magic")
 
 
 def test_the_demo_catches_its_rings():

@@ -37,6 +37,28 @@ def ring(name, seed=0, workers=20, shills=15):
     return pd.concat(parts)
 
 
+def teams(seed=0, count=10, inside=0.95):
+    """Honest teams of five requesters and twenty workers, with this share of the work inside the team."""
+    rng, worker = np.random.default_rng(seed), np.repeat(np.arange(20 * count), 20)
+    team = np.where(rng.random(len(worker)) < inside, worker // 20, rng.integers(count, size=len(worker)))
+    ids = {
+        "requester": [f"r{n}" for n in 5 * team + rng.integers(5, size=len(team))],
+        "worker": [f"w{n}" for n in worker],
+    }
+    return pd.DataFrame(ids).assign(outcome=(rng.random(len(worker)) < 0.97).astype(float))
+
+
+def closed_group(name, outside, approved, seed=0, workers=20, requesters=5):
+    """Workers `NAME-w…` approved by all of `NAME-r…`. Each also has `outside` tasks from `r…`, so often approved."""
+    rng, crowd = np.random.default_rng(seed), named(f"{name}-w", workers)
+    visits = {
+        "requester": [f"r{n}" for n in rng.integers(100, size=outside * workers)],
+        "worker": crowd * outside,
+    }
+    visits["outcome"] = (np.arange(outside * workers) * 0.618 % 1 < approved).astype(float)
+    return pd.concat([*[rows(named(f"{name}-r", requesters), crowd)] * 4, pd.DataFrame(visits)])
+
+
 def network(*frames, threshold=APPROVAL_THRESHOLD, same_ids=False):
     return Transactions.from_frame(pd.concat(frames, ignore_index=True), threshold, same_ids).network()
 

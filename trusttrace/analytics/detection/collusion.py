@@ -68,7 +68,7 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
         unvouched_workers=np.zeros(len(workers), bool),
         unvouched_insiders=np.zeros(len(requesters), bool),
         unvouched_requesters=np.zeros(len(requesters), bool),
-        group=survey.findings()[:0].reindex(range(len(workers)), fill_value=0),
+        group=survey.findings()[:0].assign(chance=0.0).reindex(range(len(workers)), fill_value=0),
     )
 
 

@@ -13,7 +13,7 @@ from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOW
 from trusttrace.analytics.detection.rings import Rings, Suspects, find_rings
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.detection.verdicts import Collusion, rule_requesters, rule_workers
+from trusttrace.analytics.detection.verdicts import MOSTLY, Collusion, rule_requesters, rule_workers
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges, marked
 from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
 from trusttrace.analytics.trust.anchors import best
@@ -113,7 +113,7 @@ def assess(
         )
         if edges.same_ids:
             _add_other_role(rulings, edges, evidence.labels)
-        score = _discounted(scores, min(scores.newcomer, records.usual), collusion, chance, cleared)
+        score = _bounded(scores, records.usual, collusion, chance, cleared)
         workers = _table(edges, "worker", tallies["worker"], rulings["worker"], chance, score).assign(
             credibility=np.nan, inputs=pd.array(inputs, "str"), **_warnings(edges.workers, evidence.decline)
         )
@@ -171,14 +171,14 @@ def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
     return ~guilty
 
 
-def _discounted(
-    scores: Scores, newcomer: float, collusion: Collusion, chance: np.ndarray, cleared: np.ndarray
-) -> np.ndarray:
-    """The chance of approval, given the chance of spam. A ring's worker fares as outsiders treat its ring."""
-    score = np.where(collusion.unvouched_workers & ~cleared, np.minimum(scores.score, newcomer), scores.score)
-    by_group = collusion.worker_chance >= chance  # and not by its answers, which are no work at all
-    as_spam = np.where(by_group & (collusion.group["outsiders"] > 0), 1 - collusion.group["rejected"], 0)
-    return score - np.maximum(score - as_spam, 0) * chance.round(2) * ~cleared
+def _bounded(scores: Scores, usual: float, collusion: Collusion, chance: np.ndarray, cleared: np.ndarray) -> np.ndarray:
+    """The scores, less what is known beyond each worker's own record. `chance` is that of being spam."""
+    group, newcomer = collusion.group, min(scores.newcomer, usual)
+    # In a group that nobody vouches for, a worker fares as outsiders treat the group, and at best as a newcomer.
+    of_group = (group["votes"] * (1 - group["rejected"]) + newcomer) / (group["votes"] + 1)
+    bounded = np.minimum(scores.score, np.where(collusion.unvouched_workers, of_group.round(2).clip(upper=newcomer), 1))
+    otherwise_spam = (chance >= MOSTLY) & (chance > group["chance"].to_numpy())  # by its answers, or a published method
+    return np.where(cleared, scores.score, bounded * (1 - chance * otherwise_spam))
 
 
 def _rule_as_published(rulings: Rulings, collusion: Collusion, method: Detector) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from trusttrace.analytics.detection.identities import UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.node_features import node_features
 from trusttrace.analytics.trust.paths import check_hops
@@ -14,7 +15,6 @@ from trusttrace.graph import facts
 from trusttrace.jobs.screening.assess import IDENTITY_OF_LABEL
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.trust.matrices import screened_network
-from trusttrace.models.detector.passes import UNKNOWN
 from trusttrace.models.wtm.scaling import scaler
 from trusttrace.progress import step
 
