@@ -8,7 +8,7 @@ from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.training.curriculum import examples
 from trusttrace.models.training.fitting import train
 
-WORLDS, STEPS, SEED = 1200, 8000, 0
+WORLDS, STEPS, SEED = 1000, 8000, 0
 
 if __name__ == "__main__":
     model = train(examples(FAMILIES, WORLDS, SEED), STEPS)

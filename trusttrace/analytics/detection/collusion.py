@@ -11,6 +11,7 @@ from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.survey import Survey
 from trusttrace.analytics.detection.verdicts import Collusion
 from trusttrace.analytics.kernels.edges import marked
+from trusttrace.options import Role
 
 
 def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: float) -> Collusion:
@@ -28,11 +29,9 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
     confirmed = (labels["worker"] == SPAM) & (unvouched | (belief >= verdicts.BELIEVED))
     guilt = np.where(labels["worker"] == UNKNOWN, chance * spam, confirmed)
     shills, bribed, guilt_of_favoured = _accomplices(platform, guilt, beliefs["requester"])
-    shill, accused_bribed = _labelled(shills, bribed, labels["requester"])
-    approves = platform.approvals_received.sign()
-    dealing = verdicts.deals_with_ring(
-        approves @ shill, approves @ accused_bribed, approves.sum(axis=1), beliefs["worker"]
-    )
+    accomplices = _labelled(shills, bribed, labels["requester"])
+    partners, suspect_partners = _partners(platform, guilt > 0, np.logical_or(*accomplices))
+    dealing = verdicts.deals_with_ring(suspect_partners["worker"], partners["worker"], beliefs["worker"])
     grey = ~spam & (doubtful | dealing)
 
     closed = marked(findings["group"][findings["unvouched"]], len(survey.groups))
@@ -42,10 +41,12 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
             shills, guilt_of_favoured, verdicts.UNPROVEN * beliefs["requester"][:, SPAM]
         ),
         suspects=Suspects(spam, grey, shills, bribed),
-        known=Suspects(*_labelled(spam, grey, labels["worker"]), shill, accused_bribed),
+        known=Suspects(*_labelled(spam, grey, labels["worker"]), *accomplices),
         unvouched_workers=unvouched,
         unvouched_insiders=survey.insiders_of(closed),
         unvouched_requesters=survey.insiders_of(verdicts.is_unvouched(survey.groups), own_accounts=True),
+        partners=partners,
+        suspect_partners=suspect_partners,
         group=group,
     )
 
@@ -57,6 +58,7 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
         spam = belief[:, SPAM] >= threshold
         flags[role] = spam, ~spam & (1 - belief[:, HONEST] >= min(threshold, verdicts.BELIEVED))
     workers, requesters = (beliefs[role][:, SPAM].astype(float) for role in ("worker", "requester"))
+    partners, suspect_partners = _partners(survey.platform, flags["worker"][0], flags["requester"][0])
     return Collusion(
         worker_chance=workers,
         requester_chance=requesters,
@@ -68,6 +70,8 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
         unvouched_workers=np.zeros(len(workers), bool),
         unvouched_insiders=np.zeros(len(requesters), bool),
         unvouched_requesters=np.zeros(len(requesters), bool),
+        partners=partners,
+        suspect_partners=suspect_partners,
         group=survey.findings()[:0].assign(chance=0.0).reindex(range(len(workers)), fill_value=0),
     )
 
@@ -92,6 +96,18 @@ def _accomplices(platform: Platform, guilt: np.ndarray, beliefs: np.ndarray) -> 
     return *verdicts.accomplice_kinds(insider, own_account, favours, beliefs), ratio(
         approves @ guilt, favours
     )
+
+
+def _partners(platform: Platform, spam: np.ndarray, accomplices: np.ndarray) -> list[dict[Role, np.ndarray]]:
+    """How many approvers or approved workers each node has, and how many of them are these suspects."""
+    sides: dict[Role, tuple] = {
+        "worker": (platform.approvals_received, accomplices),
+        "requester": (platform.approvals, spam),
+    }
+    return [
+        {role: np.diff(approves.indptr) for role, (approves, _) in sides.items()},
+        {role: approves.sign() @ suspects for role, (approves, suspects) in sides.items()},
+    ]
 
 
 def _labelled(spam: np.ndarray, grey: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -100,7 +100,7 @@ def log_bayes_factor(
 
     >>> ten = np.array([10, 10])
     >>> log_bayes_factor(ten, np.array([1, 0.1]), np.array([0.1, 0.1]), ten).round()
-    array([12., -3.])
+    array([14., -4.])
     """
     likelihood = votes[:, None] * _log_ratio(SHIFTS, usual[:, None], rejected[:, None])
     variance = GROUP_SPREAD**2 + WORKER_SPREAD**2 / workers

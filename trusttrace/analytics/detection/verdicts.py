@@ -4,7 +4,8 @@
 `honest` needs independent evidence too. A ring and a team have the same shape, so shape and the model's belief only
 say how much evidence it takes:
 
-    log-odds of spam = prior from shape and belief + outsiders' evidence on the group + any in the worker's favour
+    chance of spam     = chance that the group is a ring x chance that the worker belongs to it
+    log-odds of a ring = prior from the group's shape and the model's belief + outsiders' evidence
 """
 
 from typing import NamedTuple
@@ -14,22 +15,22 @@ import pandas as pd
 from scipy.special import expit
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.groups import MEMBER
 from trusttrace.analytics.detection.identities import HONEST, SPAM
 from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.trust.credibility import Credibility
 from trusttrace.analytics.trust.records import Record
 from trusttrace.analytics.trust.tallies import Tally
+from trusttrace.options import Role
 
 # Accusing a closed group. Evidence and priors are natural log-odds.
 FEWEST_REQUESTERS = 3
 """With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
 PRIOR_IF_BELIEVED = -1.0
-"""The prior for a worker whom the model is sure of. It is below 0, so belief alone is never spam."""
-PRIOR_BY_SHAPE, TYPICAL_RING, STEEPNESS = -5.0, 0.9, 16.0
+"""The prior for a group that the model is sure of. It is below 0, so belief alone is never spam."""
+PRIOR_BY_SHAPE, TYPICAL_RING, STEEPNESS = -4.0, 0.9, 16.0
 """Where the model suspects nothing: the prior at this closedness and approval rate, and how it falls with them."""
-MOST_EVIDENCE = 6.0
-"""A group's evidence counts up to this, so that a member's own good record with outsiders can outweigh it."""
 GOOD_RECORD, POOR_RECORD_STEEPNESS = 0.8, 30.0
 """A ring buys a good record, so the prior falls for a group whose approval rate is under this, insiders and all."""
 SELF_CONTAINED = 0.85
@@ -37,6 +38,13 @@ SELF_CONTAINED = 0.85
 FEWEST_REJECTERS = 2
 UNPROVEN = 0.25
 """The highest `spam_probability` for which there is no evidence to show."""
+
+# Belonging to it, since a ring's group can sweep in the real workers around its bribed requesters.
+BELONGING, BELONGING_IF_BELIEVED = 2.2, 5.2
+LOOSER_TIE = 10.0
+"""How the log-odds fall as insiders made less of the worker's record than of the group's."""
+LESSER_BELIEF = 3.0
+"""And as the model suspects it less than the group."""
 
 # Vouching for a closed group.
 CLOSED = 0.6
@@ -55,9 +63,8 @@ OWN_RECORD = -5.0
 # Accomplices, and workers who deal with them.
 FEWEST_FAVOURS = 2
 """An accomplice approves this many spam workers, unless the model knows it for a puppet."""
-FEWEST_ACCOMPLICES = 2
-MANY_SHILLS, SHILLS_SHARE = 3, 0.3
-"""A worker is grey if the model believes it, or if shills are this many of its approvers."""
+FEWEST_ACCOMPLICES, MANY_ACCOMPLICES, LARGE_PART = 2, 3, 0.3
+"""A worker is grey if two of these hold: the model believes it, its accomplices are many, they are a large part."""
 
 # Everyone else.
 ENOUGH_PAIRS = 3
@@ -78,6 +85,8 @@ class Collusion(NamedTuple):
     unvouched_workers: np.ndarray  # in a closed group that outsiders don't vouch for
     unvouched_insiders: np.ndarray  # the requesters inside those groups
     unvouched_requesters: np.ndarray  # those of them that do little else
+    partners: dict[Role, np.ndarray]  # each worker's approvers, and the workers that each requester approves
+    suspect_partners: dict[Role, np.ndarray]  # the accomplices, and the spam workers, among them
     group: pd.DataFrame  # for each worker: its row of `Survey.findings` that matters most, or zeros
 
 
@@ -96,20 +105,29 @@ def is_unvouched_member(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarra
 
 def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     """For each membership of a group. `belief` is the model's, that the worker is spam."""
-    shape = findings[["closedness", "share", "approval"]].to_numpy().mean(axis=1)
-    by_shape = np.minimum(PRIOR_BY_SHAPE + STEEPNESS * (shape - TYPICAL_RING), PRIOR_IF_BELIEVED)
-    prior = by_shape + belief * (PRIOR_IF_BELIEVED - by_shape)
-    prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - findings["approval"].to_numpy(), 0)
-    evidence = np.minimum(findings["evidence"], MOST_EVIDENCE) + np.minimum(findings["own_evidence"], 0)
-    chance = expit(prior + evidence.to_numpy())
+    closedness, approval, evidence = (
+        findings[name].to_numpy() for name in ("closedness", "approval", "evidence")
+    )
+    of_group = pd.Series(belief).groupby(findings["group"].to_numpy()).transform("mean").to_numpy()
+    by_shape = PRIOR_BY_SHAPE + STEEPNESS * ((closedness + approval) / 2 - TYPICAL_RING)
+    prior = by_shape + of_group * (PRIOR_IF_BELIEVED - by_shape)
+    prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - approval, 0)
+
+    belonging = BELONGING + belief * (BELONGING_IF_BELIEVED - BELONGING)
+    belonging -= LOOSER_TIE * np.maximum(
+        np.minimum(closedness, TYPICAL_RING) - findings["share"].to_numpy(), 0
+    )
+    belonging -= LESSER_BELIEF * np.maximum(of_group - belief, 0)
+    belonging += np.minimum(findings["own_evidence"].to_numpy(), 0)  # its own good record with outsiders
+
     finest = (
         findings["evidence"]
-        .where(findings["closedness"] >= SELF_CONTAINED)
+        .where(closedness >= SELF_CONTAINED)
         .groupby(findings["worker"])
         .transform("first")
     )
-    shown = (findings["rejecters"] >= FEWEST_REJECTERS) & ~(finest <= 0)
-    return np.where(shown, chance, np.minimum(chance, UNPROVEN))
+    shown = (findings["rejecters"] >= FEWEST_REJECTERS) & (findings["share"] >= MEMBER) & ~(finest <= 0)
+    return np.minimum(expit(prior + evidence) * expit(belonging), np.where(shown, 1, UNPROVEN))
 
 
 def flags(chance: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
@@ -126,16 +144,17 @@ def accomplice_kinds(
     return accomplice & (own_account | believed), accomplice & ~(own_account | believed)
 
 
-def deals_with_ring(
-    shills: np.ndarray, bribed: np.ndarray, approvers: np.ndarray, beliefs: np.ndarray
-) -> np.ndarray:
+def deals_with_ring(accomplices: np.ndarray, approvers: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
     """From counts of each worker's approvers."""
-    believed = (1 - beliefs[:, HONEST] >= BELIEVED) & (shills + bribed >= FEWEST_ACCOMPLICES)
-    return believed | ((shills >= MANY_SHILLS) & (shills >= SHILLS_SHARE * approvers))
+    signs = [
+        1 - beliefs[:, HONEST] >= BELIEVED,
+        accomplices >= MANY_ACCOMPLICES,
+        accomplices >= LARGE_PART * approvers,
+    ]
+    return (accomplices >= FEWEST_ACCOMPLICES) & (np.sum(signs, axis=0) >= 2)
 
 
-def rule_workers(tally: Tally, record: Record, collusion: Collusion, accomplices: np.ndarray) -> Rulings:
-    """`accomplices` counts those among each worker's approvers."""
+def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     rulings = Rulings(len(tally.pairs), "unknown", "None of its work has been approved or rejected yet.")
     _rule_by_record(rulings, tally, record)
 
@@ -158,9 +177,9 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion, accomplices
 
     count = (
         "A ring's accomplices are ",
-        accomplices,
+        collusion.suspect_partners["worker"],
         " of the ",
-        (tally.trusted, "requester"),
+        (collusion.partners["worker"], "requester"),
         " who approve it",
     )
     rulings.rule(
@@ -205,9 +224,8 @@ def _rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
 
 
 def rule_requesters(
-    tally: Tally, credible: Credibility, collusion: Collusion, favours: np.ndarray, verified: np.ndarray
+    tally: Tally, credible: Credibility, collusion: Collusion, verified: np.ndarray
 ) -> Rulings:
-    """`favours` counts the spam workers that each approves."""
     rulings = Rulings(len(tally.pairs), "unknown", "It has not approved or rejected any work yet.")
     record = (_decided(tally), " with ", (tally.pairs, "worker"))
     rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
@@ -220,7 +238,13 @@ def rule_requesters(
     rulings.rule(
         contrary, "distrusted", "Credible requesters mostly decide otherwise, over its ", *record, "."
     )
-    count = ("spam workers are ", favours, " of the ", (tally.trusted, "worker"), " that it approves")
+    count = (
+        "spam workers are ",
+        collusion.suspect_partners["requester"],
+        " of the ",
+        (collusion.partners["requester"], "worker"),
+        " that it approves",
+    )
     suspects = collusion.suspects
     rulings.rule(
         suspects.bribed,

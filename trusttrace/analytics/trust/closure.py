@@ -9,7 +9,7 @@ share a worker here and there, and a ring's requesters share many with each othe
 The divisors keep a busy requester on either side from closing cycles by size alone. Everyone shares the most popular
 workers, so those above a limit are left out. That also bounds the time by the limit times the edges.
 
-This measure is ours. It is used only to put requesters into the groups of a worker trust matrix.
+This measure is ours. It helps to put requesters into the groups of a worker trust matrix.
 
 >>> from trusttrace.analytics.kernels.edges import LocalEdges
 >>> from trusttrace.analytics.trust.paths import worked_example
@@ -59,6 +59,11 @@ def closure(edges: Edges, most_approvers: int) -> np.ndarray:
     pairs = edges.around(workers=(approvers > 1) & (approvers <= most_approvers))
     ends = pairs.requester[pairs.trusted], pairs.worker[pairs.trusted]
     trusts = sparse.csr_array((np.ones(pairs.trusted.sum(), bool), ends), (len(degree), len(approvers)))
+    return closure_within(trusts, degree)
+
+
+def closure_within(trusts: sparse.csr_array, degree: np.ndarray) -> np.ndarray:
+    """The same from a matrix of requesters x workers that leaves the popular out, and the requesters' whole degrees."""
     sides = [(side.indptr, side.indices) for side in (trusts, trusts.tocsc())]
     bounds = np.linspace(0, len(degree), PIECES + 1).astype(int).tolist()
     cycles, paths = join_rows(lambda i: _count(*bounds[i : i + 2], *sides, degree), bounds, thread_count())

@@ -99,12 +99,10 @@ def assess(
         )
         scores = trust_scores(records, record := records.of())
 
-        accomplices = edges.sum("worker", "trusted", (collusion.known.shills | collusion.known.bribed) * 1.0)
-        favours = edges.sum("requester", "trusted", collusion.known.spam * 1.0)
         is_verified = marked(verified, len(innocent))
         rulings: dict[Role, Rulings] = {
-            "worker": rule_workers(tallies["worker"], record, collusion, accomplices),
-            "requester": rule_requesters(tallies["requester"], credible, collusion, favours, is_verified),
+            "worker": rule_workers(tallies["worker"], record, collusion),
+            "requester": rule_requesters(tallies["requester"], credible, collusion, is_verified),
         }
         if method != "clnet":
             _rule_as_published(rulings["worker"], collusion, method)
@@ -171,13 +169,19 @@ def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
     return ~guilty
 
 
-def _bounded(scores: Scores, usual: float, collusion: Collusion, chance: np.ndarray, cleared: np.ndarray) -> np.ndarray:
+def _bounded(
+    scores: Scores, usual: float, collusion: Collusion, chance: np.ndarray, cleared: np.ndarray
+) -> np.ndarray:
     """The scores, less what is known beyond each worker's own record. `chance` is that of being spam."""
     group, newcomer = collusion.group, min(scores.newcomer, usual)
     # In a group that nobody vouches for, a worker fares as outsiders treat the group, and at best as a newcomer.
     of_group = (group["votes"] * (1 - group["rejected"]) + newcomer) / (group["votes"] + 1)
-    bounded = np.minimum(scores.score, np.where(collusion.unvouched_workers, of_group.round(2).clip(upper=newcomer), 1))
-    otherwise_spam = (chance >= MOSTLY) & (chance > group["chance"].to_numpy())  # by its answers, or a published method
+    bounded = np.minimum(
+        scores.score, np.where(collusion.unvouched_workers, of_group.round(2).clip(upper=newcomer), 1)
+    )
+    otherwise_spam = (chance >= MOSTLY) & (
+        chance > group["chance"].to_numpy()
+    )  # by its answers, or a published method
     return np.where(cleared, scores.score, bounded * (1 - chance * otherwise_spam))
 
 

@@ -20,6 +20,7 @@ from trusttrace.analytics.detection.verdicts import is_unvouched
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust import anchors
+from trusttrace.analytics.trust.closure import closure_within
 from trusttrace.analytics.trust.tallies import Tallies, Tally
 from trusttrace.analytics.trust.traces import group_traces
 from trusttrace.options import Role
@@ -29,8 +30,14 @@ VERSION = "3"
 
 HOPS = 2
 PLACES = ("rejected_group", "unvouched_group", "far", "near")
-ACTIVITIES = ("quiet", "usual", "busy")
-ACTIVITY_BANDS = (0.15, 1.0)  # of the requester on a typical edge
+GROUPS = len(PLACES) * 4
+"""In each place, requesters are quiet or busy, and their trust runs in circles or doesn't."""
+BUSY = 0.5
+"""A busy requester has this share of the workers that the requester on a typical edge has."""
+CIRCLING = 0.12
+"""Trust runs in circles for the requesters of highest closure, who have this share of the edges."""
+POPULAR = 100
+"""Closure leaves out the workers with more approvers, whom everyone shares."""
 REJECTED = 1.0
 """The evidence against a group from which its insiders have the first columns."""
 NEAR = 0.5
@@ -44,8 +51,10 @@ PROFILE = {
         ["pairs", "trusted", "distrusted", "rejected", "failed", "repeats", "padding"], OWN_RECORD
     ),
     **dict.fromkeys(["reach_1", "reach_2", "reach_3"], REACH),
-    **dict.fromkeys(["closedness", "inside", "group_size"], CIRCLE),
-    **dict.fromkeys(["all_pairs", "all_rejected", "all_passing", "usual_worker", "usual_requester"], ""),
+    **dict.fromkeys(["closedness", "inside", "group_size", "closure"], CIRCLE),
+    **dict.fromkeys(
+        ["all_pairs", "all_rejected", "all_passing", "all_closure", "usual_worker", "usual_requester"], ""
+    ),
 }
 """The profile's columns, and what each is about in an analyst's words. The last describe the whole network."""
 
@@ -74,7 +83,13 @@ def features_of(edges: Edges, survey: Survey) -> Features:
     platform = survey.platform
     tallies, requesters = platform.tallies, platform.tallies["requester"]
     reach = anchors.reach(edges, tallies, anchors.source(requesters, anchors.best(platform.fitness)), 3)
+    closure = _closure(platform)
+    circling = {
+        "requester": closure,
+        "worker": ratio(edges.sum("worker", "trusted", closure), tallies["worker"].trusted),
+    }
     whole = {
+        "all_closure": np.sqrt(_typical(closure * requesters.trusted, requesters.trusted)),
         "all_pairs": np.log(np.clip(requesters.pairs.sum(), 1, LARGEST_SCALE)).round(1),
         "all_rejected": np.sqrt(_typical(requesters.distrusted, requesters.pairs)),
         "all_passing": platform.usual_passing,
@@ -83,13 +98,18 @@ def features_of(edges: Edges, survey: Survey) -> Features:
     }
     profile = {}
     for role in ROLES:
-        columns = _own_record(tallies[role], reach[role]) | _circle(survey, role) | whole
+        columns = (
+            _own_record(tallies[role], reach[role])
+            | _circle(survey, role)
+            | {"closure": np.sqrt(circling[role])}
+            | whole
+        )
         profile[role] = np.stack(
             np.broadcast_arrays(*(columns[name] for name in PROFILE)), 1, dtype=np.float32
         )
     # Traces are shares of a requester's trust. Weighted by its degree, each of its edges counts alike.
-    column = _columns(survey, reach["requester"])
-    traces = group_traces(edges, column, len(PLACES) * len(ACTIVITIES), HOPS, weight=requesters.trusted)
+    column = _columns(survey, reach["requester"], closure)
+    traces = group_traces(edges, column, GROUPS, HOPS, weight=requesters.trusted)
     (wtm,) = edges.map_rows("worker", _shares, [traces.positive, traces.penalty])
     reached = {role: np.minimum(reach[role][:, 1:].mean(axis=1), 1) for role in ROLES}
     return Features(edges, survey, reached, wtm, profile)
@@ -136,7 +156,14 @@ def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     return {name: column.to_numpy() for name, column in columns.items()}
 
 
-def _columns(survey: Survey, reach: np.ndarray) -> np.ndarray:
+def _closure(platform: Platform) -> np.ndarray:
+    approves = platform.approvals
+    approvers = np.diff(platform.approvals_received.indptr)
+    shared = approves[:, np.flatnonzero((approvers > 1) & (approvers <= POPULAR))]
+    return closure_within(shared, np.diff(approves.indptr).astype(float)).round(6)
+
+
+def _columns(survey: Survey, reach: np.ndarray, closure: np.ndarray) -> np.ndarray:
     """Each requester's column of the WTM."""
     requesters = survey.platform.tallies["requester"]
     places = [
@@ -144,8 +171,11 @@ def _columns(survey: Survey, reach: np.ndarray) -> np.ndarray:
         survey.insiders_of(is_unvouched(survey.groups)),
         reach[:, 1] < NEAR,
     ]
-    activity = np.digitize(requesters.pairs / np.exp(_usual_pairs(requesters)), ACTIVITY_BANDS)
-    return np.select(places, range(len(places)), len(places)) * len(ACTIVITIES) + activity
+    busy = requesters.pairs >= BUSY * np.exp(_usual_pairs(requesters))
+    circling = closure > np.quantile(
+        closure, 1 - CIRCLING, weights=requesters.trusted + 1e-9, method="inverted_cdf"
+    )
+    return 4 * np.select(places, range(len(places)), len(places)) + 2 * circling + busy
 
 
 def _shares(positive: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray]:
