@@ -16,7 +16,7 @@ from trusttrace.analytics.detection.identities import IDENTITIES
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.jobs.screening.assess import Evidence, assess, numbered
-from trusttrace.models.detector.features import model_inputs
+from trusttrace.models.detector.features import features_of, surveyed
 from trusttrace.models.detector.model import SHIPPED, load
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.simulator import JUDGED, plant, requester_counts
@@ -35,7 +35,7 @@ def trial(honest, share, seed, model):
     row, edges = {"attack edges": share}, LocalEdges(world.network)
     labelled = Evidence(world.network, labels={"worker": truth[told]})
     labels, verified = numbered(labelled)
-    tuned = tune(model, model_inputs(edges, tally_both(edges), verified), labels)
+    tuned = tune(model, features_of(edges, surveyed(edges, tally_both(edges), labels)), labels)
     for name, evidence, judge in (
         ("no labels", Evidence(world.network), model),
         ("labels", labelled, model),

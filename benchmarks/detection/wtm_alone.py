@@ -17,7 +17,7 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 from benchmarks.networks import network
-from trusttrace.models.detector.passes import IDENTITIES
+from trusttrace.analytics.detection.identities import IDENTITIES
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.simulator import JUDGED, plant, requester_counts
 

@@ -95,8 +95,7 @@ def _apply(run: Run, rows: pd.DataFrame, review: dict[str, Any]) -> None:
         run("review/add", role, rows=records(own), review=review)
         accounts = records(own[["id"]].drop_duplicates())
         run("review/settle", role, rows=accounts)
-        name, parameters = verdicts.setting(role, accounts)
-        run(name, **parameters)
+        verdicts.set_rows(run, role, accounts)
 
 
 def listed(

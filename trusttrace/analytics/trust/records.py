@@ -108,6 +108,7 @@ class Records:
         self.usual = round(
             float(requesters.votes @ voters.innocent + 1) / float(requesters.pairs @ voters.innocent + 2), 3
         )
+        self.usual = min(max(self.usual, 0.001), 0.999)
         self.clock, self._edges = Clock.of(edges), edges
         self._allowance = PASSING_LEEWAY * passing_odds / max(1 - passing_odds, 1e-6)
         # Keys follow from the graph's shape, and not from the ids or the outcomes.

@@ -1,7 +1,8 @@
-"""Bringing a graph of an earlier format up to date. Each step is one transaction, so it is all or nothing.
+"""Bringing a graph of an earlier format up to date. Its steps can be repeated, and the version changes last.
 
 Format 2 changes no fact, key or id. It records which file each digest belongs to, tells an undo that was cut
-short from a load that was, and gives a decision on a ring a node of its own.
+short from a load that was, gives a decision on a ring a node of its own, and makes room for a worker's trust vector
+in its packed row.
 """
 
 from typing import Any
@@ -16,6 +17,8 @@ from trusttrace.progress import log
 def migrate(graph: Graph) -> None:
     if schema.version(graph) == 1:
         log.info("Upgrading the graph to format 2, which earlier releases can't open.")
+        for role in ("worker", "requester"):
+            graph.write("schema/widen_rows", role)
         loads = [_in_format_2(load) for load in records.listed(graph)]
 
         def to_format_2(run: Run) -> None:

@@ -1,12 +1,11 @@
 """Rings in the graph. A ring keeps its id while most of its members stay."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.statements import records
 
 MEMBER_COLUMNS = ["ring", "role", "id", "part"]
@@ -46,8 +45,8 @@ def lasting_ids(members: pd.DataFrame, earlier: Rings) -> dict[int, str]:
     return ids
 
 
-def publishing(now: Rings, earlier: Rings, run: str) -> Iterator[tuple[str, Record]]:
-    """The statements that write what differs."""
+def publish(now: Rings, earlier: Rings, run_id: str, run: Run) -> None:
+    """Write only what differs."""
     both = now.members.merge(earlier.members, how="outer", on=MEMBER_COLUMNS, indicator="side")
     moved = both[both["side"] != "both"]
     rings = now.rings.rename_axis("id").reset_index()
@@ -56,11 +55,8 @@ def publishing(now: Rings, earlier: Rings, run: str) -> Iterator[tuple[str, Reco
         set(moved["ring"]),
     )
     differs = [new != old or new["id"] in regrouped for new, old in zip(records(rings), known, strict=True)]
-    yield "screening/rings/put", {"rows": records(rings.loc[differs]), "run": run}
+    run("screening/rings/put", rows=records(rings.loc[differs]), run=run_id)
     for name, side in (("screening/rings/leave", "right_only"), ("screening/rings/join", "left_only")):
         for role, rows in moved[moved["side"] == side].groupby("role"):
-            yield name, {"rows": records(rows[MEMBER_COLUMNS]), "role": role}
-    yield (
-        "screening/rings/delete",
-        {"rows": [{"id": id} for id in earlier.rings.index.difference(now.rings.index)]},
-    )
+            run(name, role, rows=records(rows[MEMBER_COLUMNS]))
+    run("screening/rings/delete", rows=[{"id": id} for id in earlier.rings.index.difference(now.rings.index)])

@@ -1,7 +1,7 @@
 """The record of each run."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, TrustTraceError
-from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.screening import verdicts
 from trusttrace.graph.statements import table_of
 from trusttrace.options import Role
@@ -29,9 +29,7 @@ class Recording:
 
     id: str
     record: Record = field(default_factory=dict)
-    last_steps: list[tuple[str, Record]] = field(
-        default_factory=list
-    )  # committed together with its publication
+    last_step: Callable[[Run], None] | None = None  # committed together with its publication
 
 
 @contextmanager
@@ -42,9 +40,11 @@ def recorded(
     run = Recording(begun or graph.read("screening/runs/next_id")[0]["id"])
     graph.write("screening/runs/begin", run=run.id, record=how)
 
-    def ending(outcome: str, message: str | None = None) -> tuple[str, Record]:
-        record = run.record | {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
-        return "screening/runs/end", {"run": run.id, "record": record}
+    def end(write: Run, outcome: str = "published", message: str | None = None) -> None:
+        if run.last_step and outcome == "published":
+            run.last_step(write)
+        ending = {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
+        write("screening/runs/end", run=run.id, record=run.record | ending)
 
     try:
         yield run
@@ -52,9 +52,9 @@ def recorded(
         with suppress(TrustTraceError):  # if Neo4j is gone, whoever connects next does this
             if not (held := isinstance(error, HeldError)):
                 _take_back(graph, run.id)
-            graph.write_together([ending("held" if held else "failed", str(error))])
+            end(graph.write, "held" if held else "failed", str(error))
         raise
-    graph.write_together([*run.last_steps, ending("published")])
+    graph.transact(end)
 
 
 @contextmanager

@@ -5,16 +5,20 @@ the fields of `FIELDS`, joined by tabs. Lookups read only that, and never mix tw
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.graph.connection import Graph, Record
+from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.statements import batches, records
 from trusttrace.options import Role
 from trusttrace.progress import advance
+
+VECTOR = ["wtv_verified", "wtv_active", "wtv_ordinary"]
+"""A worker's trust vector. Its values are tiny, so they come rounded to significant digits."""
 
 # Numbers are rounded to these decimals, so that a node is rewritten only when it has really changed.
 FIELDS: dict[str, int | None] = {
@@ -31,6 +35,7 @@ FIELDS: dict[str, int | None] = {
     "early_warning": None,
     "decline_risk": 2,
     "inputs": None,  # those that moved the model most, for suspects
+    **dict.fromkeys(VECTOR),
     "run": None,
 }
 UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
@@ -78,7 +83,7 @@ def unpack(packed: pd.Series, role: Role) -> pd.DataFrame:
     for position, (name, decimals) in enumerate(FIELDS.items()):
         text = pc.list_element(split, position)
         text = pc.if_else(pc.equal(text, ""), None, text)
-        if decimals is None:
+        if decimals is None and name not in VECTOR:
             columns[name] = pd.array(text, dtype="str")
         else:
             numbers = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -105,11 +110,11 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
     return pd.concat(parts).sort_index() if ids is None else pd.concat(parts)
 
 
-def setting(role: Role, rows: list[Record], run: str | None = None) -> tuple[str, Record]:
-    """The statement that sets these rows: `id`, and a packed `model` or none, to apply a new label."""
+def set_rows(run: Run, role: Role, rows: list[Record], run_id: str | None = None) -> None:
+    """Each row has an `id`, and a packed `model` row. With none, the stored one goes under the account's label."""
     places = {name: place for place, name in enumerate(FIELDS)}
     layout = {"fields": list(FIELDS), "at": places, "unscreened": UNSCREENED}
-    return "screening/verdicts/publish", {"role": role, "rows": rows, "run": run, **layout}
+    run("screening/verdicts/publish", role, rows=rows, run=run_id, **layout)
 
 
 def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> None:
@@ -118,12 +123,20 @@ def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run:
     differs = packed != before.str.rstrip("0123456789")
     rows, done = pd.DataFrame({"model": packed[differs] + run, "before": before[differs]}), 0
     for batch in batches(rows.rename_axis("id").reset_index()):
-        old = batch[batch["before"] != UNSCREENED]
-        journal = {"run": run, "side": role, "ids": old["id"].tolist(), "before": old["before"].tolist()}
-        graph.write_together(
-            [("screening/verdicts/journal", journal), setting(role, records(batch[["id", "model"]]), run)]
-        )
+        graph.transact(partial(_replace, role, batch, run))
         advance(done := done + len(batch), len(rows))
+
+
+def _replace(role: Role, batch: pd.DataFrame, run_id: str, run: Run) -> None:
+    old = batch[batch["before"] != UNSCREENED]
+    run(
+        "screening/verdicts/journal",
+        run=run_id,
+        side=role,
+        ids=old["id"].tolist(),
+        before=old["before"].tolist(),
+    )
+    set_rows(run, role, records(batch[["id", "model"]]), run_id)
 
 
 def take_back(graph: Graph, role: Role, run: str) -> None:
@@ -132,7 +145,7 @@ def take_back(graph: Graph, role: Role, run: str) -> None:
     before = {id: row for part in journal for id, row in zip(part["ids"], part["rows"], strict=True)}
     ids = graph.read("screening/verdicts/written_by", role, run=run)[0]["ids"]
     for batch in batches(pd.DataFrame({"id": ids, "model": [before.get(id, UNSCREENED) for id in ids]})):
-        graph.write_together([setting(role, records(batch))])
+        set_rows(graph.write, role, records(batch))
 
 
 def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from trusttrace.analytics.trust.credibility import credibility
 from trusttrace.analytics.trust.records import Records, Voters
 from trusttrace.analytics.trust.tallies import Tally, tally_both
 from trusttrace.analytics.trust.trust_score import ScoreCheck, Scores, trust_scores
+from trusttrace.analytics.trust.wtv import stored_vectors
 from trusttrace.models.detector import suspicion as methods
 from trusttrace.models.detector.features import features_of, surveyed
 from trusttrace.models.detector.model import Model
@@ -120,6 +121,8 @@ def assess(
             edges, "requester", tallies["requester"], rulings["requester"], chance, credible.credibility
         ).assign(credibility=credible.credibility, inputs=None, early_warning=False, decline_risk=np.nan)
 
+    with step("Tracing trust"):
+        workers = workers.join(stored_vectors(edges, active))
     with step("Finding rings"):
         suspects = collusion.known
         rings = find_rings(edges.around(suspects.spam | suspects.grey), suspects, evidence.identifiers)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES
+from trusttrace.analytics.trust.wtv import steadied
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.screening import rings as stored_rings
 from trusttrace.graph.screening import verdicts
@@ -64,10 +65,11 @@ class Outcome:
         self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
         self.sides: dict[Role, Side] = {}
         for role, table in zip(ROLES, (assessment.workers, assessment.requesters), strict=True):
-            packed = verdicts.pack(
-                table.assign(ring=table["ring"].astype(float).map(names).astype("str")), role
-            )
-            stored = earlier.packed[role].reindex(packed.index).fillna(verdicts.UNSCREENED)
+            stored = earlier.packed[role].reindex(table.index).fillna(verdicts.UNSCREENED)
+            table = table.assign(ring=table["ring"].astype(float).map(names).astype("str"))
+            if role == "worker" and len(earlier.packed[role]):
+                table[verdicts.VECTOR] = steadied(table[verdicts.VECTOR], verdicts.unpack(stored, role))
+            packed = verdicts.pack(table, role)
             self.sides[role] = Side(packed, stored, labels[role])
 
     @cached_property

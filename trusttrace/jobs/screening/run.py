@@ -103,7 +103,7 @@ def run_screen(
         if reviewed:
             record["accepted"] = True
         with step("Writing verdicts"):
-            recording.last_steps += rings.publishing(outcome.rings, outcome.earlier_rings, run)
+            recording.last_step = partial(rings.publish, outcome.rings, outcome.earlier_rings, run)
             for role, side in () if imported else outcome.sides.items():
                 verdicts.publish(graph, role, side.packed, side.stored, run)
             record |= backlog(graph).rows[0]

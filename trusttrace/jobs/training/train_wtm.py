@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.detection.locality import id_hashes
+from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.trust.wtm import TrustMatrices
 from trusttrace.errors import InputError
@@ -17,7 +17,7 @@ from trusttrace.jobs.screening.assess import IDENTITY_OF_LABEL
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.training.wtm_file import read_matrices, require_same_graph
 from trusttrace.jobs.trust.matrices import screened_network
-from trusttrace.models.detector.passes import HONEST, SPAM, UNKNOWN
+from trusttrace.models.detector.model import id_hashes
 from trusttrace.models.training.holdout import held_out_groups, ring_mates
 from trusttrace.models.wtm.classifier import Classifier, digest
 from trusttrace.models.wtm.prior import odds_factors

@@ -3,9 +3,9 @@
 import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.detection.rings import Suspects, find_rings
 from trusttrace.analytics.kernels.edges import Edges
-from trusttrace.models.detector.passes import GREY, HONEST, SPAM
 
 
 def ring_mates(edges: Edges, labels: np.ndarray, suspected: np.ndarray | bool = False) -> np.ndarray:

@@ -12,7 +12,7 @@ Neural Computation 14(1), 2002.
 import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.models.detector.passes import HONEST
+from trusttrace.analytics.detection.identities import HONEST
 
 ROUNDS = 50
 

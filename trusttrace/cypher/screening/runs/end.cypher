@@ -1,5 +1,5 @@
 MATCH (run:Run {id: $run})
 SET run += $record, run.finished = datetime()
 WITH run
-MATCH (journal:Overwritten {run: $run})
+MATCH (journal:Superseded {run: $run})
 DELETE journal

@@ -1,2 +1,2 @@
 // The rows that a run is about to replace, kept until it is published.
-CREATE (:Overwritten {run: $run, role: $side, ids: $ids, rows: $before})
+CREATE (:Superseded {run: $run, role: $side, ids: $ids, rows: $before})

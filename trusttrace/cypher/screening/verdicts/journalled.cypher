@@ -1,2 +1,2 @@
-MATCH (journal:Overwritten {run: $run, role: $side})
+MATCH (journal:Superseded {run: $run, role: $side})
 RETURN journal.ids AS ids, journal.rows AS rows

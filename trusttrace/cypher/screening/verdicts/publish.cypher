@@ -40,6 +40,9 @@ SET n += {
   early_warning: toBoolean(fields[$at.early_warning]),
   decline_risk: toFloat(fields[$at.decline_risk]),
   inputs: nullIf(fields[$at.inputs], ''),
+  wtv_verified: toFloat(fields[$at.wtv_verified]),
+  wtv_active: toFloat(fields[$at.wtv_active]),
+  wtv_ordinary: toFloat(fields[$at.wtv_ordinary]),
   run: nullIf(fields[$at.run], ''),
   lookup: CASE WHEN label IS NULL THEN model
                ELSE reduce(packed = head(fields), field IN tail(fields) | packed + '\t' + field) END,
