@@ -34,7 +34,7 @@ def trial(honest, share, seed, model):
     told, judged = rng.random(len(truth)) < 0.5, requester_counts(world.network) >= JUDGED
     row, edges = {"attack edges": share}, LocalEdges(world.network)
     labelled = Evidence(world.network, labels={"worker": truth[told]})
-    labels, verified = numbered(labelled)
+    labels, _ = numbered(labelled)
     tuned = tune(model, features_of(edges, surveyed(edges, tally_both(edges), labels)), labels)
     for name, evidence, judge in (
         ("no labels", Evidence(world.network), model),
