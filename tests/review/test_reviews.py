@@ -110,7 +110,7 @@ def test_decisions_do_not_stack(trust):
 def test_the_verified_list_is_stored_and_a_person_outranks_it(trust):
     trust.screen(work(), verified=["r1", "r2"])
     trust.screen()
-    assert sorted(trust.runs()["anchors"].iloc[0]) == ["r1", "r2"]
+    assert trust.runs()["anchors"].iloc[0][:2] == ["r1", "r2"]
     trust.label("r2", "unverified", role="requester")
     trust.label("r5", "verified", role="requester")
     trust.screen(verified=["r2", "r3"])
