@@ -99,6 +99,11 @@ def test_numbers_are_read_as_people_type_them(truth, typed, number):
     assert truth(answers(t=[typed, typed]))["truth"].item() == pytest.approx(number)
 
 
+def test_full_width_letters_are_the_same_label_and_a_superscript_is_not(truth):
+    found = truth(answers(t=["ok", "OK", "ok", "\uff4f\uff4b"], u=["x2", "x\u00b2"]))
+    assert found["votes"].tolist() == ["ok: 4", "x2: 1; x\u00b2: 1"]
+
+
 def test_signs_keep_labels_apart(truth):
     assert truth(answers(t=["5%", "5%", "$5", "5"], u=["$5", "$5", "5%"]))["truth"].tolist() == ["5%", "$5"]
 

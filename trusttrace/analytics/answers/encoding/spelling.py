@@ -7,6 +7,8 @@ from trusttrace.numerals import CURRENCY, read_numbers, undecorated
 
 # Squares of anything larger would overflow.
 LARGEST_NUMBER = 1e100
+# Full-width letters, as East Asian keyboards type them. NFKC would also make x² the same as x2.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def tidied(spellings: pd.Series) -> pd.Series:
@@ -53,6 +55,12 @@ def meanings(spellings: pd.Series, numbers: np.ndarray) -> np.ndarray:
     ).to_numpy(bool)
     codes = np.empty(len(spellings), np.int64)
     values, codes[by_value] = np.unique(numbers[by_value], return_inverse=True)
-    words = spellings[~by_value].str.normalize("NFC").str.casefold().str.replace(r"\s+", " ", regex=True)
+    words = (
+        spellings[~by_value]
+        .str.normalize("NFC")
+        .str.translate(_NARROW)
+        .str.casefold()
+        .str.replace(r"\s+", " ", regex=True)
+    )
     codes[~by_value] = len(values) + pd.factorize(words, sort=True)[0]
     return codes

@@ -33,7 +33,6 @@ def ambiguous_share(mistakes: float, votes: float, base_rate: np.ndarray) -> flo
     return min(MOST_AMBIGUOUS, error_rate / SECOND_READING / float(1 - base_rate @ base_rate))
 
 
-@compiled
 def confidence(
     starts: np.ndarray,
     likelihood: np.ndarray,
@@ -43,27 +42,31 @@ def confidence(
     chosen: np.ndarray,
 ) -> np.ndarray:
     """By task: the chance of its `chosen` class. `likelihood` is P(vote | truth), by vote and class."""
-    classes = len(base_rate)
     prior = ambiguous * np.outer(base_rate, base_rate) + (1 - ambiguous) * np.diag(base_rate)
-    found, odds, seeing = np.empty(len(chosen)), np.empty((classes, classes)), np.empty(classes)
+    # The likelihood was measured over all tasks. Take out the mistakes that the ambiguous ones explain.
+    explained = ambiguous * SECOND_READING * np.einsum("vk,k->v", likelihood, base_rate)
+    by_reading = np.maximum(likelihood - explained[:, None], LEAST_KEPT * likelihood)
+    return _chance_of_chosen(starts, by_reading, weight, prior, chosen)
+
+
+@compiled
+def _chance_of_chosen(
+    starts: np.ndarray, likelihood: np.ndarray, weight: np.ndarray, prior: np.ndarray, chosen: np.ndarray
+) -> np.ndarray:
+    """`prior` is by first and second reading, and `likelihood` by vote and reading."""
+    classes, found = len(prior), np.empty(len(chosen))
     for task in range(len(chosen)):
-        odds[:] = prior
-        mass = 1.0
+        odds, mass = prior.copy(), 1.0
         for vote in range(starts[task], starts[task + 1]):
-            # The likelihood was measured over all tasks. Take out the mistakes that the ambiguous ones explain.
-            explained = 0.0
-            for a in range(classes):
-                explained += ambiguous * SECOND_READING * base_rate[a] * likelihood[vote, a]
-            for a in range(classes):
-                seeing[a] = max(likelihood[vote, a] - explained, LEAST_KEPT * likelihood[vote, a])
             scale, mass = 1 / mass, 0.0
             for a in range(classes):
                 for b in range(classes):
-                    either = (1 - SECOND_READING) * seeing[a] + SECOND_READING * seeing[b]
-                    odds[a, b] = max(odds[a, b] * scale, 1e-250) * (
-                        either if weight[vote] == 1 else either ** weight[vote]
-                    )
+                    either = (1 - SECOND_READING) * likelihood[vote, a] + SECOND_READING * likelihood[vote, b]
+                    factor = either if weight[vote] == 1 else either ** weight[vote]
+                    odds[a, b] = max(odds[a, b] * scale, 1e-250) * factor
                     mass += odds[a, b]
-        as_first, as_second = odds[chosen[task]].sum(), odds[:, chosen[task]].sum()
-        found[task] = min(((1 - SECOND_READING) * as_first + SECOND_READING * as_second) / mass, 1.0)
+        own, chance = chosen[task], 0.0
+        for other in range(classes):
+            chance += (1 - SECOND_READING) * odds[own, other] + SECOND_READING * odds[other, own]
+        found[task] = min(chance / mass, 1.0)
     return found

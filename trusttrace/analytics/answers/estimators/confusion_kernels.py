@@ -71,7 +71,9 @@ def _read_ends(table: np.ndarray, rows: np.ndarray) -> float:
 def add_counts(block: Block, counts: np.ndarray, class_counts: np.ndarray) -> None:
     """Add the block's votes to the counts, by rater, label and truth. The posterior shares out each vote."""
     truth = block.truth
-    for task in np.flatnonzero(block.checked):
+    for task in range(len(truth)):
+        if not block.checked[task]:
+            continue
         for k in range(truth.shape[1]):
             class_counts[k] += truth[task, k]
         for vote in range(block.starts[task], block.starts[task + 1]):
@@ -107,7 +109,9 @@ def update_posterior(block: Block, likelihood: np.ndarray, parameters: Parameter
     classes, labels, weights, raters = len(base_rate), block.label, block.weight, block.rater
     odds, earlier = np.empty(classes), np.zeros(classes)
     boost = np.zeros((classes, classes))  # by label and truth: 1 / (URN · share)
-    for task in np.flatnonzero(block.known < 0):
+    for task in range(len(block.known)):
+        if block.known[task] >= 0:
+            continue
         first, end = block.starts[task], block.starts[task + 1]
         for k in range(classes):
             odds[k], earlier[k] = base_rate[k], 0
