@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.detection import markets
 from tests.detection.worlds import market, network
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.models.simulation.attacks import FAMILIES, Ring
@@ -52,3 +53,16 @@ def test_pattern_c_has_the_attack_edges_and_approval_asked_for(honest):
     assert bribed[of_spam].mean() == pytest.approx(0.3, abs=0.04)
     assert graph.trusted[of_spam].mean() == pytest.approx(0.9, abs=0.03)
     assert (world.workers["identity"] == GREY).sum() == 20
+
+
+@pytest.mark.parametrize(
+    ("schedule", "longest", "of_one_worker"), [("burst", 0.1, 0.1), ("waves", 120, 0.25), ("ramp", 120, 120)]
+)
+def test_a_ring_keeps_to_its_schedule(schedule, longest, of_one_worker):
+    ring = Ring(workers=20, schedule=schedule)
+    world = plant(markets.network_of(markets.crowd()), [ring], np.random.default_rng(0))
+    network = world.network
+    own = world.workers["planted"].to_numpy()[network.worker] & network.trusted
+    days = pd.Series(network.first_time[own] / markets.DAY)
+    assert longest / 4 < np.ptp(days) <= longest
+    assert of_one_worker / 4 < days.groupby(network.worker[own]).agg(np.ptp).max() <= of_one_worker

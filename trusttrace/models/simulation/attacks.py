@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from trusttrace.models.simulation.timing import SCHEDULES, Schedule
+
 
 @dataclass(frozen=True)
 class Ring:
@@ -39,6 +41,7 @@ class Ring:
     puppets: float = 0.0  # the share of shills' approvals that come from accounts used only once
     repeats: int = 0  # if set, the transactions of each of its pairs, whatever the platform's habit
     glowing: bool = False  # accomplices give the top rating, and not a usual one
+    schedule: Schedule = "platform"  # when its own approvals come
 
 
 def spread(rng: np.random.Generator, low: float, high: float) -> float:
@@ -106,4 +109,5 @@ def draw(families: Sequence[str], rng: np.random.Generator) -> Ring:
     for name in families:
         if name in TRICKS:
             ring = replace(ring, **TRICKS[name](rng))
-    return ring
+    # From a generator of its own, so that a ring's shape doesn't depend on its timing.
+    return replace(ring, schedule=SCHEDULES[rng.spawn(1)[0].integers(len(SCHEDULES))])

@@ -1,7 +1,7 @@
 """Plants rings in any network, and keeps the truth.
 
 A planted pair copies its ratings, counts, pay and times from a real pair of the same sign, and planted
-ids are random, so only a ring's place in the network gives it away.
+ids are random, so only a ring's place in the network gives it away, and its timing if it has a schedule.
 """
 
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.network.bipartite import Network
 from trusttrace.models.simulation.attacks import Ring, draw, spread
 from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of
+from trusttrace.models.simulation.timing import Schedule, scheduled
 
 JUDGED = 5
 """Accuracy is judged on workers with at least this many requesters."""
@@ -55,7 +56,7 @@ def plant(network: Network, rings: Sequence[Ring], rng: np.random.Generator) -> 
     planter = _Planter(network, rng)
     for number, ring in enumerate(rings):
         planter.add(number, ring)
-    return planter.world()
+    return planter.world([ring.schedule for ring in rings])
 
 
 class _Role:
@@ -244,7 +245,19 @@ class _Planter:
                 rng.permutation(shills)[: round(spread(rng, 2, min(int(degree[worker]), 15)))], worker, True
             )
 
-    def world(self) -> World:
+    def _schedule(self, planted: pd.DataFrame, ring: np.ndarray, schedules: Sequence[Schedule]) -> None:
+        """Date the approvals that each ring's members get. `ring` has an entry for each planted pair."""
+        if np.isnan(self.network.first_time).all():
+            return
+        span, rng = (
+            (np.nanmin(self.network.first_time), np.nanmax(self.network.last_time)),
+            self.rng.spawn(1)[0],
+        )
+        for number, schedule in enumerate(schedules):
+            own = ring == number
+            planted.loc[own, ["first_time", "last_time"]] = scheduled(planted[own], schedule, span, rng)
+
+    def world(self, schedules: Sequence[Schedule]) -> World:
         network, real = self.network, pairs_of(self.network)
         requester, worker, approve, times, glowing = np.hstack([np.zeros((5, 0), int), *self.links])
         counts = np.maximum(times, 1)
@@ -259,6 +272,7 @@ class _Planter:
         inside = workers["identity"].to_numpy() == SPAM
         idle = ~np.isin(np.arange(len(requesters)), requester[(approve == 1) & inside[worker]])
         requesters.loc[idle & ~requesters["planted"], ["identity", "ring"]] = [HONEST, -1]
+        self._schedule(planted, np.where(approve == 1, workers["ring"].to_numpy()[worker], -1), schedules)
         grown = network_of(
             pd.concat([real, planted]), requesters.index, workers.index, network.threshold, network.same_ids
         )
