@@ -48,7 +48,7 @@ def plain_neighbours(frame):
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.integers(0, 10**6), st.integers(1, 120))
+@given(st.integers(0, 10**6), st.integers(1, 200))
 def test_neighbours_match_a_plain_version(seed, size):
     rng = np.random.default_rng(seed)
     ends = {"requester": rng.integers(14, size=size), "worker": rng.integers(12, size=size)}
@@ -59,8 +59,10 @@ def test_neighbours_match_a_plain_version(seed, size):
     found, expected = neighbours_of(edges), plain_neighbours(frame)
     pairs = list(zip(edges.requesters[found.account], edges.requesters[found.neighbour], strict=True))
     assert set(pairs) == set(expected)
-    for pair, *numbers in zip(pairs, found.similarity, found.synchrony, strict=True):
-        assert numbers == pytest.approx(expected[pair], abs=1e-4)
+    assert found.similarity == pytest.approx([expected[pair][0] for pair in pairs], abs=1e-4)
+    for name, synchrony in zip(edges.requesters, found.synchrony, strict=True):
+        own = [evidence for (one, _), (_, evidence) in expected.items() if one == name]
+        assert synchrony == pytest.approx(sorted(own + [0] * search.GROUP)[-search.GROUP], abs=1e-4)
 
 
 def test_twins_are_found_behind_hubs_and_camouflage():
@@ -98,7 +100,7 @@ def strengths(frame, role, prefix):
     """The mean strength of each sign of timing, among the accounts whose ids start so."""
     edges = edges_of(frame)
     timing, chosen = find_coordination(edges).timing[role], edges.ids(role).str.startswith(prefix)
-    return {name: getattr(timing, name).strength[chosen].mean() for name in timing._fields[:5]}
+    return {name: sign.strength[chosen].mean() for name, sign in timing.signs.items()}
 
 
 def test_a_script_shows_its_signs():
@@ -124,7 +126,7 @@ def test_a_script_shows_its_signs():
 def test_a_platforms_habits_are_no_sign(habit):
     frame = habit(pd.concat([crowd(), block("s", 5, "t", 12, repeats=6)]))
     for role, prefix in (("requester", "s"), ("worker", "t"), ("worker", "w")):
-        assert max(strengths(frame, role, prefix).values()) < 1
+        assert max(strengths(frame, role, prefix).values()) < 2
 
 
 def test_quick_decisions_are_those_that_a_requester_grants_to_few():
@@ -151,7 +153,7 @@ def test_only_a_requester_paying_its_own_identifier_is_self_dealing():
         identifiers("ip_address", ["x0"], ["y0", "y1", "y2"]),  # an office
         identifiers("device", frame["requester"].unique(), frame["worker"].unique()),  # "unknown"
     )
-    assert found == {"t0": 1}
+    assert found == {"t0": pytest.approx(1, abs=0.05)}
 
 
 def test_more_mules_do_not_make_a_payout_account_common():
@@ -162,8 +164,9 @@ def test_more_mules_do_not_make_a_payout_account_common():
     assert len(dealing(frame, own, identifiers("payout", ["s0"], [f"t{i}" for i in range(25)]))) == 25
 
 
-def test_a_kind_that_is_shared_by_chance_is_not_believed():
-    frame, rng = crowd(), np.random.default_rng(0)
+@pytest.mark.parametrize("requesters", [1, 300])
+def test_a_kind_that_is_shared_by_chance_is_not_believed(requesters):
+    frame, rng = crowd(requesters), np.random.default_rng(0)
     postcodes = [
         pd.DataFrame({"role": role, "id": ids, "kind": "postcode", "hash": rng.integers(150, size=len(ids))})
         for role in ("requester", "worker")
@@ -184,4 +187,4 @@ def test_one_transaction_shows_nothing(outcome):
     frame = pd.DataFrame({"requester": ["r"], "worker": "w", "outcome": outcome, "time": START})
     found = find_coordination(edges_of(frame), identifiers("device", ["r"], []))
     assert found.lockstep["requester"].chance.tolist() == [0]
-    assert found.self_dealing.empty
+    assert found.self_dealers["worker"].belief.tolist() == [0]

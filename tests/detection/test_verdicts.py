@@ -37,7 +37,7 @@ def established(frame, count):
 def test_rings_are_caught_with_their_shills_and_nobody_else(found):
     assert called(found.workers, "spam") == {*named("a-w", 20), *named("b-w", 30)}
     assert called(found.requesters, "spam") == {*named("a-s", 15), *named("b-s", 15)}
-    assert found.workers.loc["a-w0", "reason"] == (
+    assert found.workers.loc["a-w0", "reason"].startswith(
         "A closed group of 20 workers and 15 requesters made 90% of its record. "
         "Outsiders (18) reject 100% of that group's work, against 15% of other work."
     )

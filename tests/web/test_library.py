@@ -51,6 +51,13 @@ EXPECTED = {
     "pay-to-spam": ({}, "requester pay", [("s2", 3), ("s1", 2)]),
     "pending-spam-work": ({}, "worker requester pay", [("bad", "anchor", 4)]),
     "rejecters": ({"worker": "bad"}, "requester", [("anchor",)]),
+    "ring-lockstep": (
+        {"ring": "ring-1"},
+        "worker requester members share",
+        [("bad", None, 2, 1), (None, "s1", 2, 1), (None, "s2", 2, 1)],
+    ),
+    "ring-self-dealing": ({"ring": "ring-1"}, "requester worker shared pay", [("s1", "bad", ["device"], 2)]),
+    "ring-timing": ({"ring": "ring-1", "top": 1}, "approvals requester_ids", [(2, ["s1", "s2"])]),
     "ring-victims": ({"ring": "ring-1"}, "requester rejected", [("anchor", 1)]),
     "same-approvers": ({"worker": "good"}, "worker shared_approvers", [("007", 1)]),
     "self-dealing": ({}, "requester worker shared", [("s1", "bad", ["device"])]),

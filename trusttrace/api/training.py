@@ -38,8 +38,10 @@ class TrainingVerbs(Verbs):
 
         Returns:
             For the current model and the candidate: `name`, then `precision`, `recall`, `f` and `log_loss`
-            on the `held_out` labels, and which is now `in_use`. With `wtm`, the learning curve by epoch:
-            `loss`, and on held-out rings and workers `held_out_loss`, `spam_f` and `grey_f`.
+            on the `held_out` labels, and which is now `in_use`. Ten spam and ten honest requesters also
+            train a model of raters, whose rows have the `role` requester and an `auc`.
+            With `wtm`, the learning curve by epoch: `loss`, and on held-out rings and workers
+            `held_out_loss`, `spam_f` and `grey_f`.
 
         Example:
             trust.train()

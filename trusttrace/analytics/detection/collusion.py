@@ -5,11 +5,12 @@ import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection import verdicts
+from trusttrace.analytics.detection.coordination.findings import Coordination
 from trusttrace.analytics.detection.groups import OWN_ACCOUNT, Groups, Platform, joined_by_approvers
-from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Beliefs, Labels
+from trusttrace.analytics.detection.identities import GREY, HONEST, IDENTITIES, SPAM, UNKNOWN, Beliefs, Labels
 from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.detection.verdicts import Collusion
+from trusttrace.analytics.detection.verdicts import Collusion, Setting
 from trusttrace.analytics.kernels.edges import marked
 from trusttrace.options import Role
 
@@ -48,6 +49,50 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
         partners=partners,
         suspect_partners=suspect_partners,
         group=group,
+    )
+
+
+def with_coordination(
+    collusion: Collusion, platform: Platform, found: Coordination, labels: Labels, threshold: float
+) -> Collusion:
+    """With the suspects of lockstep, timing and self-dealing too, and the accomplices of those that are spam."""
+    approves, approved_by = platform.approvals.sign(), platform.approvals_received.sign()
+    vouched = verdicts.is_team(collusion.group) & ~collusion.unvouched_workers
+    of_team = approves @ vouched > verdicts.MOSTLY * approves.sum(axis=1)
+    raters = verdicts.coordinated(
+        found, "requester", Setting(of_team, collusion.unvouched_requesters), threshold
+    )
+    by_suspects = approved_by @ (raters.spam | raters.grey) > verdicts.MOSTLY * approved_by.sum(axis=1)
+    workers = verdicts.coordinated(
+        found, "worker", Setting(vouched, collusion.unvouched_workers, by_suspects), threshold
+    )
+
+    before = collusion.suspects
+    shills, bribed = before.shills, before.bribed
+    # The model knows a ring's requesters. Its belief says nothing of the open crowd, or where all work passes.
+    can_reject = (
+        platform.approvals.sum() < (1 - verdicts.SOME_REJECTED) * platform.tallies["requester"].decided.sum()
+    )
+    believed = collusion.requester_chance * (shills | bribed | (collusion.unvouched_requesters & can_reject))
+    requester_chance = np.maximum(believed, raters.chance)
+    # A self-dealer's accomplice is known by its identifier.
+    if (guilt := workers.chance * workers.spam * ~workers.self_dealing * (labels["worker"] != HONEST)).any():
+        no_beliefs = np.zeros((len(shills), len(IDENTITIES)))
+        more_shills, more_bribed, guilt_of_favoured = _accomplices(platform, guilt, no_beliefs)
+        shills, bribed = shills | more_shills, bribed | more_bribed
+        requester_chance = np.maximum(requester_chance, guilt_of_favoured * more_shills)
+    spam, all_shills = before.spam | workers.spam, shills | raters.spam
+    return collusion._replace(
+        worker_chance=np.maximum(collusion.worker_chance, workers.chance),
+        requester_chance=requester_chance,
+        suspects=before._replace(shills=shills, bribed=bribed),
+        known=Suspects(
+            *_labelled(spam, (before.grey | workers.grey) & ~spam, labels["worker"]),
+            *_labelled(all_shills, (bribed | raters.grey) & ~all_shills, labels["requester"]),
+        ),
+        suspect_partners=collusion.suspect_partners
+        | {"requester": np.maximum(collusion.suspect_partners["requester"], approves @ (guilt > 0))},
+        coordinated={"worker": workers, "requester": raters},
     )
 
 

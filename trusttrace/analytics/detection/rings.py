@@ -18,6 +18,7 @@ LOOSE = 0.12
 BRIBED_TIE = 0.3
 """A bribed requester also approves honest work, and may serve several rings. A shill's tie counts 1."""
 IDENTIFIER_TIE = 3.0
+FEWEST_RATERS = 3
 RARE = 20
 """An identifier that more accounts share, such as a campus address, is no evidence."""
 
@@ -108,3 +109,16 @@ def find_rings(network: Network, suspects: Suspects, identifiers: pd.DataFrame |
     )
     worker[nearest.index] = nearest
     return Rings(worker, requester, table.assign(approvals=table["approvals"].round().astype(int)))
+
+
+def rater_rings(
+    first: np.ndarray, second: np.ndarray, similarity: np.ndarray, suspect: np.ndarray
+) -> np.ndarray:
+    """Each requester's ring, or -1, from the ties between suspects who are alike. No worker need be suspect."""
+    tied = suspect[first] & suspect[second]
+    nodes, ends = np.unique(np.append(first[tied], second[tied]), return_inverse=True)
+    group = tied_together(ends[: tied.sum()], ends[tied.sum() :], similarity[tied].astype(float), len(nodes))
+    large = np.bincount(group)[group] >= FEWEST_RATERS
+    ring = np.full(len(suspect), -1)
+    ring[nodes[large]] = pd.factorize(group[large])[0]
+    return ring

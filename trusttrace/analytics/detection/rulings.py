@@ -5,6 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+Part = str | np.ndarray | tuple[np.ndarray, str]
+"""Of a sentence: text, a number or text for each node, or counts and their noun."""
+
 
 class Rulings:
     """A verdict and a reason for every node. A later ruling overrides an earlier one."""
@@ -13,44 +16,44 @@ class Rulings:
         self._latest = np.zeros(count, np.int64)
         self._verdicts, self._reasons = [pa.array([verdict])], [pa.array([reason], pa.large_string())]
 
-    def rule(
-        self, where: np.ndarray, verdict: str, *parts: str | np.ndarray | tuple[np.ndarray, str]
-    ) -> None:
-        """The reason joins the parts: text, a number or text for each node, or counts and their noun."""
+    def rule(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
+        """The reason joins the parts."""
         rows = np.flatnonzero(where)
-        self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
-        texts = [pa.repeat("", len(rows))]
-        for part in parts:
-            if isinstance(part, tuple):
-                texts += [
-                    _text(part[0][rows]),
-                    pc.if_else(part[0][rows].round() == 1, f" {part[1]}", f" {part[1]}s"),
-                ]
-            else:
-                texts.append(part if isinstance(part, str) else _text(part[rows]))
-        self._verdicts.append(pa.repeat(verdict, len(rows)))
-        self._reasons.append(pc.binary_join_element_wise(*texts, "").cast(pa.large_string()))
+        self._append(rows, pa.repeat(verdict, len(rows)), _sentences(rows, parts))
 
-    def add(self, where: np.ndarray, sentence: str) -> None:
+    def add(self, where: np.ndarray, *parts: Part) -> None:
         """Add a sentence to these nodes' reasons."""
         rows = np.flatnonzero(where)
         verdicts, reasons = (
             pa.chunked_array(each).take(self._latest[rows]).combine_chunks()
             for each in (self._verdicts, self._reasons)
         )
+        joined = pc.binary_join_element_wise(
+            reasons, _sentences(rows, parts), pa.scalar(" ", pa.large_string())
+        )
+        self._append(rows, verdicts, pc.utf8_ltrim_whitespace(joined))
+
+    def _append(self, rows: np.ndarray, verdicts: pa.Array, reasons: pa.Array) -> None:
         self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
         self._verdicts.append(verdicts)
-        self._reasons.append(
-            pc.binary_join_element_wise(
-                reasons, *(pa.scalar(text, pa.large_string()) for text in (sentence, " "))
-            )
-        )
+        self._reasons.append(reasons)
 
     def verdicts(self) -> pd.api.extensions.ExtensionArray:
         return pd.array(pa.concat_arrays(self._verdicts).take(self._latest), "str")
 
     def reasons(self) -> pd.api.extensions.ExtensionArray:
         return pd.array(pa.concat_arrays(self._reasons).take(self._latest), "str")
+
+
+def _sentences(rows: np.ndarray, parts: tuple[Part, ...]) -> pa.Array:
+    texts = [pa.repeat("", len(rows))]
+    for part in parts:
+        if isinstance(part, tuple):
+            count, noun = part[0][rows], part[1]
+            texts += [_text(count), pc.if_else(count.round() == 1, f" {noun}", f" {noun}s")]
+        else:
+            texts.append(part if isinstance(part, str) else _text(part[rows]))
+    return pc.binary_join_element_wise(*texts, "").cast(pa.large_string())
 
 
 def _text(values: np.ndarray) -> pa.Array:

@@ -6,8 +6,11 @@ say how much evidence it takes:
 
     chance of spam     = chance that the group is a ring x chance that the worker belongs to it
     log-odds of a ring = prior from the group's shape and the model's belief + outsiders' evidence
+
+Where nobody has rejected anything, the evidence is that accounts act as one: see `coordinated`.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +18,10 @@ import pandas as pd
 from scipy.special import expit
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection.coordination import reasons
+from trusttrace.analytics.detection.coordination.findings import Coordination
+from trusttrace.analytics.detection.coordination.lockstep import Lockstep
+from trusttrace.analytics.detection.coordination.neighbours import CLOSE
 from trusttrace.analytics.detection.groups import MEMBER
 from trusttrace.analytics.detection.identities import HONEST, SPAM
 from trusttrace.analytics.detection.rings import Suspects
@@ -66,6 +73,25 @@ FEWEST_FAVOURS = 2
 FEWEST_ACCOMPLICES, MANY_ACCOMPLICES, LARGE_PART = 2, 3, 0.3
 """A worker is grey if two of these hold: the model believes it, its accomplices are many, they are a large part."""
 
+# Coordination: lockstep, timing and self-dealing. The strengths of signs are in nats.
+TOGETHER = 6.0
+"""Synchrony or a joint arrival counts from a Bayes factor of 400."""
+UNUSUAL = 2.3
+"""A burst, quick work or quick decisions count if at most a tenth of comparable accounts show them."""
+MOST_FOR_A_SIGN, PRIOR_BY_TIMING = 4.0, -4.0
+"""No sign of timing counts for more, so spam takes two."""
+TEAM, LARGEST_TEAM, SOME_REJECTED = 0.75, 20, 0.02
+"""A group this closed, of at most so many requesters, is cleared by outsiders who reject this much of other work."""
+REPEAT_BUSINESS = 2.0
+"""With this many approvals for each partner, requesters who act on the same days are colleagues."""
+SELF_DEALING = 0.8
+"""The least belief, that a kind of identifier is not shared by chance, on which paying oneself is spam."""
+CERTAIN = 0.99
+FOR_REVIEW = 0.45
+"""The highest `spam_probability` from lockstep alone, or from a model of raters. Neither makes anyone spam."""
+LIKE_LABELLED = 0.8
+"""A rater is grey if the model that `train` fitted is this sure of it."""
+
 # Everyone else.
 ENOUGH_PAIRS = 3
 ENOUGH_TO_DISTRUST, ENOUGH_TO_CLEAR = 5, 20
@@ -73,6 +99,17 @@ ENOUGH_TO_DISTRUST, ENOUGH_TO_CLEAR = 5, 20
 CREDIBLE = 0.25
 """The least summed credibility on which an approval rate is believed."""
 MOSTLY = 0.5
+
+
+class Coordinated(NamedTuple):
+    """What the evidence of coordination says of one role's accounts."""
+
+    spam: np.ndarray
+    grey: np.ndarray
+    chance: np.ndarray  # of being spam
+    lockstep: np.ndarray  # masks of those that each kind of evidence counts against
+    self_dealing: np.ndarray
+    signs: dict[str, np.ndarray]  # of timing
 
 
 class Collusion(NamedTuple):
@@ -88,6 +125,7 @@ class Collusion(NamedTuple):
     partners: dict[Role, np.ndarray]  # each worker's approvers, and the workers that each requester approves
     suspect_partners: dict[Role, np.ndarray]  # the accomplices, and the spam workers, among them
     group: pd.DataFrame  # for each worker: its row of `Survey.findings` that matters most, or zeros
+    coordinated: Mapping[Role, Coordinated] = {}  # `known` and the chances include it, and `suspects` doesn't
 
 
 def is_unvouched(groups: pd.DataFrame, belief: np.ndarray | float = 0.0) -> np.ndarray:
@@ -97,6 +135,10 @@ def is_unvouched(groups: pd.DataFrame, belief: np.ndarray | float = 0.0) -> np.n
     normal &= (groups["shift"] > TOO_KIND_SHIFT) | (groups["votes"] * groups["usual"] < TOO_KIND_MISSING)
     vouched = (groups["evidence"] <= needed) & normal & (groups["outsiders"] >= FEWEST_OUTSIDERS)
     return (((groups["closedness"] >= CLOSED) | (belief >= BELIEVED)) & ~vouched).to_numpy()
+
+
+def is_vouched(groups: pd.DataFrame) -> np.ndarray:
+    return (groups["closedness"] >= CLOSED).to_numpy() & ~is_unvouched(groups)
 
 
 def is_unvouched_member(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
@@ -154,6 +196,80 @@ def deals_with_ring(accomplices: np.ndarray, approvers: np.ndarray, beliefs: np.
     return (accomplices >= FEWEST_ACCOMPLICES) & (np.sum(signs, axis=0) >= 2)
 
 
+class Setting(NamedTuple):
+    """What the other evidence says of one role's accounts, as masks."""
+
+    in_team: np.ndarray | bool = False  # in a small closed group that outsiders vouch for
+    closed: np.ndarray | bool = False  # in a closed group that they don't
+    by_suspects: np.ndarray | bool = False  # a worker mostly approved by suspect raters
+
+
+def is_team(groups: pd.DataFrame) -> np.ndarray:
+    """Where hardly anything is rejected, outsiders' approval vouches for nobody."""
+    small = (groups["closedness"] >= TEAM) & (groups["insiders"] <= LARGEST_TEAM)
+    return is_vouched(groups) & (small & (groups["usual"] >= SOME_REJECTED)).to_numpy()
+
+
+def coordinated(found: Coordination, role: Role, setting: Setting, threshold: float) -> Coordinated:
+    """Sharing partners is what a team does too, so lockstep alone is never spam. Timing or paying oneself can be."""
+    lockstep, signs, dealers = found.lockstep[role], found.timing[role].signs, found.self_dealers[role]
+    no_team = ~np.asarray(setting.in_team)
+    close = (lockstep.closeness >= CLOSE) & no_team
+    in_lockstep = (lockstep.chance >= MOSTLY) & (lockstep.similarity > 0) & no_team
+    if role == "worker":  # it doesn't choose who rates it
+        in_lockstep &= close & setting.by_suspects
+
+    shows = {
+        name: sign.strength >= (TOGETHER if name in ("synchrony", "arrival") else UNUSUAL)
+        for name, sign in signs.items()
+    }
+    scripted, doubtful = (mask & no_team for mask in _by_timing(role, shows, lockstep, setting.closed))
+    strength = sum(np.minimum(signs[name].strength, MOST_FOR_A_SIGN) * shows[name] for name in signs)
+    by_timing = expit(PRIOR_BY_TIMING + strength)
+
+    self_dealing = dealers.belief >= SELF_DEALING
+    own_account = self_dealing & ((role == "worker") | (dealers.share >= MOSTLY))
+    proven = np.maximum(by_timing * scripted, np.minimum(dealers.belief, CERTAIN) * own_account)
+    spam, nearly = flags(proven, threshold)
+    grey = ~spam & (nearly | in_lockstep | doubtful | self_dealing)
+
+    # Squared, so that the everyday overlap of honest accounts adds next to nothing.
+    unproven = np.maximum.reduce([lockstep.chance**2, dealers.belief**2, by_timing * doubtful])
+    unproven *= np.where(grey, FOR_REVIEW, UNPROVEN)
+    if role == "requester":
+        unproven = np.maximum(unproven, np.minimum(found.throwaway, UNPROVEN))
+    else:  # good work clears a worker, though not those who praise it
+        unproven *= no_team | grey
+    return Coordinated(spam, grey, np.maximum(proven, unproven), in_lockstep | close, self_dealing, shows)
+
+
+def _by_timing(
+    role: Role, shows: dict[str, np.ndarray], lockstep: Lockstep, closed: np.ndarray | bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Who follows a script, and who may. A burst and a joint arrival are also what a team's first day looks like."""
+    close, sudden = lockstep.closeness >= CLOSE, shows["burst"] | shows["arrival"]
+    scripted = close & closed & shows["quick_work"] & (sudden | shows["synchrony"])
+    doubtful = close & ((shows["burst"] & shows["arrival"]) | (sudden & shows["quick_decisions"]))
+    if role == "worker":  # workers are rated on the same days merely for being on offer together
+        return scripted, doubtful & closed
+    in_step = shows["synchrony"] & (lockstep.repeats < REPEAT_BUSINESS)
+    return scripted | (in_step & shows["arrival"] & close & (lockstep.log_odds > 0)), doubtful | in_step
+
+
+def rule_coordinated(rulings: Rulings, role: Role, found: Coordination, judged: Coordinated) -> None:
+    """Raise the verdicts that this evidence raises, and give each suspect a sentence for each kind of it."""
+    before = rulings.verdicts()
+    rulings.rule(judged.grey & ~before.isin(["spam", "grey"]), "grey")
+    rulings.rule(judged.spam & (before != "spam"), "spam")
+    suspect = rulings.verdicts().isin(["spam", "grey"])
+    for where, parts in (
+        *reasons.of_self_dealing(found, role, suspect & judged.self_dealing),
+        *reasons.of_lockstep(found, role, suspect & judged.lockstep),
+        *reasons.of_timing(found, role, suspect, judged.signs),
+    ):
+        rulings.add(where, *parts)
+
+
 def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     rulings = Rulings(len(tally.pairs), "unknown", "None of its work has been approved or rejected yet.")
     _rule_by_record(rulings, tally, record)
@@ -170,9 +286,7 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     unvouched, judged = collusion.unvouched_workers, group["outsiders"] > 0
     rulings.rule(unvouched, "unknown", *circle, ", and no outsider has judged that group.")
     rulings.rule(unvouched & judged, "unknown", *circle, ".", *outside, ", which settles nothing.")
-    vouched = (
-        (rulings.verdicts() == "honest") & (group["closedness"] >= CLOSED) & ~is_unvouched(collusion.group)
-    )
+    vouched = (rulings.verdicts() == "honest") & is_vouched(collusion.group)
     rulings.add(vouched, "It is in a closed group, which outsiders treat as they treat others.")
 
     count = (
@@ -185,9 +299,7 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     rulings.rule(
         collusion.suspects.grey, "grey", *count, ", but that does not show that they made its record."
     )
-    rulings.rule(
-        collusion.suspects.grey & (collusion.worker_chance >= MOSTLY), "grey", *circle, ".", *outside, "."
-    )
+    rulings.rule(collusion.suspects.grey & (group["chance"] >= MOSTLY), "grey", *circle, ".", *outside, ".")
     rulings.rule(collusion.suspects.spam, "spam", *circle, ".", *outside, ".")
     return rulings
 
@@ -223,9 +335,7 @@ def _rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
         rulings.rule(where & on_its_side, verdict, *approved, *size, ".")
 
 
-def rule_requesters(
-    tally: Tally, credible: Credibility, collusion: Collusion, verified: np.ndarray
-) -> Rulings:
+def rule_requesters(tally: Tally, credible: Credibility, collusion: Collusion) -> Rulings:
     rulings = Rulings(len(tally.pairs), "unknown", "It has not approved or rejected any work yet.")
     record = (_decided(tally), " with ", (tally.pairs, "worker"))
     rulings.rule(tally.pairs > 0, "unknown", "Too little evidence: ", *record, ".")
@@ -254,8 +364,21 @@ def rule_requesters(
         ", far more than its size explains.",
     )
     rulings.rule(suspects.shills, "spam", "It is one of a ring's own accounts: ", *count, ".")
-    rulings.rule(verified, "honest", "Verified, with ", *record, ".")
     return rulings
+
+
+def rule_like_labelled(rulings: Rulings, likeness: np.ndarray) -> None:
+    """By the chance that the model of raters gives."""
+    alike = (likeness >= LIKE_LABELLED) & ~rulings.verdicts().isin(["spam", "grey"])
+    rulings.rule(
+        alike, "grey", "Of the labelled requesters who rate as it does, about ", 100 * likeness, "% are spam."
+    )
+
+
+def rule_verified(rulings: Rulings, tally: Tally, verified: np.ndarray) -> None:
+    rulings.rule(
+        verified, "honest", "Verified, with ", _decided(tally), " with ", (tally.pairs, "worker"), "."
+    )
 
 
 def _decided(tally: Tally) -> str | tuple[np.ndarray, str]:

@@ -8,12 +8,22 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.collusion import by_beliefs, by_evidence
+from trusttrace.analytics.detection.collusion import by_beliefs, by_evidence, with_coordination
+from trusttrace.analytics.detection.coordination.findings import find_coordination
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
-from trusttrace.analytics.detection.rings import Rings, Suspects, find_rings
+from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.detection.verdicts import MOSTLY, Collusion, rule_requesters, rule_workers
+from trusttrace.analytics.detection.verdicts import (
+    FOR_REVIEW,
+    MOSTLY,
+    Collusion,
+    rule_coordinated,
+    rule_like_labelled,
+    rule_requesters,
+    rule_verified,
+    rule_workers,
+)
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges, marked
 from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
 from trusttrace.analytics.trust.anchors import best
@@ -22,9 +32,11 @@ from trusttrace.analytics.trust.records import Records, Voters
 from trusttrace.analytics.trust.tallies import Tally, tally_both
 from trusttrace.analytics.trust.trust_score import ScoreCheck, Scores, trust_scores
 from trusttrace.analytics.trust.wtv import stored_vectors
+from trusttrace.jobs.screening.ring_list import list_rings
 from trusttrace.models.detector import suspicion as methods
 from trusttrace.models.detector.features import features_of, surveyed
 from trusttrace.models.detector.model import Model
+from trusttrace.models.detector.raters import RaterModel
 from trusttrace.models.training.choice import current_model
 from trusttrace.models.wtm.classifier import load_classifier
 from trusttrace.options import Role
@@ -50,7 +62,7 @@ class Assessment:
 
     workers: pd.DataFrame
     requesters: pd.DataFrame
-    rings: pd.DataFrame  # by ring: kind, workers, shills, bribed, approvals, pay
+    rings: pd.DataFrame  # see `RingList`
     members: pd.DataFrame  # ring, role, id, part
     anchors: list[str]
     anchors_verified: bool  # whether any of them is
@@ -86,6 +98,11 @@ def assess(
     with step("Finding closed groups"):
         survey = surveyed(edges, tallies, labels)
     name, inputs, collusion = _suspect(edges, survey, labels, active, models, threshold, method)
+    found = None
+    if method == "clnet":
+        with step("Looking for coordination"):
+            found = find_coordination(edges, evidence.identifiers)
+            collusion = with_coordination(collusion, survey.platform, found, labels, threshold)
 
     with step("Scoring"):
         platform, innocent = survey.platform, _innocent(edges, collusion.known)
@@ -103,10 +120,18 @@ def assess(
         is_verified = marked(verified, len(innocent))
         rulings: dict[Role, Rulings] = {
             "worker": rule_workers(tallies["worker"], record, collusion),
-            "requester": rule_requesters(tallies["requester"], credible, collusion, is_verified),
+            "requester": rule_requesters(tallies["requester"], credible, collusion),
         }
-        if method != "clnet":
+        if found is None:
             _rule_as_published(rulings["worker"], collusion, method)
+        else:
+            rule_coordinated(rulings["worker"], "worker", found, collusion.coordinated["worker"])
+            rule_coordinated(rulings["requester"], "requester", found, collusion.coordinated["requester"])
+            if isinstance(models, Path) and (raters := RaterModel.load(models)):
+                collusion = _by_labelled_raters(
+                    rulings["requester"], collusion, raters.judge(edges, found, labels["requester"])
+                )
+        rule_verified(rulings["requester"], tallies["requester"], is_verified)
         chance = _add_answers(
             rulings["worker"], collusion.worker_chance, edges.workers, evidence.answer_findings
         )
@@ -124,12 +149,18 @@ def assess(
     with step("Tracing trust"):
         workers = workers.join(stored_vectors(edges, active))
     with step("Finding rings"):
-        suspects = collusion.known
-        rings = find_rings(edges.around(suspects.spam | suspects.grey), suspects, evidence.identifiers)
-        table, members = _list_rings(workers, requesters, rings, suspects, evidence.answer_findings)
+        rings = list_rings(edges, collusion, found, evidence.identifiers, evidence.answer_findings)
+        workers["ring"], requesters["ring"] = rings.ring["worker"], rings.ring["requester"]
     anchor_ids = edges.requesters[anchors].tolist()
     return Assessment(
-        workers, requesters, table, members, anchor_ids, bool(innocent[active].any()), name, scores.check
+        workers,
+        requesters,
+        rings.table,
+        rings.members,
+        anchor_ids,
+        bool(innocent[active].any()),
+        name,
+        scores.check,
     )
 
 
@@ -186,6 +217,13 @@ def _bounded(
         chance > group["chance"].to_numpy()
     )  # by its answers, or a published method
     return np.where(cleared, scores.score, bounded * (1 - chance * otherwise_spam))
+
+
+def _by_labelled_raters(rulings: Rulings, collusion: Collusion, likeness: np.ndarray) -> Collusion:
+    """Where no evidence makes a requester spam, the model of raters gives its chance."""
+    rule_like_labelled(rulings, likeness)
+    chance = collusion.requester_chance
+    return collusion._replace(requester_chance=np.where(chance >= MOSTLY, chance, FOR_REVIEW * likeness))
 
 
 def _rule_as_published(rulings: Rulings, collusion: Collusion, method: Detector) -> None:
@@ -251,37 +289,3 @@ def _table(
         "reason": rulings.reasons(),
     }
     return pd.DataFrame(columns, edges.ids(role).rename(role))
-
-
-def _list_rings(
-    workers: pd.DataFrame,
-    requesters: pd.DataFrame,
-    rings: Rings,
-    suspects: Suspects,
-    findings: pd.DataFrame | None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rings of both kinds and their members, filling in `ring`. A grey worker is no member."""
-    workers["ring"] = pd.arrays.IntegerArray(rings.worker, rings.worker < 0)
-    requesters["ring"] = pd.arrays.IntegerArray(rings.requester, rings.requester < 0)
-    parts = [
-        ("worker", "worker", workers["ring"][suspects.spam]),
-        ("requester", "shill", requesters["ring"][suspects.shills]),
-        ("requester", "bribed", requesters["ring"][suspects.bribed]),
-    ]
-    tables = [rings.table.assign(kind="approval")]
-    if findings is not None:
-        copiers = findings["ring"][findings.index.isin(workers.index)].dropna()
-        copiers = (copiers.rank(method="dense") - 1 + len(rings.table)).astype("Int64")
-        workers["ring"] = workers["ring"].fillna(copiers)
-        parts.append(("worker", "worker", copiers))
-        sizes = copiers.astype(int).value_counts().sort_index().to_frame("workers")
-        tables.append(sizes.assign(kind="copying", shills=0, bribed=0, approvals=0, pay=0.0))
-    members = pd.concat(
-        [
-            ring.dropna().astype(int).rename_axis("id").reset_index().assign(role=r, part=p)
-            for r, p, ring in parts
-        ],
-        ignore_index=True,
-    )
-    table = pd.concat(tables).rename_axis("ring")
-    return table[["kind", *rings.table.columns]], members[["ring", "role", "id", "part"]]

@@ -18,7 +18,12 @@ import numpy as np
 from scipy.special import expit, logit
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.coordination.neighbours import FEWEST_SHARED, NEIGHBOURS, Neighbours
+from trusttrace.analytics.detection.coordination.neighbours import (
+    FEWEST_SHARED,
+    GROUP,
+    NEIGHBOURS,
+    Neighbours,
+)
 from trusttrace.analytics.detection.coordination.sketches import SKETCH_SIZE
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges
@@ -30,7 +35,7 @@ HABIT_QUANTILE = 1 / 3
 """The platform's habit is read below the median, since half of its accounts may be Sybils."""
 CHANCE_SIMILARITY = 0.03
 """Similarities this near to 0 or to 1 are not told apart."""
-LENIENCY_WEIGHT = 4.0
+LENIENCY_WEIGHT = 5.0
 REPEAT_WEIGHT = 2.0
 BENEFIT_OF_DOUBT = 0.3
 """Taken off everyone's log odds, so that suspicion dies out among accounts that show no evidence themselves."""
@@ -42,6 +47,7 @@ class Lockstep(NamedTuple):
 
     log_odds: np.ndarray
     similarity: np.ndarray  # the mean over NEIGHBOURS, a missing one counting 0
+    closeness: np.ndarray  # the similarity to the GROUP-th nearest
     habit: float  # the platform's usual similarity
     company: np.ndarray  # the share of its partners' other accounts that are in lockstep
     repeats: np.ndarray  # its approvals for each partner
@@ -55,10 +61,15 @@ class Lockstep(NamedTuple):
 def lockstep(edges: Edges, role: Role, neighbours: Neighbours) -> Lockstep:
     pairs, trusted, outcomes, squares, approvals = map(np.asarray, edges.run(role, _sums))
     similarity = np.bincount(neighbours.account, neighbours.similarity, len(pairs)) / NEIGHBOURS
+    closeness = np.bincount(
+        neighbours.account, neighbours.similarity * (neighbours.rank == GROUP - 1), len(pairs)
+    )
     comparable = trusted >= FEWEST_SHARED
     repeats = np.maximum(ratio(approvals, trusted), 1)
     if not len(neighbours.account):
-        return Lockstep(np.full(len(pairs), logit(PRIOR)), similarity, 0.0, np.zeros(len(pairs)), repeats)
+        return Lockstep(
+            np.full(len(pairs), logit(PRIOR)), similarity, closeness, 0.0, np.zeros(len(pairs)), repeats
+        )
     habit = max(  # by account or by approval, whichever is more lenient
         float(np.quantile(similarity[comparable], HABIT_QUANTILE, weights=weights, method="inverted_cdf"))
         for weights in (None, np.minimum(trusted[comparable], SKETCH_SIZE))
@@ -78,7 +89,7 @@ def lockstep(edges: Edges, role: Role, neighbours: Neighbours) -> Lockstep:
         suspects = edges.sum(opposite(role), "trusted", chance)
         evidence, company = map(np.asarray, edges.run(role, _company, [chance], [suspects, popularity]))
         log_odds = own + evidence / (pairs + 1)
-    return Lockstep(log_odds, similarity, habit, ratio(company, pairs), repeats)
+    return Lockstep(log_odds, similarity, closeness, habit, ratio(company, pairs), repeats)
 
 
 def _log_odds(similarity: np.ndarray | float) -> np.ndarray:

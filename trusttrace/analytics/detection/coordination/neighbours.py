@@ -27,6 +27,10 @@ from trusttrace.analytics.network.recency import DAY
 from trusttrace.machine import thread_count
 
 NEIGHBOURS = 16
+GROUP = 4
+"""What marks a group must hold with this many neighbours, so that a household is none."""
+CLOSE = 0.5
+"""Accounts this similar have most of their partners in common."""
 FEWEST_SHARED = 3
 """Sharing fewer partners is everyday coincidence."""
 NEAR_BY_PARTNERS, NEAR_BY_TIME = 48, 16
@@ -37,20 +41,30 @@ WINDOW = DAY + 256  # with room for the sketches' rounding
 SEASON = 30 * DAY
 FAITHFUL = 0.8
 """The chance that an account that is run together with another keeps to its schedule."""
+IF_NOT_SAME_DAY = np.log(1 - FAITHFUL)
 
 ACCOUNTS_A_TASK = 1 << 16
 
 
 class Neighbours(NamedTuple):
-    """One entry for each account and neighbour, sorted by account and then from its nearest on."""
-
+    # One entry for each account and neighbour, sorted by account and then from its nearest on.
     account: np.ndarray
     neighbour: np.ndarray
     rank: np.ndarray  # 0 for the nearest
     similarity: np.ndarray
     shared: np.ndarray  # partners
-    same_day: np.ndarray  # those of them that both met within a day
-    synchrony: np.ndarray
+
+    # One entry for each account, about the GROUP-th most synchronous of those that it was compared with.
+    synchrony: np.ndarray  # 0 if there is no evidence of any
+    same_day: np.ndarray  # the partners that both met within a day
+
+
+class _Best(NamedTuple):
+    """A row for each account, with its best matches so far, the best first. Empty places score 0."""
+
+    score: np.ndarray
+    account: np.ndarray
+    partners: np.ndarray
 
 
 class _Lists(NamedTuple):
@@ -67,7 +81,7 @@ class _Entries(NamedTuple):
     bounds: np.ndarray
     partner: np.ndarray
     time: np.ndarray
-    chance: np.ndarray
+    if_same_day: np.ndarray  # what meeting another account there adds to their synchrony
     surprise: np.ndarray  # by partner
     size: np.ndarray  # by account: the surprise of all its partners
 
@@ -91,32 +105,44 @@ def nearest_neighbours(sketches: Sketches) -> Neighbours:
         order = order[np.argsort(moment[order], kind="stable")]
         by_time = _lists(account, partner, order, [place, moment], NEAR_BY_TIME)
         chance = np.empty(len(time), np.float32)
-        chance[order] = chance_of_same_day(moment[order])
-    entries = _Entries(bounds, partner, time, chance, surprise, size)
+        chance[order] = np.divide(*same_day_and_season(moment[order]))
+    entries = _Entries(bounds, partner, time, same_day_evidence(chance), surprise, size)
 
     def search(span: tuple[int, int]) -> Neighbours:
-        neighbour, similarity = _search(entries, (by_partners, by_time), *span)
-        row, rank = np.nonzero(similarity)
-        pairs = (row + span[0]).astype(np.int32), neighbour[row, rank]
-        return Neighbours(*pairs, rank.astype(np.int8), similarity[row, rank], *_compare(entries, *pairs))
+        alike, in_step = _search(entries, (by_partners, by_time), *span)
+        row, rank = cells = np.nonzero(alike.score)
+        return Neighbours(
+            account=(row + span[0]).astype(np.int32),
+            neighbour=alike.account[cells],
+            rank=rank.astype(np.int8),
+            similarity=alike.score[cells],
+            shared=alike.partners[cells],
+            synchrony=in_step.score[:, -1],
+            same_day=in_step.partners[:, -1],
+        )
 
     with ThreadPoolExecutor(thread_count()) as pool:
         found = pool.map(search, pairwise([0, *range(ACCOUNTS_A_TASK, accounts, ACCOUNTS_A_TASK), accounts]))
         return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def chance_of_same_day(sorted_times: np.ndarray) -> np.ndarray:
-    """For each time, the share of the others in its season that lie within a day of it.
+def same_day_and_season(sorted_times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each time, how many lie within a day of it, and how many within its season. Both count itself.
 
-    >>> chance_of_same_day(DAY * np.array([0, 1, 10, 20, 500])).round(2)
-    array([0.5 , 0.5 , 0.25, 0.25, 1.  ])
+    >>> same_day_and_season(DAY * np.array([0, 1, 10, 20, 500]))
+    (array([2, 2, 1, 1, 1]), array([4, 4, 4, 4, 1]))
     """
 
     def within(span: float) -> np.ndarray:
         after = np.searchsorted(sorted_times, sorted_times + int(span), "right")
         return after - np.searchsorted(sorted_times, sorted_times - int(span))
 
-    return within(WINDOW) / within(SEASON)  # counting itself in both errs towards chance
+    return within(WINDOW), within(SEASON)
+
+
+def same_day_evidence(chance: np.ndarray) -> np.ndarray:
+    """The log Bayes factor of meeting within a day, where that has this chance by itself."""
+    return np.log(1 - FAITHFUL + FAITHFUL / chance)
 
 
 def _places(bounds: np.ndarray, partner: np.ndarray, hashes: np.ndarray) -> np.ndarray:
@@ -149,20 +175,16 @@ def _lists(
 
 
 @compiled
-def _search(
-    entries: _Entries, orders: tuple[_Lists, _Lists], first: int, last: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The neighbours of the accounts from `first` to `last`, and their similarities, padded with zeros."""
-    neighbours = np.zeros((last - first, NEIGHBOURS), np.int32)
-    similarities = np.zeros((last - first, NEIGHBOURS), np.float32)
+def _search(entries: _Entries, orders: tuple[_Lists, _Lists], first: int, last: int) -> tuple[_Best, _Best]:
+    """For the accounts from `first` to `last`: the most similar others, and the most synchronous."""
+    alike, in_step = _no_best(last - first, NEIGHBOURS), _no_best(last - first, GROUP)
     met_at = np.full(len(entries.size), -1, np.int32)  # the entry at which each account was last met
     compared_with = np.full(len(entries.size), -1, np.int32)
-    own_surprise = np.zeros(len(entries.surprise))
+    own_entry = np.full(len(entries.surprise), -1, np.int32)  # by partner
     for account in range(first, last):
         start, stop = entries.bounds[account], entries.bounds[account + 1]
-        nearest, best = neighbours[account - first], similarities[account - first]
-        for partner in entries.partner[start:stop]:
-            own_surprise[partner] = entries.surprise[partner]
+        for entry in range(start, stop):
+            own_entry[entries.partner[entry]] = entry
         for entry in range(start, stop):
             for lists in orders:
                 for position in range(lists.start[entry], lists.stop[entry]):
@@ -172,39 +194,48 @@ def _search(
                     if not met_before or other == account or compared_with[other] == account:
                         continue
                     compared_with[other] = account
-                    shared, both = 0, 0.0
-                    for theirs in range(entries.bounds[other], entries.bounds[other + 1]):
-                        shared += own_surprise[entries.partner[theirs]] > 0
-                        both += own_surprise[entries.partner[theirs]]
-                    similarity = np.float32(both / (entries.size[account] + entries.size[other] - both))
-                    if shared >= FEWEST_SHARED and similarity > best[-1]:
-                        rank = NEIGHBOURS - 1
-                        while rank and best[rank - 1] < similarity:
-                            nearest[rank], best[rank] = nearest[rank - 1], best[rank - 1]
-                            rank -= 1
-                        nearest[rank], best[rank] = other, similarity
-        for partner in entries.partner[start:stop]:
-            own_surprise[partner] = 0
-    return neighbours, similarities
+                    shared, both, same_day, synchrony = _compare(entries, own_entry, start, other)
+                    if shared >= FEWEST_SHARED:
+                        similarity = both / (entries.size[account] + entries.size[other] - both)
+                        _offer(alike, account - first, np.float32(similarity), other, shared)
+                        _offer(in_step, account - first, np.float32(synchrony), other, same_day)
+    return alike, in_step
 
 
 @compiled
 def _compare(
-    entries: _Entries, accounts: np.ndarray, neighbours: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each pair: its shared partners, those met within a day, and its synchrony."""
-    shared, same_day = np.zeros(len(accounts), np.int8), np.zeros(len(accounts), np.int8)
-    synchrony = np.zeros(len(accounts), np.float32)
-    for pair in range(len(accounts)):
-        theirs, stop = entries.bounds[neighbours[pair]], entries.bounds[neighbours[pair] + 1]
-        for ours in range(entries.bounds[accounts[pair]], entries.bounds[accounts[pair] + 1]):
-            while theirs < stop and entries.partner[theirs] < entries.partner[ours]:
-                theirs += 1
-            if theirs < stop and entries.partner[theirs] == entries.partner[ours]:
-                shared[pair] += 1
-                gap = abs(entries.time[ours] - entries.time[theirs])
-                if not np.isnan(gap):
-                    together = gap <= WINDOW
-                    same_day[pair] += together
-                    synchrony[pair] += np.log(1 - FAITHFUL + FAITHFUL * together / entries.chance[ours])
-    return shared, same_day, synchrony
+    entries: _Entries, own_entry: np.ndarray, start: int, other: int
+) -> tuple[int, float, int, float]:
+    """The shared partners and their surprise, and those met within a day and the synchrony."""
+    shared, both, same_day, synchrony = 0, 0.0, 0, 0.0
+    for theirs in range(entries.bounds[other], entries.bounds[other + 1]):
+        ours = own_entry[entries.partner[theirs]]
+        if ours >= start:  # and not left over from an earlier account
+            shared, both = shared + 1, both + entries.surprise[entries.partner[theirs]]
+            gap = abs(entries.time[ours] - entries.time[theirs])
+            if gap <= WINDOW:
+                same_day, synchrony = same_day + 1, synchrony + entries.if_same_day[ours]
+            elif gap > WINDOW:  # and not undated
+                synchrony += IF_NOT_SAME_DAY
+    return shared, both, same_day, synchrony
+
+
+@compiled
+def _no_best(rows: int, size: int) -> _Best:
+    return _Best(
+        np.zeros((rows, size), np.float32), np.zeros((rows, size), np.int32), np.zeros((rows, size), np.int8)
+    )
+
+
+@compiled
+def _offer(best: _Best, row: int, score: float, account: int, partners: int) -> None:
+    """Insertion sort. Of equal scores, the first stays ahead."""
+    rank = best.score.shape[1] - 1
+    if score <= best.score[row, rank]:
+        return
+    while rank and best.score[row, rank - 1] < score:
+        best.score[row, rank] = best.score[row, rank - 1]
+        best.account[row, rank] = best.account[row, rank - 1]
+        best.partners[row, rank] = best.partners[row, rank - 1]
+        rank -= 1
+    best.score[row, rank], best.account[row, rank], best.partners[row, rank] = score, account, partners

@@ -3,24 +3,56 @@
 Some kinds of identifier, such as a postcode, are shared by chance. So each kind is checked against the platform:
 
     by chance = sharing pairs that don't deal * (pairs that deal / pairs that don't)
-    belief    = 1 - by chance / sharing pairs that deal
+    belief    = (1 - by chance / sharing pairs that deal) * the share of its other identifiers that nobody shares
 
-That is one minus the kind's false discovery rate. Only pairs of a requester and a worker are counted, so an
-agency or a household whose workers share something among themselves is neither accused nor a mask for others.
+The first factor is one minus the kind's false discovery rate. It counts only pairs of a requester and a worker, so
+an agency or a household is neither accused nor a mask for others. The second decides where a few requesters deal
+with everyone, and leave no pairs to compare with.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.rings import RARE
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.options import Role
 
 NETWORK_ADDRESS = r"(?i)(?:^|[^a-z])(?:ip|subnet|network|asn)|ip(?:v[46])?$"
 """Kinds with such names are shared by a whole office or campus, whose members do pay each other."""
 LARGEST_SHARE = 0.01
 """Beyond RARE accounts, an identifier still counts up to this share of its kind's, if most of them deal on it."""
+PRIOR_IDENTIFIERS = 20
+"""So many unshared ones are assumed of each kind, as a file may list only those that are shared."""
 COLUMNS = ["requester", "worker", "kind", "belief", "approvals", "pay"]
+
+
+class SelfDealers(NamedTuple):
+    """For each account of one role: its most believed kind of self-dealing, and the sums over those pairs."""
+
+    belief: np.ndarray
+    kind: np.ndarray
+    partners: np.ndarray
+    approvals: np.ndarray
+    pay: np.ndarray
+    share: np.ndarray  # of its approvals or of its pay, whichever is more
+
+
+def self_dealers(edges: Edges, role: Role, pairs: pd.DataFrame) -> SelfDealers:
+    """From the result of `self_dealing`."""
+    accounts = len(edges.ids(role))
+    pairs = pairs[pairs["belief"] == pairs.groupby(role)["belief"].transform("max")].sort_values("kind")
+    belief, kind, number = np.zeros(accounts), np.full(accounts, "", object), pairs[role].to_numpy()
+    belief[number], kind[number] = pairs["belief"], pairs["kind"]
+    approvals, pay = (np.bincount(number, pairs[name], accounts) for name in ("approvals", "pay"))
+    share = np.maximum(
+        ratio(approvals, np.asarray(edges.sum(role, "favourable"))),
+        ratio(pay, np.asarray(edges.sum(role, "pay"))),
+    )
+    return SelfDealers(belief, kind, np.bincount(number, minlength=accounts), approvals, pay, share)
 
 
 def self_dealing(edges: Edges, identifiers: pd.DataFrame | None) -> pd.DataFrame:
@@ -55,7 +87,12 @@ def self_dealing(edges: Edges, identifiers: pd.DataFrame | None) -> pd.DataFrame
     sharing, found = others.groupby(counted["kind"]).sum(), dealing["kind"].value_counts()
     deals = np.asarray(edges.sum("requester", _deals)).sum()
     odds = deals / max(len(edges.requesters) * len(edges.workers) - deals, 1)
-    dealing["belief"] = dealing["kind"].map(1 - (sharing - found) * odds / found).astype(float).clip(0, 1)
+    rest = uses[~uses["identifier"].isin(dealing["identifier"])].drop_duplicates("identifier")
+    shared = (rest["holders"] > 1).groupby(rest["kind"])
+    personal = 1 - (shared.sum() / (shared.size() + PRIOR_IDENTIFIERS)).reindex(found.index, fill_value=0)
+    dealing["belief"] = (
+        dealing["kind"].map((1 - (sharing - found) * odds / found) * personal).astype(float).clip(0, 1)
+    )
     ranked = dealing.sort_values(["requester", "worker", "belief", "kind"])
     return ranked.drop_duplicates(["requester", "worker"], keep="last")[COLUMNS].reset_index(drop=True)
 

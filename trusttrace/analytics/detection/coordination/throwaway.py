@@ -16,7 +16,7 @@ from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.recency import DAY
 
-PRIOR = 0.03
+PRIOR = 0.05
 LIFE_WEIGHT = 0.3
 DEVIATION_WEIGHT = 1.0
 GRACE_DAYS = 30

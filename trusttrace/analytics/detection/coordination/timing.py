@@ -19,18 +19,20 @@ import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.coordination.neighbours import (
-    FAITHFUL,
+    CLOSE,
+    GROUP,
+    IF_NOT_SAME_DAY,
+    SEASON,
     WINDOW,
     Neighbours,
-    chance_of_same_day,
+    same_day_and_season,
+    same_day_evidence,
 )
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.recency import DAY
 from trusttrace.options import Role
 
-GROUP = 4
-"""A sign must hold with this many neighbours, so that a household shows none."""
 FEWEST_APPROVALS = 5
 QUICK_WORK = 1 / 10
 QUICK_DECISION = 1 / 100
@@ -54,6 +56,10 @@ class Timing(NamedTuple):
     first: np.ndarray  # Unix seconds; NaN if undated
     last: np.ndarray
 
+    @property
+    def signs(self) -> dict[str, Sign]:
+        return {name: value for name, value in self._asdict().items() if isinstance(value, Sign)}
+
 
 class _Counts(NamedTuple):
     first: np.ndarray
@@ -74,12 +80,15 @@ def timing(edges: Edges, neighbours: dict[Role, Neighbours]) -> dict[Role, Timin
         kernel = partial(_counts, role, usual_seconds)
         own, other = (usual_delay, ()) if role == "requester" else ((), usual_delay)
         counts = _Counts(*map(np.asarray, edges.run(role, kernel, own, other)))
+        alike = neighbours[role]
+        # A close group counts about once, or a ring would make its own signs the platform's habit.
+        weight = 1 / (1 + np.bincount(alike.account, alike.similarity >= CLOSE, len(counts.first)))
         return Timing(
-            synchrony=_synchrony(neighbours[role], len(counts.first)),
-            arrival=_arrival(neighbours[role], counts.first),
-            burst=_unusual(counts.busiest_day, counts.approvals),
-            quick_work=_unusual(counts.quick_work, counts.approvals),
-            quick_decisions=_unusual(counts.quick_decisions, counts.approvals),
+            synchrony=Sign(alike.synchrony, alike.same_day),
+            arrival=_arrival(alike, counts.first),
+            burst=_unusual(counts.busiest_day, counts.approvals, weight),
+            quick_work=_unusual(counts.quick_work, counts.approvals, weight),
+            quick_decisions=_unusual(counts.quick_decisions, counts.approvals, weight),
             approvals=counts.approvals,
             usual_seconds=usual_seconds,
             first=counts.first,
@@ -120,41 +129,30 @@ def _busiest_day(block: Block, approvals: np.ndarray, first: np.ndarray) -> np.n
     return block.reduce(np.maximum, within, 0) / 1e5
 
 
-def _unusual(count: np.ndarray, approvals: np.ndarray) -> Sign:
-    """Accounts with most of their approvals counted, against all that have at least half as many approvals.
+def _unusual(cases: np.ndarray, approvals: np.ndarray, weight: np.ndarray) -> Sign:
+    """Accounts with most of their approvals among the cases, against all with at least half as many approvals.
 
-    >>> _unusual(np.array([40, 3, 0, 0, 5]), np.array([50, 60, 70, 80, 5])).strength.round(2)
+    >>> _unusual(np.array([40, 3, 0, 0, 5]), np.array([50, 60, 70, 80, 5]), np.ones(5)).strength.round(2)
     array([1.39, 0.  , 0.  , 0.  , 0.92])
     """
-    shown = (count >= FEWEST_APPROVALS) & (2 * count > approvals)
-    least = approvals[shown] / 2
-    likewise, comparable = (
-        len(them) - np.searchsorted(np.sort(them), least) for them in (approvals[shown], approvals)
-    )
-    strength = np.zeros(len(count))
-    strength[shown] = np.log(comparable / likewise)
-    return Sign(strength, count)
-
-
-def _synchrony(neighbours: Neighbours, accounts: int) -> Sign:
-    """That of the GROUP-th most synchronous neighbour."""
-    found = np.flatnonzero(neighbours.synchrony > 0)
-    found = found[np.lexsort((-neighbours.synchrony[found], neighbours.account[found]))]
-    account = neighbours.account[found]
-    chosen = found[np.arange(len(found)) - np.searchsorted(account, account) == GROUP - 1]
-    sums = (neighbours.synchrony, neighbours.same_day)
-    return Sign(*(np.bincount(neighbours.account[chosen], each[chosen], accounts) for each in sums))
+    shown = (cases >= FEWEST_APPROVALS) & (2 * cases > approvals)
+    size = approvals.astype(np.int64)
+    likewise, comparable = (np.bincount(size, each)[::-1].cumsum()[::-1] for each in (weight * shown, weight))
+    strength, least = np.zeros(len(cases)), (size[shown] + 1) // 2
+    strength[shown] = np.log(comparable[least] / likewise[least])
+    return Sign(strength, cases)
 
 
 def _arrival(neighbours: Neighbours, first: np.ndarray) -> Sign:
     """The same Bayes factor as for synchrony, over the GROUP nearest neighbours."""
-    dated = np.flatnonzero(~np.isnan(first))
+    dated, accounts = np.flatnonzero(~np.isnan(first)), len(first)
     dated = dated[np.argsort(first[dated])]
-    chance = np.ones(len(first))
-    chance[dated] = chance_of_same_day(first[dated])
-    account, neighbour = (
-        ends[neighbours.rank < GROUP] for ends in (neighbours.account, neighbours.neighbour)
-    )
-    together = np.abs(first[account] - first[neighbour]) <= WINDOW
-    evidence = np.bincount(account, np.log(1 - FAITHFUL + FAITHFUL * together / chance[account]), len(first))
-    return Sign(np.maximum(evidence, 0), np.bincount(account, together, len(first)))
+    same_day, season = np.ones((2, accounts))
+    same_day[dated], season[dated] = same_day_and_season(first[dated])
+    together = np.abs(first[neighbours.account] - first[neighbours.neighbour]) <= WINDOW
+    # Its own neighbours are no part of the platform's habit. With nobody else, any day is as likely as another.
+    own = np.bincount(neighbours.account, together, accounts)
+    chance = (same_day - own) / (season - own + SEASON / WINDOW)
+    cases = np.bincount(neighbours.account, together & (neighbours.rank < GROUP), accounts)
+    evidence = cases * same_day_evidence(chance) + (GROUP - cases) * IF_NOT_SAME_DAY
+    return Sign(np.maximum(evidence, 0), cases)
