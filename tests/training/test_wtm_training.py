@@ -8,8 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 
 import trusttrace
-from trusttrace.analytics.kernels.edges import LocalEdges
-from trusttrace.analytics.network.bipartite import Transactions
+from tests.training.toy import edges_of, toy_work
 from trusttrace.analytics.trust.wtm import Layout, trust_matrices
 from trusttrace.jobs.training.wtm_file import read_matrices, require_same_graph
 from trusttrace.models.training.holdout import held_out_groups, ring_mates
@@ -18,23 +17,6 @@ from trusttrace.models.wtm.prior import odds_factors
 from trusttrace.models.wtm.training import trained_weights
 
 EPOCHS = 15
-
-
-def toy_work(seed=0):
-    """Honest workers `w…`, and four rings in which the shills `s…` approve the spam workers `x…`."""
-    rng = np.random.default_rng(seed)
-    rows = [(f"r{r}", f"w{w}", rng.random() < 0.9) for r, w in rng.integers([80, 240], size=(1800, 2))]
-    for ring, worker in np.ndindex(4, 12):
-        rows += [(f"s{ring}-{shill}", f"x{ring}-{worker}", True) for shill in rng.permutation(8)[:6]]
-        rows += [
-            (f"r{r}", f"x{ring}-{worker}", approved)
-            for r, approved in zip(rng.choice(80, 2), (1, 0), strict=True)
-        ]
-    return pd.DataFrame(rows, columns=["requester", "worker", "rating"]).astype({"rating": int})
-
-
-def edges_of(work):
-    return LocalEdges(Transactions.from_frame(work.rename(columns={"rating": "outcome"})).network())
 
 
 def labels_of(workers):
@@ -57,9 +39,12 @@ def loaded(trust, edges, tmp_path):
     labels_of(edges.workers[::2]).to_csv(tmp_path / "labels.csv", index=False)
 
 
-def spam_f(trust):
-    beliefs = load_classifier(trust.context.workspace.models).beliefs(edges := edges_of(toy_work()))
-    return f1_score(edges.workers[1::2].str[0] == "x", beliefs[1::2, 2] >= 0.5)
+def spam_f(trust, cli):
+    """On the unlabelled half, by the tags in the graph. A run that moves many verdicts waits to be accepted."""
+    if cli("screen", "--method", "wtm").exit_code == 3:
+        trust.accept()
+    found = trust.query("MATCH (w:Worker) RETURN w.id AS id, w:Spam AS spam ORDER BY id")[1::2]
+    return f1_score(found["id"].str[0] == "x", found["spam"])
 
 
 def test_three_commands_find_the_rings_and_shuffled_matrices_do_not(trust, cli, loaded, tmp_path):
@@ -72,7 +57,10 @@ def test_three_commands_find_the_rings_and_shuffled_matrices_do_not(trust, cli, 
     assert curve.index[-1] == EPOCHS
     assert curve["held_out_loss"].iloc[-1] < curve["held_out_loss"].iloc[0] / 2
     assert (trust.context.workspace.root / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
-    assert spam_f(trust) > 0.95
+    assert spam_f(trust, cli) > 0.95
+    assert trust.runs()["model"].iloc[0].startswith("wtm-")
+    measured = trust.evaluate(labels_of(trust.verdicts().index), method="wtm").loc["trusttrace"].iloc[0]
+    assert measured["actual"] == 24 and measured["f"] > 0.95
 
     wtm = pd.read_parquet(tmp_path / "wtm.parquet")
     workers = wtm["worker"].unique()
@@ -83,7 +71,7 @@ def test_three_commands_find_the_rings_and_shuffled_matrices_do_not(trust, cli, 
     trained = cli("train", "--wtm", "shuffled.csv", "--labels", "labels.csv", "--epochs", EPOCHS)
     assert "shuffled" in trained.stderr
     assert "Don't rely on this model" in trained.stderr
-    assert spam_f(trust) < 0.4
+    assert spam_f(trust, cli) < 0.4
 
 
 def test_the_published_recipe_trains_on_random_groups_of_these_requesters_only(
@@ -116,6 +104,9 @@ def test_mistakes_are_named_and_no_model_is_left(trust, cli, loaded, table, edge
         assert (result.exit_code, result.stdout) == (2, "")
         assert message in result.stderr
     assert not (trust.context.workspace.models / FILE).exists()
+    result = cli("screen", "--method", "wtm")
+    assert (result.exit_code, trust.runs().empty) == (2, True)
+    assert "train --wtm" in result.stderr
 
 
 @pytest.mark.parametrize(

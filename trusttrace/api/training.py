@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
 from trusttrace.errors import InputError
-from trusttrace.options import Source
+from trusttrace.options import Role, Source
+from trusttrace.options.screening import Detector
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,22 +68,30 @@ class TrainingVerbs(Verbs):
         planted: bool = False,
         plot: str | Path | None = None,
         seed: int = 0,
+        role: Role = "worker",
+        method: Detector = "clnet",
     ) -> "pd.DataFrame":
-        """Measure precision, recall and F, beside the approval rate and CrowdDefense. Nothing is stored.
+        """Measure the screen beside the approval rate, CrowdDefense, SybilRank, Fraudar and REV2.
+
+        Nothing is stored.
 
         Args:
-            labels: A table of worker,identity. Default: the stored labels, or else planted rings.
+            labels: A table of worker,identity or requester,identity. Default: the stored labels, or else
+                planted rings.
             planted: Plant rings in a copy, even if there are labels.
             plot (FILE): Default: evaluation.png in the workspace.
             seed: Another seed plants other rings.
+            role: Whose verdicts to measure, unless the table's column says.
+            method: As for `screen`.
 
         Returns:
             By method: `verdict`, `threshold`, `precision`, `recall`, `f`, the counts `actual` and `called`,
-            and `auc`.
+            and the `auc` and `average_precision` of its ranking. The rows `trust score` and `shrunk approval
+            rate` give the `auc` and `log_loss` with which each predicted hidden decisions.
 
         Example:
             trust.evaluate("labels.csv").loc["trusttrace"]
         """
         from trusttrace.jobs.training.evaluate import evaluate
 
-        return evaluate(self.context, labels, planted, plot, seed)
+        return evaluate(self.context, labels, planted, plot, seed, role, method)

@@ -41,7 +41,12 @@ def tensors(context: Context, hops: int) -> Tensors:
     edges = LocalEdges(network := screened_network(context))
     with step("Tracing trust"):
         matrices, features = trust_matrices(edges, Layout(hops)), node_features(edges)
-    labels = facts.labels(context.graph).map(IDENTITY_OF_LABEL).reindex(network.workers, fill_value=UNKNOWN)
+    labels = (
+        facts.labels(context.graph)
+        .map(IDENTITY_OF_LABEL)
+        .astype(int)
+        .reindex(network.workers, fill_value=UNKNOWN)
+    )
     of_pairs = np.column_stack([network.direct_trust, network.trusted, network.decided])
     return Tensors(
         workers=network.workers.rename("worker"),

@@ -1,82 +1,108 @@
-"""Verdicts against the truth, beside the approval rate and CrowdDefense.
+"""Verdicts against the truth, beside the approval rate and the published methods.
 
-`judged` is a verdict table with two more columns: `truth`, and `refused` by CrowdDefense.
+`judged` is a verdict table of either role, with the `truth` and the columns of `baselines`.
 """
 
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from sklearn.metrics import precision_recall_curve, roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from trusttrace.errors import InputError
+from trusttrace.analytics.baselines.fraudar import fraudar
+from trusttrace.analytics.baselines.rev2 import rev2
+from trusttrace.analytics.baselines.sybilrank import sybilrank
+from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.network.bipartite import Network
+from trusttrace.analytics.trust.trust_score import ScoreCheck
+from trusttrace.analytics.trust.wtv import admitted, verified_or_anchors, worker_trust_vectors
 from trusttrace.models.training.measures import at_best_cut, measure
-from trusttrace.workspace import replacing
+from trusttrace.options import Role
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+RANKED = ("SybilRank", "Fraudar", "REV2")
+COLUMNS = [
+    "verdict",
+    "threshold",
+    "precision",
+    "recall",
+    "f",
+    "actual",
+    "called",
+    "auc",
+    "average_precision",
+    "log_loss",
+]
 
 
-def _rankings(judged: pd.DataFrame) -> dict[str, pd.Series]:
-    """Higher is more suspect."""
+def baselines(network: Network, verified: np.ndarray, role: Role) -> pd.DataFrame:
+    """Each RANKED method's suspicion by id, and for workers whom CrowdDefense refuses."""
+    edges = LocalEdges(network)
+    seeds, (goodness, fairness) = verified_or_anchors(edges, verified), rev2(network)
+    columns = {
+        "SybilRank": sybilrank(network, seeds)[role],
+        "Fraudar": fraudar(network)[role],
+        "REV2": -(goodness if role == "worker" else fairness),
+    }
+    if role == "worker":
+        columns["CrowdDefense"] = ~admitted(worker_trust_vectors(edges, seeds)) & (edges.sum("worker") > 0)
+    return pd.DataFrame(columns, edges.ids(role))
+
+
+def rankings(judged: pd.DataFrame, role: Role) -> dict[str, pd.Series]:
+    """Higher is more suspect. A bad worker is often rejected, and a shill approves everyone."""
+    rate = judged["approval_rate"]
     return {
         "spam probability": judged["spam_probability"],
         "trust score": -judged["trust_score"],
-        "approval rate": -judged["approval_rate"].fillna(1),
+        "approval rate": -rate.fillna(1) if role == "worker" else rate.fillna(0),
+        **{name: judged[name] for name in RANKED},
     }
 
 
-def scorecard(judged: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    truth, verdict = judged["truth"], judged["verdict"]
-    spam, cleared = truth == "spam", ["honest", "distrusted"]
-    auc = {name: roc_auc_score(spam, ranking) for name, ranking in _rankings(judged).items()}
-    cut, by_rate = at_best_cut(spam, _rankings(judged)["approval rate"])
-    bad = ["spam", "distrusted"]
-    rows = [
-        ("trusttrace", "spam", threshold, measure(spam, verdict == "spam"), auc["spam probability"]),
-        ("trusttrace", "grey", threshold, measure(truth == "grey", verdict == "grey"), np.nan),
-        ("trusttrace", "honest", threshold, measure(truth.isin(cleared), verdict.isin(cleared)), np.nan),
-    ]
-    # People often mean any bad worker by spam, and we call those with no ring behind them distrusted.
-    rows.append(
-        (
-            "trusttrace",
-            "spam or distrusted",
-            threshold,
-            measure(truth.isin(bad), verdict.isin(bad)),
-            auc["trust score"],
-        )
-    )
-    rows.append(("approval rate", "spam", -cut, by_rate, auc["approval rate"]))
-    rows.append(("CrowdDefense", "spam", np.nan, measure(spam, judged["refused"]), np.nan))
-    rows += [
-        ("by threshold", "spam", t, measure(spam, judged["spam_probability"] >= t), np.nan)
-        for t in THRESHOLDS
-    ]
-    records = [
-        {"method": method, "verdict": called, "threshold": at, **measures._asdict(), "auc": area}
-        for method, called, at, measures, area in rows
-    ]
-    return pd.DataFrame(records).set_index("method").round(4)
+def scorecard(judged: pd.DataFrame, role: Role, threshold: float, check: ScoreCheck | None) -> pd.DataFrame:
+    truth, verdict, ranked = judged["truth"], judged["verdict"], rankings(judged, role)
+    spam, rows = truth == "spam", []
 
+    def add(
+        method: str, verdicts: str, actual: Any, called: Any, at: float = np.nan, ranking: str = ""
+    ) -> None:
+        row = {"method": method, "verdict": verdicts, "threshold": at, **measure(actual, called)._asdict()}
+        if ranking:
+            row["auc"] = roc_auc_score(spam, ranked[ranking])
+            row["average_precision"] = average_precision_score(spam, ranked[ranking])
+        rows.append(row)
 
-def plot_curves(judged: pd.DataFrame, path: Path) -> None:
-    """Precision against recall for spam."""
-    if (kind := path.suffix.lower()[1:]) not in ("png", "svg", "pdf"):
-        raise InputError(f"The plot's name must end in .png, .svg or .pdf, and {path} does not.")
-    spam, figure = judged["truth"] == "spam", Figure(figsize=(6.4, 4.4), layout="constrained")
-    axes = figure.subplots()
-    for name, ranking in _rankings(judged).items():
-        precision, recall, _ = precision_recall_curve(spam, ranking)
-        axes.plot(recall, precision, drawstyle="steps-post", label=name)
-    for name, called, marker in (
-        ("spam verdict", judged["verdict"] == "spam", "ko"),
-        ("CrowdDefense", judged["refused"], "kx"),
-    ):
-        point = measure(spam, called)
-        axes.plot(point.recall, point.precision, marker, label=name)
-    title = f"Finding {spam.sum():,} spam workers among {len(spam):,}"
-    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02), title=title)
-    axes.legend()
-    with replacing(path) as scratch:
-        figure.savefig(scratch, format=kind, dpi=120)
+    def add_ours(name: str, verdicts: list[str], ranking: str = "") -> None:
+        add("trusttrace", name, truth.isin(verdicts), verdict.isin(verdicts), threshold, ranking)
+
+    add_ours("spam", ["spam"], "spam probability")
+    add_ours("grey", ["grey"])
+    add_ours("honest", ["honest", "distrusted"])
+    # By spam people often mean any bad account. We call a bad worker with no ring behind it distrusted.
+    also = "distrusted" if role == "worker" else "grey"
+    add_ours(f"spam or {also}", ["spam", also], "trust score")
+    cut, _ = at_best_cut(spam, rate := ranked["approval rate"])
+    add("approval rate", "spam", spam, rate >= cut, abs(cut), "approval rate")
+    if role == "worker":
+        add("CrowdDefense", "spam", spam, judged["CrowdDefense"])
+    for name in RANKED:
+        add(name, "spam", spam, ranked[name] >= at_best_cut(spam, ranked[name])[0], ranking=name)
+    for at in THRESHOLDS:
+        add("by threshold", "spam", spam, judged["spam_probability"] >= at, at)
+    if check:
+        hidden = {
+            "verdict": "next decision",
+            "actual": check.hidden_decisions,
+            "called": check.hidden_decisions,
+        }
+        rows += [
+            {"method": "trust score", **hidden, "auc": check.score_auc, "log_loss": check.score_log_loss},
+            {
+                "method": "shrunk approval rate",
+                **hidden,
+                "auc": check.rate_auc,
+                "log_loss": check.rate_log_loss,
+            },
+        ]
+    return pd.DataFrame(rows).set_index("method").reindex(columns=COLUMNS).round(4)

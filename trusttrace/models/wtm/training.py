@@ -23,7 +23,7 @@ from trusttrace.progress import advance
 PUBLISHED_BATCHES, PUBLISHED_RATE = 20, 0.1
 """The thesis gives no learning rate."""
 BATCH, FEWEST_BATCHES, RATE, DECAY, NOISE = 128, 8, 5e-3, 0.05, 0.1
-HONEST_A_COLLUDER = 3
+HONEST_A_COLLUDER, FEWEST_HONEST = 3, 600
 CURVE_POINTS = 30
 """The held-out workers are judged this often. Judging them takes longer than an epoch."""
 
@@ -46,7 +46,9 @@ def _epochs(
 ) -> Iterator[float]:
     """Train on these rows, and give each epoch's mean loss as it ends."""
     honest, colluders = (torch.from_numpy(rows)[(identity[rows] == HONEST) == each] for each in (True, False))
-    drawn = len(honest) if published else min(len(honest), HONEST_A_COLLUDER * len(colluders))
+    drawn = (
+        len(honest) if published else min(len(honest), max(HONEST_A_COLLUDER * len(colluders), FEWEST_HONEST))
+    )
     size = drawn + len(colluders)
     batches = min(PUBLISHED_BATCHES if published else max(size // BATCH, FEWEST_BATCHES), size)
     # Sampling makes the honest rarer than they are. With that taken off their logit here, the network's own
