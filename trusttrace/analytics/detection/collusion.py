@@ -43,6 +43,7 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
         ),
         suspects=Suspects(spam, grey, shills, bribed),
         known=Suspects(*_labelled(spam, grey, labels["worker"]), *accomplices),
+        doubted=verdicts.is_doubted(group, belief),
         unvouched_workers=unvouched,
         unvouched_insiders=survey.insiders_of(closed),
         unvouched_requesters=survey.insiders_of(verdicts.is_unvouched(survey.groups), own_accounts=True),
@@ -112,6 +113,7 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
             *_labelled(*flags["worker"], labels["worker"]),
             *_labelled(*flags["requester"], labels["requester"]),
         ),
+        doubted=np.zeros(len(workers), bool),
         unvouched_workers=np.zeros(len(workers), bool),
         unvouched_insiders=np.zeros(len(requesters), bool),
         unvouched_requesters=np.zeros(len(requesters), bool),
@@ -124,11 +126,19 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
 def _weightiest(findings: pd.DataFrame, workers: int) -> pd.DataFrame:
     """Each worker's group that accuses it, or else one that nobody vouches for, or else the most closed."""
     accusing = findings["chance"] * (findings["chance"] > verdicts.UNPROVEN)
-    order = np.lexsort((findings["closedness"], findings["chance"].round(3), findings["unvouched"], accusing))
+    order = np.lexsort(
+        (
+            findings["closedness"] * ~findings["fringe"],
+            findings["chance"].round(3),
+            findings["unvouched"],
+            accusing,
+        )
+    )
     chosen = findings.iloc[order].drop_duplicates("worker", keep="last").set_index("worker")
     chosen["unvouched"] = findings.groupby("worker")["unvouched"].any() | (
         chosen["chance"] > verdicts.UNPROVEN
     )
+    chosen["tightest"] = findings[~findings["fringe"]].groupby("worker")["closedness"].max()
     return chosen.astype(float).reindex(range(workers), fill_value=0.0)
 
 

@@ -9,6 +9,7 @@ closed group, and so is a private team, so being one proves nothing. It says who
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -82,9 +83,9 @@ class Platform:
 class Groups:
     """Workers divided into groups, and a *tie* for each requester and group that have dealt with each other."""
 
-    def __init__(self, platform: Platform, group: np.ndarray) -> None:
-        """`group` numbers each worker's, or is NONE."""
-        self.platform, self.group, self.count = platform, group, int(group.max(initial=NONE)) + 1
+    def __init__(self, platform: Platform, group: np.ndarray, count: int = 0) -> None:
+        """`group` numbers each worker's, or is NONE. There are at least `count`, though some may be empty."""
+        self.platform, self.group, self.count = platform, group, max(count, int(group.max(initial=NONE)) + 1)
         self.pairs = Decisions(
             *(column[(group >= 0)[platform.decisions.worker]] for column in platform.decisions)
         )
@@ -142,13 +143,18 @@ class Groups:
         return ratio(self.of_members(self.inside_approvals), self.by_group(self.tie_decided))
 
 
-def closed_groups(platform: Platform) -> Iterator[Groups]:
+class Scale(NamedTuple):
+    groups: Groups
+    cores: Groups  # the closest of their members, under the same numbers
+
+
+def closed_groups(platform: Platform) -> Iterator[Scale]:
     """The closed groups at each level of the communities, from fine to coarse."""
     for community in communities(platform.approvals):
-        yield from around(platform, community)
+        yield around(platform, community)
 
 
-def around(platform: Platform, seed: np.ndarray) -> tuple[Groups, Groups]:
+def around(platform: Platform, seed: np.ndarray) -> Scale:
     """The closed groups that these rough ones lead to, and their cores.
 
     Workers follow the insiders, and the loosely tied leave. The cores are tested too, as a ring can hide behind the
@@ -168,8 +174,10 @@ def around(platform: Platform, seed: np.ndarray) -> tuple[Groups, Groups]:
     core = member & (
         groups.by_worker(groups.insider[groups.tie_of_pair] * groups.pairs.decided) >= CORE * workers.decided
     )
-    return Groups(platform, _renumbered(groups.group, member)), Groups(
-        platform, _renumbered(groups.group, core)
+    group = _renumbered(groups.group, member)
+    return Scale(
+        Groups(platform, group),
+        Groups(platform, np.where(core, group, NONE), int(group.max(initial=NONE)) + 1),
     )
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.groups import Groups, Platform, closed_groups
-from trusttrace.analytics.detection.outsiders import judge, observed_shift
+from trusttrace.analytics.detection.groups import NONE, Groups, Platform, Scale, around, closed_groups
+from trusttrace.analytics.detection.outsiders import Judgement, judge, observed_shift
 from trusttrace.analytics.detection.verdicts import is_unvouched
 from trusttrace.analytics.kernels.edges import marked
 
@@ -16,14 +16,17 @@ class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
     `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement`.
-    `members` has worker, group, share (of its decisions that are insiders' approvals) and own_evidence.
+    `members` has worker, group, share (of its decisions that are insiders' approvals), own_evidence and fringe:
+    a group's core is tested apart, and the group's other members are that core's fringe.
     `insiders` has requester, group and own_account.
     """
 
     def __init__(self, platform: Platform, accused: np.ndarray) -> None:
         """`accused` marks the requesters whom a person has labelled spam or grey."""
         self.platform, self._silenced = platform, accused
-        scales = list(closed_groups(platform)) or [Groups(platform, np.full(platform.approvals.shape[1], -1))]
+        scales = list(closed_groups(platform)) or [
+            around(platform, np.full(platform.approvals.shape[1], NONE))
+        ]
         self._tabulate(scales)
         # Anyone can open accounts, so those of a group that nobody vouches for can't accuse another.
         self._silenced = accused | self.insiders_of(is_unvouched(self.groups), own_accounts=True)
@@ -40,39 +43,53 @@ class Survey:
         """`members`, with each one's group beside it."""
         return self.members.join(self.groups, on="group")
 
-    def _tabulate(self, scales: Sequence[Groups]) -> None:
-        firsts = np.cumsum([0, *(groups.count for groups in scales)])
-        tables = [
-            _tables(groups, self._silenced, first) for groups, first in zip(scales, firsts, strict=False)
-        ]
+    def _tabulate(self, scales: Sequence[Scale]) -> None:
+        tables: dict[str, list[pd.DataFrame]] = {"groups": [], "members": [], "insiders": []}
+        for scale in scales:
+            judgements = [judge(groups, self._silenced) for groups in scale]
+            members = _members(scale.groups, judgements[0])
+            for groups, judgement in zip(scale, judgements, strict=True):
+                first = sum(map(len, tables["groups"]))
+                fringe = groups.group[members["worker"]] == NONE
+                rows = members.assign(group=members["group"] + first, fringe=fringe)
+                tables["members"].append(rows[groups.closedness[members["group"]] > 0])
+                tables["insiders"].append(_insiders(groups, first))
+                tables["groups"].append(_groups(groups, judgement))
         self.groups, self.members, self.insiders = (
-            pd.concat(parts, ignore_index=True) for parts in zip(*tables, strict=True)
+            pd.concat(parts, ignore_index=True) for parts in tables.values()
         )
 
 
-def _tables(groups: Groups, silenced: np.ndarray, first: int) -> tuple[pd.DataFrame, ...]:
-    """One scale's part of each table, with its groups numbered from `first`."""
-    judgement, member, inside = (
-        judge(groups, silenced)._asdict(),
-        np.flatnonzero(groups.group >= 0),
-        groups.insider,
+def _members(groups: Groups, judgement: Judgement) -> pd.DataFrame:
+    member = np.flatnonzero(groups.group != NONE)
+    share = groups.inside_approvals[member] / groups.platform.tallies["worker"].decided[member]
+    return pd.DataFrame(
+        {
+            "worker": member,
+            "group": groups.group[member],
+            "share": share,
+            "own_evidence": judgement.own_evidence[member],
+        }
     )
-    members = {
-        "worker": member,
-        "group": first + groups.group[member],
-        "share": groups.inside_approvals[member] / groups.platform.tallies["worker"].decided[member],
-        "own_evidence": judgement.pop("own_evidence")[member],
+
+
+def _insiders(groups: Groups, first: int) -> pd.DataFrame:
+    ties = {
+        "requester": groups.tie_requester,
+        "group": first + groups.tie_group,
+        "own_account": groups.own_account,
     }
-    insiders = {
-        "requester": groups.tie_requester[inside],
-        "group": first + groups.tie_group[inside],
-        "own_account": groups.own_account[inside],
-    }
-    shapes = {
+    return pd.DataFrame({name: column[groups.insider] for name, column in ties.items()})
+
+
+def _groups(groups: Groups, judgement: Judgement) -> pd.DataFrame:
+    columns = {
         "workers": groups.of_members(np.ones(len(groups.group))),
-        "insiders": groups.by_group(inside),
+        "insiders": groups.by_group(groups.insider),
         "closedness": groups.closedness,
         "approval": ratio(groups.by_group(groups.tie_favourable), groups.by_group(groups.tie_decided)),
-        "shift": observed_shift(judgement["rejected"], judgement["usual"]),
+        "shift": observed_shift(judgement.rejected, judgement.usual),
     }
-    return pd.DataFrame(shapes | judgement), pd.DataFrame(members), pd.DataFrame(insiders)
+    return pd.DataFrame(
+        columns | {name: values for name, values in judgement._asdict().items() if name != "own_evidence"}
+    )

@@ -52,18 +52,22 @@ LOOSER_TIE = 10.0
 """How the log-odds fall as insiders made less of the worker's record than of the group's."""
 LESSER_BELIEF = 3.0
 """And as the model suspects it less than the group."""
+FRINGE = 6.0
+"""A core's evidence reaches the rest of its group only where the model believes that they belong."""
 
 # Vouching for a closed group.
 CLOSED = 0.6
 """From this closedness, a group's records count only if outsiders vouch for it."""
 BELIEVED = 0.5
 FEWEST_OUTSIDERS = 2
-CLEARING, CLEARING_IF_BELIEVED = -1.5, -3.0
+CLEARING, CLEARING_IF_BELIEVED = -1.5, -2.3
 """The evidence at or below which they do."""
 NORMAL_SHIFT, NORMAL_REJECTED = 0.75, 0.15
 """Nor do they if they reject more than this share of its work, with over about twice their usual odds."""
 TOO_KIND_SHIFT, TOO_KIND_MISSING = -2.0, 4.0
 """Nor if they spare it this many rejections that their habits predict, and nearly all: they may have been bought."""
+DOUBTED, TIGHT = 0.7, 0.85
+"""The belief from which a worker is not called honest, unless it is in a group this closed."""
 OWN_RECORD = -5.0
 """A member whose own evidence is this good needs no group's: about three outsiders' approvals."""
 
@@ -119,6 +123,7 @@ class Collusion(NamedTuple):
     requester_chance: np.ndarray
     suspects: Suspects  # by the evidence alone
     known: Suspects  # with people's labels in its place
+    doubted: np.ndarray  # workers whom only the model suspects
     unvouched_workers: np.ndarray  # in a closed group that outsiders don't vouch for
     unvouched_insiders: np.ndarray  # the requesters inside those groups
     unvouched_requesters: np.ndarray  # those of them that do little else
@@ -142,7 +147,19 @@ def is_vouched(groups: pd.DataFrame) -> np.ndarray:
 
 
 def is_unvouched_member(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
-    return is_unvouched(findings, belief) & (findings["own_evidence"].to_numpy() > OWN_RECORD)
+    return (
+        is_unvouched(findings, belief)
+        & (findings["own_evidence"].to_numpy() > OWN_RECORD)
+        & ~findings["fringe"].to_numpy()
+    )
+
+
+def is_doubted(group: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
+    """Workers whom the model takes for spam, and who are in no tight team that would explain it.
+
+    The outsiders who vouch for a loose group may be its bribed requesters, each too discreet to stand out.
+    """
+    return (belief >= DOUBTED) & (group["tightest"].to_numpy() < TIGHT)
 
 
 def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
@@ -150,7 +167,10 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     closedness, approval, evidence = (
         findings[name].to_numpy() for name in ("closedness", "approval", "evidence")
     )
-    of_group = pd.Series(belief).groupby(findings["group"].to_numpy()).transform("mean").to_numpy()
+    fringe = findings["fringe"].to_numpy()
+    of_group = (
+        pd.Series(belief).mask(fringe).groupby(findings["group"].to_numpy()).transform("mean").to_numpy()
+    )
     by_shape = PRIOR_BY_SHAPE + STEEPNESS * ((closedness + approval) / 2 - TYPICAL_RING)
     prior = by_shape + of_group * (PRIOR_IF_BELIEVED - by_shape)
     prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - approval, 0)
@@ -160,11 +180,12 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
         np.minimum(closedness, TYPICAL_RING) - findings["share"].to_numpy(), 0
     )
     belonging -= LESSER_BELIEF * np.maximum(of_group - belief, 0)
+    belonging -= FRINGE * fringe * (1 - belief)
     belonging += np.minimum(findings["own_evidence"].to_numpy(), 0)  # its own good record with outsiders
 
     finest = (
         findings["evidence"]
-        .where(closedness >= SELF_CONTAINED)
+        .where((closedness >= SELF_CONTAINED) & ~fringe)
         .groupby(findings["worker"])
         .transform("first")
     )
@@ -286,6 +307,10 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     unvouched, judged = collusion.unvouched_workers, group["outsiders"] > 0
     rulings.rule(unvouched, "unknown", *circle, ", and no outsider has judged that group.")
     rulings.rule(unvouched & judged, "unknown", *circle, ".", *outside, ", which settles nothing.")
+    like_a_ring = (
+        "Its place in the network is like that of a ring's workers, and the evidence doesn't settle it."
+    )
+    rulings.rule(collusion.doubted & (rulings.verdicts() == "honest"), "unknown", like_a_ring)
     vouched = (rulings.verdicts() == "honest") & is_vouched(collusion.group)
     rulings.add(vouched, "It is in a closed group, which outsiders treat as they treat others.")
 

@@ -142,7 +142,11 @@ def _own_record(tally: Tally, reach: np.ndarray) -> dict[str, np.ndarray]:
 
 def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     """The most closed group that each node is in. `inside` is how far it belongs there."""
-    rows, inside = (survey.members, "share") if role == "worker" else (survey.insiders, "own_account")
+    rows, inside = (
+        (survey.members[~survey.members["fringe"]], "share")
+        if role == "worker"
+        else (survey.insiders, "own_account")
+    )
     tightest = rows.join(survey.groups[["closedness", "workers"]], on="group").sort_values(
         ["closedness", "workers"]
     )
