@@ -131,6 +131,7 @@ class Collusion(NamedTuple):
     suspect_partners: dict[Role, np.ndarray]  # the accomplices, and the spam workers, among them
     group: pd.DataFrame  # for each worker: its row of `Survey.findings` that matters most, or zeros
     coordinated: Mapping[Role, Coordinated] = {}  # `known` and the chances include it, and `suspects` doesn't
+    like_labelled: np.ndarray | float = 0.0  # each worker's belief, if the model learnt from people's labels
 
 
 def is_unvouched(groups: pd.DataFrame, belief: np.ndarray | float = 0.0) -> np.ndarray:
@@ -398,6 +399,16 @@ def rule_like_labelled(rulings: Rulings, likeness: np.ndarray) -> None:
     rulings.rule(
         alike, "grey", "Of the labelled requesters who rate as it does, about ", 100 * likeness, "% are spam."
     )
+
+
+def rule_labelled_junk(rulings: Rulings, collusion: Collusion, threshold: float) -> np.ndarray:
+    """People also label plain bad work as spam. A model trained on that makes spam of the distrusted, and only them.
+
+    Returns each worker's chance of being spam, with these counted.
+    """
+    junk = (rulings.verdicts() == "distrusted") & (collusion.like_labelled >= threshold)
+    rulings.rule(junk, "spam", rulings.reasons(), " Workers with such records were labelled spam.")
+    return np.maximum(collusion.worker_chance, collusion.like_labelled * junk)
 
 
 def rule_verified(rulings: Rulings, tally: Tally, verified: np.ndarray) -> None:

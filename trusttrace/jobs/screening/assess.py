@@ -19,6 +19,7 @@ from trusttrace.analytics.detection.verdicts import (
     MOSTLY,
     Collusion,
     rule_coordinated,
+    rule_labelled_junk,
     rule_like_labelled,
     rule_requesters,
     rule_verified,
@@ -132,9 +133,8 @@ def assess(
                     rulings["requester"], collusion, raters.judge(edges, found, labels["requester"])
                 )
         rule_verified(rulings["requester"], tallies["requester"], is_verified)
-        chance = _add_answers(
-            rulings["worker"], collusion.worker_chance, edges.workers, evidence.answer_findings
-        )
+        chance = rule_labelled_junk(rulings["worker"], collusion, threshold)
+        chance = _add_answers(rulings["worker"], chance, edges.workers, evidence.answer_findings)
         if edges.same_ids:
             _add_other_role(rulings, edges, evidence.labels)
         score = _bounded(scores, records.usual, collusion, chance, cleared)
@@ -192,7 +192,10 @@ def _suspect(
     model = models if isinstance(models, Model) else current_model(models, features, labels)
     with step("Judging"):
         found = methods.by_model(model, features, labels)
-        return model.name, found.inputs, by_evidence(survey, found.beliefs, labels, threshold)
+        collusion = by_evidence(survey, found.beliefs, labels, threshold)
+    if len(model.taught):
+        collusion = collusion._replace(like_labelled=found.beliefs["worker"][:, SPAM])
+    return model.name, found.inputs, collusion
 
 
 def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
