@@ -33,6 +33,11 @@ class Rulings:
         )
         self._append(rows, verdicts, pc.utf8_ltrim_whitespace(joined))
 
+    def rule_keeping_reason(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
+        """Change the verdict, and add a sentence to the reason."""
+        self.add(where, *parts)
+        self._verdicts[-1] = pa.repeat(verdict, len(self._verdicts[-1]))
+
     def _append(self, rows: np.ndarray, verdicts: pa.Array, reasons: pa.Array) -> None:
         self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
         self._verdicts.append(verdicts)

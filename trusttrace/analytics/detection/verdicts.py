@@ -407,7 +407,7 @@ def rule_labelled_junk(rulings: Rulings, collusion: Collusion, threshold: float)
     Returns each worker's chance of being spam, with these counted.
     """
     junk = (rulings.verdicts() == "distrusted") & (collusion.like_labelled >= threshold)
-    rulings.rule(junk, "spam", rulings.reasons(), " Workers with such records were labelled spam.")
+    rulings.rule_keeping_reason(junk, "spam", "Workers with such records were labelled spam.")
     return np.maximum(collusion.worker_chance, collusion.like_labelled * junk)
 
 
