@@ -57,23 +57,27 @@ def scenes(folder):
 
 def trials(name, scene, folder, shares):
     with Trial(scene, folder) as trial:
-        seconds, expected = trial.run(), trial.outcome()
+        ends, expected = np.cumsum(trial.run()), trial.outcome()
     for share in shares:
-        while True:
-            with Trial(scene, folder) as trial:
-                # An undo that has said what it took back is over, and another would be for the load before.
-                if not trial.cut(share * seconds) or "Took back load" in trial.events():
-                    seconds *= 0.8  # it was faster this time, and a miss proves nothing
-                    continue
-                last = trial.events().splitlines()[-1][:50]
-                try:
-                    trial.run()
-                    problem = None if trial.outcome() == expected else "ANOTHER GRAPH"
-                except (AssertionError, trusttrace.TrustTraceError) as error:
-                    problem = f"FAILED: {error}"
-            print(f"{name} at {share:.0%} ({last}): {problem or 'same graph'}", flush=True)
-            yield problem is None
-            break
+        # Counted from an event of the undisturbed run, a moment keeps its place on a faster or slower machine.
+        event = int(np.searchsorted(ends, share * ends[-1]))
+        seconds = share * ends[-1] - (ends[event - 1] if event else 0)
+        while (result := killed_and_rerun(scene, folder, event, seconds, expected)) is None:
+            event, seconds = max(event - 1, 0), 0
+        print(f"{name} at {share:.0%} {result}", flush=True)
+        yield result.endswith("same graph")
+
+
+def killed_and_rerun(scene, folder, event, seconds, expected):
+    """None if the kill came too late. An undo that has said what it took back is over too."""
+    with Trial(scene, folder) as trial:
+        if not trial.cut(event, seconds) or "Took back load" in (last := trial.events()[-1][1]):
+            return None
+        try:
+            trial.run()
+            return f"({last[:50]}): {'same graph' if trial.outcome() == expected else 'ANOTHER GRAPH'}"
+        except (AssertionError, trusttrace.TrustTraceError) as error:
+            return f"({last[:50]}): FAILED: {error}"
 
 
 def main():

@@ -7,13 +7,16 @@ moment, runs the command again, and compares the graph with that of an undisturb
 import logging
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 
@@ -42,6 +45,7 @@ def _client(folder, arguments):
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(os.open("messages", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     log.addHandler(events := logging.FileHandler("events"))
+    events.setFormatter(logging.Formatter("%(created)f %(message)s"))
     run = Graph.run
 
     def noting(graph, text, *arguments, **keywords):
@@ -66,7 +70,7 @@ def write_files(folder):
     decided = honest[honest["status"] == "pending"].assign(status="approved")
     work(300).to_csv(folder / "small.csv", index=False)
     honest.to_csv(folder / "yesterday.csv", index=False)
-    pd.concat([decided, ring, work(1500, seed=5)]).to_csv(folder / "today.csv", index=False)
+    pd.concat([decided, ring, work(500, seed=5)]).to_csv(folder / "today.csv", index=False)
 
 
 class Trial:
@@ -96,7 +100,13 @@ class Trial:
         return client
 
     def events(self):
-        return self._events.read_text()
+        """The time and text of each, from the one that opens the part to disturb to the one that closes it."""
+        events = re.findall(r"^(\d+\.\d+) (.*)\n", self._events.read_text(), re.MULTILINE)
+        events = list(dropwhile(lambda event: self.scene.opens not in event[1], events))
+        closing = (
+            at for at, (_, text) in enumerate(events) if self.scene.closes and self.scene.closes in text
+        )
+        return [(float(time), text) for time, text in events[: next(closing, len(events)) + 1]]
 
     def _processes(self):
         """The server and its watchdog, which this trial or its client started. They run in its workspace."""
@@ -114,31 +124,27 @@ class Trial:
         while any(map(is_alive, processes)):
             time.sleep(0.01)
 
-    def _wait_for(self, event, client):
-        while client.is_alive() and not (event and event in self.events()):
-            time.sleep(0.01)
-
     def run(self):
-        """Run the command to its end. Return the seconds that the part to disturb took."""
+        """Run the command to its end. Return the seconds from each event of the part to disturb to the next."""
         client = self._begin()
-        self._wait_for(self.scene.opens, client)
-        opened = time.perf_counter()
-        self._wait_for(self.scene.closes, client)
-        seconds = time.perf_counter() - opened
         client.join()
         assert client.exitcode == 0, (self.folder / "messages").read_text()
-        return seconds
+        return np.diff([time for time, _ in self.events()]).tolist()
 
-    def cut(self, seconds, once_there=""):
-        """Kill everything this long into the part to disturb, or after a file of the workspace appears in it.
+    def cut(self, event=0, seconds=0.0, once_there=""):
+        """Kill everything this long after an event, or at the next one, or when a file of the workspace appears.
 
         Return whether the command was still running.
         """
         client = self._begin()
-        self._wait_for(self.scene.opens, client)
-        while once_there and client.is_alive() and not (self.workspace / once_there).exists():
-            time.sleep(0.002)
-        time.sleep(seconds)
+
+        def wait_until(condition):
+            while client.is_alive() and not condition():
+                time.sleep(0.005)
+
+        wait_until(lambda: len(self.events()) > event and (self.workspace / once_there).exists())
+        deadline = time.monotonic() + seconds
+        wait_until(lambda: time.monotonic() >= deadline or len(self.events()) > event + 1)
         try:
             (process := psutil.Process(client.pid)).suspend()  # so that it starts nothing more
             self._kill([*self._processes(), *process.children(recursive=True), process])

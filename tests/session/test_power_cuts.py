@@ -9,9 +9,9 @@ def test_a_first_load_survives_kills_while_neo4j_makes_its_databases_and_constra
     write_files(tmp_path)
     trust.load(tmp_path / "yesterday.csv")
     with Trial(Scene(["load", "yesterday.csv"], None, "Starting Neo4j"), tmp_path) as trial:
-        assert trial.cut(0, once_there="neo4j/data/databases/system/neostore.nodestore.db")
+        assert trial.cut(once_there="neo4j/data/databases/system/neostore.nodestore.db")
         trial.scene.opens = "CREATE CONSTRAINT trusttrace_transaction"
-        assert trial.cut(0.03)
+        assert trial.cut(seconds=0.03)
         trial.run()
         assert content(trial.trust.context.graph) == content(trust.context.graph)
         assert schema.statements_made(trial.trust.context.graph) == schema.statements_made(
