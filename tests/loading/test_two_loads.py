@@ -259,6 +259,17 @@ def test_a_download_stays_with_its_requester(trust, tmp_path):
     assert counts(trust, "transactions") == (2,)
 
 
+def test_another_installation_of_label_studio_is_refused_until_it_is_named(trust):
+    first = table("annotation_id annotator id lead_time created_at\n1 1 1 3 2026-03-01T10:00:31Z")
+    trust.load(first)
+    trust.load(first.assign(annotator="eve@example.com"))  # the same annotation, as other exports name her
+    other = first.assign(created_at="2026-04-05T11:00:12Z")
+    with pytest.raises(InputError, match="--installation"):
+        trust.load(other)
+    trust.load(other, installation="lab")
+    assert counts(trust, "transactions", "workers") == (2, 2)
+
+
 def test_a_few_ratings_leave_the_threshold_and_many_move_it_aloud(trust, wipe, caplog):
     ratings = work(100, seed=1).drop(columns="status").assign(rating=4)
     trust.load(work(50), ratings[:1], scale="1:5")
