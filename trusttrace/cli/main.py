@@ -20,8 +20,8 @@ def _ending_on_ctrl_c() -> Iterator[None]:
     """One line, whatever a library makes of the KeyboardInterrupt: it may wrap it, print it or swallow it."""
     pressed = False
 
-    def leave() -> NoReturn:
-        os._exit(INTERRUPTED)
+    def leave(status: int = INTERRUPTED) -> NoReturn:
+        os._exit(status)
 
     def interrupt(*_: object) -> None:
         nonlocal pressed
@@ -37,6 +37,11 @@ def _ending_on_ctrl_c() -> Iterator[None]:
     signal.signal(signal.SIGINT, interrupt)
     try:
         yield
+    except SystemExit as ending:
+        if pressed and not ending.code:  # which is how `serve` is meant to end
+            sys.stdout.flush()
+            leave(0)
+        raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is over
         if pressed:
