@@ -1,9 +1,14 @@
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from tests.training.toy import edges_of, toy_work
 from trusttrace.analytics.baselines.fraudar import fraudar
+from trusttrace.analytics.detection.coordination.findings import find_coordination
+from trusttrace.analytics.detection.identities import SPAM, UNKNOWN
+from trusttrace.models.detector.model import id_hashes
+from trusttrace.models.detector.raters import RaterFeatures, RaterModel
 
 
 def test_either_roles_labels_are_measured_beside_the_published_methods(trust):
@@ -26,6 +31,23 @@ def test_either_roles_labels_are_measured_beside_the_published_methods(trust):
         assert table.loc["REV2", ["auc", "f"]].notna().all()
         assert ("CrowdDefense" in table.index) == (role == "worker")
     assert 0 < table.loc["trust score", "log_loss"] < 0.69
+
+
+def test_raters_that_the_model_learnt_from_are_left_out(trust):
+    trust.load(work := toy_work(), scale="0:1")
+    ids = pd.Index(work["requester"].unique()).sort_values()
+    labels = pd.DataFrame({"requester": ids, "identity": np.where(ids.str[0] == "s", "spam", "honest")})
+    trust.label(labels[::2], role="requester")
+    edges, told = edges_of(work), np.arange(0, len(ids), 2)
+    spam = ids.str[0] == "s"
+    features = RaterFeatures(edges, find_coordination(edges, None)).given(
+        np.where(np.arange(len(ids)) % 2, UNKNOWN, SPAM * spam)
+    )
+    trust.context.workspace.models.mkdir(parents=True, exist_ok=True)
+    RaterModel.fit(features, told, spam[told], id_hashes(ids)).save(trust.context.workspace.models)
+    ours = trust.evaluate(labels).loc["trusttrace"].set_index("verdict")
+    assert ours.loc["spam", "actual"] == spam[1::2].sum()
+    assert ours.loc["spam", "auc"] > 0.95
 
 
 def test_requesters_can_be_measured_on_planted_rings(trust, monkeypatch):

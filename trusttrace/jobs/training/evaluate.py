@@ -15,13 +15,14 @@ from trusttrace.jobs.review.label_files import read_labels
 from trusttrace.jobs.screening.assess import Assessment, Evidence, assess, numbered
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.detector.model import id_hashes, load
+from trusttrace.models.detector.model import Model, id_hashes, load
+from trusttrace.models.detector.raters import RaterModel
 from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
 from trusttrace.models.training import plots
 from trusttrace.models.training.choice import TRAINED
 from trusttrace.models.training.scorecard import baselines, scorecard
-from trusttrace.models.wtm.classifier import load_classifier
+from trusttrace.models.wtm.classifier import Classifier, load_classifier
 from trusttrace.options import Role, Source
 from trusttrace.options.outputs import check_plot
 from trusttrace.options.screening import Detector
@@ -55,10 +56,14 @@ class _Screen:
     def taught(self, ids: pd.Index) -> np.ndarray:
         """Which of these the model has learnt the labels of."""
         models = self.context.workspace.models
+        model: Classifier | RaterModel | Model | None = None
         if self.method == "wtm":
-            return np.isin(id_hashes(ids), load_classifier(models).taught)
-        trained = self.method == "clnet" and (models / TRAINED).exists()
-        return np.isin(id_hashes(ids), load(models / TRAINED).taught if trained else [])
+            model = load_classifier(models)
+        elif self.role == "requester":
+            model = RaterModel.load(models)
+        elif self.method == "clnet" and (models / TRAINED).exists():
+            model = load(models / TRAINED)
+        return np.isin(id_hashes(ids), model.taught if model else np.zeros(0, np.uint64))
 
 
 def evaluate(
@@ -119,8 +124,13 @@ def _on_labels(
         raise InputError(
             "The labels are all of one class. Evaluation needs some spam, and some that are not."
         )
-    # Every label is hidden from the screen: a confirmed ring's requesters would give its workers away.
-    assessment = screen.assess(blind := replace(evidence, labels={}))
+    # Labels are hidden from the screen: a confirmed ring's requesters would give its workers away. Only the model
+    # of raters gets back those that it was trained on, since it spreads them over the graph.
+    blind = replace(evidence, labels={})
+    if screen.role == "requester":
+        stored = evidence.labels["requester"]
+        blind = replace(evidence, labels={"requester": stored[screen.taught(stored.index)]})
+    assessment = screen.assess(blind)
     log.info(
         "Evaluated on %s labels of %ss, which were hidden from the screen.", f"{len(truth):,}", screen.role
     )

@@ -9,8 +9,7 @@ from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.network.bipartite import Network
 from trusttrace.analytics.trust.bands import RANKINGS, band_names
 from trusttrace.analytics.trust.paths import check_hops
-from trusttrace.analytics.trust.wtm import MOST_GROUPS, Layout, band_traces
-from trusttrace.analytics.trust.wtm import trust_matrices as all_matrices
+from trusttrace.analytics.trust.wtm import MOST_GROUPS, Layout, band_traces, trust_matrices
 from trusttrace.analytics.trust.wtv import KINDS, admitted, verified_or_anchors, worker_trust_vectors
 from trusttrace.errors import InputError
 from trusttrace.export.tables import write_table
@@ -47,7 +46,7 @@ def export_wtm(context: Context, hops: int, groups: int | None, out: str | Path 
         raise InputError(f"The number of groups must be from 1 to {MOST_GROUPS}, not {groups}.")
     edges = LocalEdges(screened_network(context))
     with step("Tracing trust"):
-        table = all_matrices(edges, Layout(hops, groups)).table()
+        table = trust_matrices(edges, Layout(hops, groups)).table()
     if out is not None:
         write_table(table, out)
     return table
