@@ -26,9 +26,9 @@ class Grouping:
 
 def domains_of(tasks: pd.DataFrame, earlier: pd.Series, grouping: Grouping) -> pd.Series:
     """`tasks` has `text` and the user's `domain`, either of which may be missing. `earlier` is by text."""
-    texts = pd.Index(tasks["text"].dropna().unique()).sort_values()
-    if texts.empty:
+    if not tasks["text"].count():
         return tasks["domain"].fillna(NO_DOMAIN)
+    texts = pd.Index(tasks["text"].dropna().unique()).sort_values()
     given = tasks.dropna(subset=["text", "domain"]).sort_values("domain").drop_duplicates("text")
     given = given.set_index("text")["domain"].reindex(texts)
     names = given.fillna(earlier if grouping.gamma is None else given)

@@ -101,13 +101,17 @@ def with_domains(encoded: Encoded, domains: pd.Series) -> Encoded:
 
 def _task_table(answers: pd.DataFrame, task: np.ndarray, task_ids: pd.Index) -> pd.DataFrame:
     """Where a task's rows differ, the first value in sorted order stands."""
-    tasks = pd.DataFrame(index=pd.Index(task_ids, name="task_id"), columns=TASK_COLUMNS, dtype="str")
+    missing = pd.array([None], dtype="str").take(np.zeros(len(task_ids), int))
+    columns = dict.fromkeys(TASK_COLUMNS, missing)
+    _, example = combined(task)
     for name in answers.columns.intersection(TASK_COLUMNS):
-        if not answers[name].count():
-            continue
-        code, values = pd.factorize(answers[name], sort=True)
-        first = np.full(len(tasks), len(values))
-        np.minimum.at(first, task[code >= 0], code[code >= 0])
-        first[first == len(values)] = -1
-        tasks[name] = values.astype("str").array.take(first, allow_fill=True)
+        if answers[name].count():
+            given = answers[name].astype("str").array
+            columns[name] = given.take(example)
+            if not given.equals(columns[name].take(task)):
+                code, values = pd.factorize(given, sort=True)
+                first = np.full(len(task_ids), len(values))
+                np.minimum.at(first, task[code >= 0], code[code >= 0])
+                columns[name] = values.take(np.where(first < len(values), first, -1), allow_fill=True)
+    tasks = pd.DataFrame(columns, pd.Index(task_ids, name="task_id"))
     return tasks.assign(task=tasks["task"].where(tasks["task"].notna(), task_ids.array))

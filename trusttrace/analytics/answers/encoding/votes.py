@@ -102,7 +102,7 @@ class Consensus:
     confidence: np.ndarray  # by task: the same, calibrated if the estimator does that
     tied: np.ndarray  # by task
     right: np.ndarray  # by vote: the chance that it is the truth
-    others_label: np.ndarray  # by vote: the likeliest label without this vote
+    others_label: np.ndarray  # by vote: the likeliest label without this vote, if that was asked for
     others_probability: np.ndarray  # by vote
 
     @classmethod

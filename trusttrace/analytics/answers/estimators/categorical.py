@@ -16,6 +16,8 @@ TASKS_A_LABEL = 10
 MOST_LABELS = 32
 # Keeps the matrices' memory and time in proportion to the answers.
 CELLS_A_VOTE = 20
+# Later rounds move only the close calls, and those count against nobody.
+ROUNDS_TO_CHECK = 5
 
 
 class Question(NamedTuple):
@@ -27,7 +29,9 @@ class Question(NamedTuple):
     labels: np.ndarray
 
 
-def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
+def estimate_labels(votes: Votes, to_check_workers: bool = False) -> Consensus:
+    """The spam checks need what the others say of each vote, and no calibrated confidence."""
+    rounds = ROUNDS_TO_CHECK if to_check_workers else ROUNDS
     consensus = Consensus.blank(votes)
     asked, questions = votes.question[votes.task], votes.question.max(initial=-1) + 1
     labels, raters = (
@@ -44,9 +48,11 @@ def estimate_labels(votes: Votes, rounds: int = ROUNDS) -> Consensus:
     for question in each_question(votes, np.flatnonzero(has_enough)):
         fit = fit_confusion(question.votes, len(question.labels), rounds)
         chosen = decide(question, fit.truth, consensus)
-        consensus.confidence[question.tasks] = fit.confidence(chosen)
-        others_class, consensus.others_probability[question.rows] = fit.without_each_vote()
-        consensus.others_label[question.rows] = question.labels[others_class]
+        if to_check_workers:
+            others_class, consensus.others_probability[question.rows] = fit.without_each_vote()
+            consensus.others_label[question.rows] = question.labels[others_class]
+        else:
+            consensus.confidence[question.tasks] = fit.confidence(chosen)
     if (rest := ~has_enough[asked]).any():
         fit_one_coin(votes.where(rest), labels[votes.question], consensus, np.flatnonzero(rest))
     return consensus

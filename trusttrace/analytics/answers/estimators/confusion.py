@@ -43,6 +43,7 @@ PRIOR_TASKS_A_LABEL = 5
 PRIOR_COUNTS = 2.0 ** np.arange(2, 12)
 FIRST_PRIOR_COUNT = 1024.0
 """High, because matrices that are free from the start learn the majority vote's mistakes and keep them."""
+ROUNDS_BEFORE_CHOOSING = 9
 CLEARLY_BETTER = 3
 """The gain in log-likelihood that it takes to prefer a smaller prior count."""
 SAMPLED_VOTES = 10_000
@@ -88,7 +89,7 @@ def fit_confusion(votes: Votes, classes: int, rounds: int) -> Fit:
     prior_count = FIRST_PRIOR_COUNT
     for round_ in range(rounds):
         counts, parameters = _m_step(blocks, model, prior_count)
-        if round_ == 2 * rounds // 3 - 1:
+        if round_ == ROUNDS_BEFORE_CHOOSING:
             prior_count = _best_prior_count(blocks, counts, model.expected, parameters)
         _e_step(blocks, parameters)
     return Fit(truth, blocks, parameters, counts.sum(), counts.sum() - np.einsum("rkk->", counts))

@@ -119,7 +119,7 @@ def update_posterior(block: Block, likelihood: np.ndarray, parameters: Parameter
             label, weight, mass = labels[vote], weights[vote], 0.0
             repeats = earlier[label]
             earlier[label] += weight
-            if not repeats:
+            if not repeats and vote < end - 1:
                 for k in range(classes):
                     boost[label, k] = 1e-9
                 for other in range(first, end):

@@ -15,8 +15,6 @@ from trusttrace.analytics.answers.spam.similar_pairs import similar_pairs
 
 BAND_LEVELS = (0.25, 0.5, 0.75)
 CLEARLY_WRONG = 0.25
-# Later rounds move only the close calls, and those count against nobody.
-ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def check_workers(encoded: Encoded) -> Checks:
 
 def _merged_consensus(votes: Votes, ring: np.ndarray) -> tuple[Votes, np.ndarray, Consensus]:
     merged, moved_to = votes.merged(representatives(ring))
-    return merged, moved_to, estimate_labels(merged, ROUNDS)
+    return merged, moved_to, estimate_labels(merged, to_check_workers=True)
 
 
 def _banded(encoded: Encoded, votes: Votes) -> Votes:

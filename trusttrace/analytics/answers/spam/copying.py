@@ -140,9 +140,9 @@ def _grown(
     for round_ in range(1 + GROWTH_ROUNDS):
         pairs = against_groups(votes, group) if round_ else pairs
         linked = fits(pairs, group)
-        before, group = group, extended(group, pairs.first[linked], pairs.second[linked])
-        if round_ and np.array_equal(before, group):
+        if round_ and (group[pairs.first[linked]] == pairs.second[linked]).all():  # nobody new fits
             break
+        group = extended(group, pairs.first[linked], pairs.second[linked])
     return minorities(votes, group)
 
 
