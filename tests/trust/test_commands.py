@@ -171,3 +171,13 @@ def test_mistakes_are_named(trust, cli):
         result = cli(*arguments)
         assert (result.exit_code, result.stdout) == (2, "")
         assert message in result.stderr
+
+
+def test_a_screen_stores_each_workers_trust_vector(trust):
+    load(trust, plain.random_graph(0, 20, 30, 0.3))
+    trust.screen(verified=["r1", "r2"])
+    stored = trust.query(
+        "MATCH (w:Worker) RETURN w.wtv_verified AS verified, w.wtv_active AS active, w.wtv_ordinary AS ordinary "
+        "ORDER BY w.id"
+    )
+    np.testing.assert_allclose(stored, trust.export_wtv()[stored.columns], rtol=5e-4)
