@@ -30,7 +30,7 @@ def read_matrices(source: Source) -> TrustMatrices:
             f"{name} is not a WTM file of the shape we write: it lacks {some(missing, 3)}. {AGAIN}"
         )
     if len(odd := table.index[~table["hop"].isin(range(MAX_HOPS + 1))]):
-        raise bad_rows_error(name, pd.Series(f"the hop is not from 0 to {MAX_HOPS}", odd), AGAIN)
+        raise bad_rows_error(name, pd.Series(f"the hop is not from 0 to {MAX_HOPS}.", odd), AGAIN)
     layout = Layout(int(table["hop"].max()), random_groups)
     # A column with no name is the row number that pandas adds.
     others = table.columns.difference(["worker", "hop", *layout.columns]).tolist()
@@ -47,7 +47,7 @@ def read_matrices(source: Source) -> TrustMatrices:
     with np.errstate(over="ignore"):
         cells = table[layout.columns].to_numpy(np.float32)
     if not (valid := (np.isfinite(cells) & ((cells >= 0) | bool(random_groups))).all(axis=1)).all():
-        problems = pd.Series("a trace is missing or out of range", table.index[~valid].sort_values())
+        problems = pd.Series("a trace is missing or out of range.", table.index[~valid].sort_values())
         raise bad_rows_error(name, problems, AGAIN)
     return TrustMatrices(layout, hops.index, cells.reshape(len(hops), layout.hops + 1, -1))
 
