@@ -127,7 +127,7 @@ class Walker:
                     returning=sparse.csr_array((back * one, behind), (workers, batches)),
                     returning_trust=sparse.csr_array((paths * (gathered + last), behind), (workers, batches)),
                     total=np.bincount(batch, paths * total, batches),
-                    one_arrival=back * (paths @ paths) / max(paths.sum(), 1),
+                    one_arrival=back * float(paths @ paths) / max(paths.sum(), 1),
                 )
             if step == 2 * hops:
                 break
