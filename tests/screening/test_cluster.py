@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+from tests.detection.markets import HOUR, block, crowd
 from trusttrace.analytics.kernels.dask_edges import DaskEdges
 from trusttrace.jobs.screening.assess import assess
 from trusttrace.jobs.screening.cluster.assessing import assess_on_cluster
@@ -33,6 +34,13 @@ def marketplace_with_a_ring():
     )
 
 
+def sybils():
+    """A scripted burst, and raters in lockstep."""
+    work = pd.concat([block("s", 5, "t", 8, repeats=2, span=HOUR, seconds=3), block("u", 20, "v", 6), crowd(40, 100)])
+    times = {name: pd.to_datetime(work[name], unit="s") for name in ("time", "decided_at")}
+    return work.drop(columns="outcome").assign(**times, status=np.where(work["outcome"], "approved", "rejected"))
+
+
 def assert_same(found, expected):
     for name in ("workers", "requesters", "rings", "members"):
         pd.testing.assert_frame_equal(getattr(found, name), getattr(expected, name), rtol=0, atol=1e-5)
@@ -40,9 +48,9 @@ def assert_same(found, expected):
 
 
 def test_a_cluster_agrees_with_one_machine_though_a_worker_is_killed(trust, dask_cluster, monkeypatch):
-    trust.load(marketplace_with_a_ring())
+    trust.load(pd.concat([marketplace_with_a_ring(), sybils()], ignore_index=True))
     expected = assess(gather(trust.context))
-    assert len(expected.rings)
+    assert {"approval", "lockstep", "timing"} == set(expected.rings["evidence"].explode())
     update, killed = DaskEdges.update, []
 
     def killing(edges, *arguments):
