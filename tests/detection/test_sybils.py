@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.detection.markets import DAY, HOUR, START, block, crowd, identifiers, network_of
+from trusttrace.errors import InputError
 from trusttrace.jobs.screening.assess import Evidence, assess
 
 
@@ -147,6 +148,8 @@ def test_labels_of_raters_teach_what_the_default_cannot_see(trust):
     after = trust.screen(role="requester").drop(given)
     assert set(named(after, "s")["verdict"]) == {"grey"}
     assert (named(after, "r")["verdict"] == "grey").mean() < 0.01
+    with pytest.raises(InputError, match="trained on all of these labels"):
+        trust.evaluate(role="requester")
 
 
 def test_rings_keep_their_evidence_in_the_graph_and_a_second_screen_changes_nothing(trust):

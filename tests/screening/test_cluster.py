@@ -36,9 +36,13 @@ def marketplace_with_a_ring():
 
 def sybils():
     """A scripted burst, and raters in lockstep."""
-    work = pd.concat([block("s", 5, "t", 8, repeats=2, span=HOUR, seconds=3), block("u", 20, "v", 6), crowd(40, 100)])
+    work = pd.concat(
+        [block("s", 5, "t", 8, repeats=2, span=HOUR, seconds=3), block("u", 20, "v", 6), crowd(40, 100)]
+    )
     times = {name: pd.to_datetime(work[name], unit="s") for name in ("time", "decided_at")}
-    return work.drop(columns="outcome").assign(**times, status=np.where(work["outcome"], "approved", "rejected"))
+    return work.drop(columns="outcome").assign(
+        **times, status=np.where(work["outcome"], "approved", "rejected")
+    )
 
 
 def assert_same(found, expected):
@@ -62,7 +66,7 @@ def test_a_cluster_agrees_with_one_machine_though_a_worker_is_killed(trust, dask
 
     monkeypatch.setattr(DaskEdges, "update", killing)
     with trust.context.using(cluster=dask_cluster.scheduler_address), trust.context.writing():
-        assert_same(assess_on_cluster(trust.context), expected)
+        assert_same(assess_on_cluster(trust.context, "clnet"), expected)
     assert killed
 
 

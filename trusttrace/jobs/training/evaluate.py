@@ -17,7 +17,7 @@ from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
 from trusttrace.models.detector.model import Model, id_hashes, load
 from trusttrace.models.detector.raters import RaterModel
-from trusttrace.models.simulation.attacks import FAMILIES
+from trusttrace.models.simulation.attacks import FAMILIES, with_schedules
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
 from trusttrace.models.training import plots
 from trusttrace.models.training.choice import TRAINED
@@ -153,7 +153,7 @@ def _on_planted(screen: _Screen, evidence: Evidence, seed: int) -> tuple[pd.Data
     rng, copies = np.random.default_rng(seed), []
     for _ in range(min(int(np.ceil(ENOUGH_PLANTED / (PLANTED_SHARE * real))), MOST_COPIES)):
         with step("Planting rings"):
-            world = plant(network, plan(network, FAMILIES, PLANTED_SHARE, rng), rng)
+            world = plant(network, with_schedules(plan(network, FAMILIES, PLANTED_SHARE, rng)), rng)
         attacked = replace(evidence, network=world.network, answer_findings=None)
         judged = screen.beside_baselines(screen.assess(attacked), attacked)
         planted = world.workers if role == "worker" else world.requesters

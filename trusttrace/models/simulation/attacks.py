@@ -5,6 +5,7 @@ A family is one of the threat patterns A, B and C, alone or with a trick.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -109,5 +110,9 @@ def draw(families: Sequence[str], rng: np.random.Generator) -> Ring:
     for name in families:
         if name in TRICKS:
             ring = replace(ring, **TRICKS[name](rng))
-    # From a generator of its own, so that a ring's shape doesn't depend on its timing.
-    return replace(ring, schedule=SCHEDULES[rng.spawn(1)[0].integers(len(SCHEDULES))])
+    return ring
+
+
+def with_schedules(rings: Sequence[Ring]) -> list[Ring]:
+    """The rings with each of the schedules in turn."""
+    return [replace(ring, schedule=schedule) for ring, schedule in zip(rings, cycle(SCHEDULES))]

@@ -39,6 +39,7 @@ LENIENCY_WEIGHT = 5.0
 REPEAT_WEIGHT = 2.0
 BENEFIT_OF_DOUBT = 0.3
 """Taken off everyone's log odds, so that suspicion dies out among accounts that show no evidence themselves."""
+ENOUGH_COMPANY = 0.4
 ROUNDS = 6
 
 
@@ -54,8 +55,10 @@ class Lockstep(NamedTuple):
 
     @property
     def chance(self) -> np.ndarray:
-        """Praise alone can raise the odds, so the chance goes no higher than the company or the similarity."""
-        return np.minimum(expit(self.log_odds), np.maximum(self.company, self.similarity))
+        """Praise alone can raise the odds, so even a chance of a half needs ENOUGH_COMPANY or half similarity."""
+        return np.minimum(
+            expit(self.log_odds), np.maximum(0.5 * self.company / ENOUGH_COMPANY, self.similarity)
+        )
 
 
 def lockstep(edges: Edges, role: Role, neighbours: Neighbours) -> Lockstep:

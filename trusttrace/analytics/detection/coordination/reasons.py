@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from trusttrace.analytics.detection.coordination.findings import Coordination
+from trusttrace.analytics.detection.coordination.lockstep import ENOUGH_COMPANY
 from trusttrace.analytics.detection.coordination.neighbours import GROUP
 from trusttrace.analytics.detection.rulings import Part
 from trusttrace.analytics.network.bipartite import opposite
@@ -31,7 +32,7 @@ def of_lockstep(found: Coordination, role: Role, where: np.ndarray) -> Sentences
         "It is in lockstep with ", (count, f"other {role}"), ", sharing ", (shared, opposite(role)),
         " with each on average",
     )  # fmt: skip
-    in_company = lockstep.company >= 0.5
+    in_company = lockstep.company >= ENOUGH_COMPANY
     yield where & ~in_company, (*alike, ".")
     company = ("; ", 100 * lockstep.company, f"% of those {opposite(role)}s' other {role}s look alike.")
     yield where & in_company, (*alike, *company)
