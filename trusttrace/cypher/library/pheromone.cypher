@@ -2,9 +2,9 @@
 // A trustworthy path carries its mean direct trust. One that ends in distrust carries minus the mean of its other edges.
 // $requester: the requester's id
 // $worker: the worker's id
-// $hops = 1: the longest paths have 2 * hops + 1 edges. Beyond 1, a large graph has very many
+// $hops = 1: the longest paths have 2 * hops + 1 edges. At most 3, and beyond 1 a large graph has very many
 // $top = 1000: the most rows
-MATCH (requester:Requester {id: $requester}), (worker:Worker {id: $worker})
+MATCH (requester:Requester {id: $requester}), (worker:Worker {id: $worker}) WHERE $hops <= 3
 UNWIND range(0, $hops) AS hop
 // A pattern would never use an edge twice. These paths may, as long as they don't turn straight back.
 UNWIND reduce(paths = [{nodes: [requester], values: []}], step IN range(1, 2 * hop) | COLLECT {
