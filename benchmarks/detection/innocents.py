@@ -1,23 +1,27 @@
 """Innocents who look like a ring, or whom one touches: python -m benchmarks.detection.innocents DATA [MODEL]
 
-Prints the share called spam and grey, of workers of any degree.
+Prints how many are called spam, grey and honest, of accounts of any degree.
 """
 
 import sys
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.networks import NETWORKS, network
+from benchmarks.detection.planting import honest_team
+from benchmarks.networks import NETWORKS, SCALES, network
+from trusttrace.analytics.detection.identities import GREY, HONEST
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.models.detector.model import SHIPPED, load
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of, side_by_side
 from trusttrace.models.simulation.simulator import plant
 
-CROWD, SEEDS = 500, 3
+CROWD, TEAMS, SEEDS = 500, 6, 3
+LARGE = 500_000
+"""A network of more pairs gets one seed."""
+SHOWN = ["spam", "grey", "honest"]
 
 
 def with_crowd(honest, rng):
@@ -31,41 +35,37 @@ def with_crowd(honest, rng):
 
 def cases(real):
     """Each case's name, where it is, its network, and the innocents' ids."""
-    for first, second in combinations(real, 2):
-        both = side_by_side(real[first], real[second])
-        yield "side by side", f"{first} + {second}", both, both.workers
+    both = side_by_side(real["bitcoin"], real["wikipedia"])
+    yield "side by side", "bitcoin + wikipedia", both, both.workers
     for name, honest in real.items():
+        yield "untouched", name, honest, honest.workers
         yield "new crowd", name, *with_crowd(honest, np.random.default_rng(0))
-        for seed in range(SEEDS):
-            rng = np.random.default_rng([seed, 3])
-            ring = Ring(60, bribed=0.5, attack_edges=0.3, framed=2)
-            world = plant(honest, [ring] * (4 if name == "epinions" else 1), rng)
-            for case, identity in (("approved unasked", 1), ("rejected unasked", 0)):
-                yield (
-                    case,
-                    name,
-                    world.network,
-                    world.workers.query(f"targeted and identity == {identity}").index,
-                )
+        for seed in range(SEEDS if len(honest.worker) < LARGE else 1):
+            rng, grown, team = np.random.default_rng([seed, 3]), honest, []
+            for _ in range(TEAMS):
+                world = honest_team(grown, rng)
+                grown, team = world.network, [*team, *world.workers.query("planted").index]
+            yield "honest teams", name, grown, team
+            world = plant(honest, [Ring(60, bribed=0.5, attack_edges=0.3, framed=2)], rng)
+            for case, identity in (("approved unasked", GREY), ("rejected unasked", HONEST)):
+                targets = world.workers["targeted"] & (world.workers["identity"] == identity)
+                yield case, name, world.network, world.workers.index[targets]
 
 
 def main(data, model):
     rows, screened = [], None
-    for case, place, graph, innocents in cases({name: network(data, name) for name in NETWORKS}):
+    for case, place, graph, innocents in cases({name: network(data, name) for name in (*NETWORKS, *SCALES)}):
         if graph is not screened:
-            screened, verdicts = graph, assess(Evidence(graph), model).workers["verdict"]
-        called = verdicts[innocents]
-        rows.append((case, place, len(called), (called == "spam").sum(), (called == "grey").sum()))
+            screened, found = graph, assess(Evidence(graph), model)
+        called = {case: found.workers["verdict"][innocents]}
+        if case == "untouched":
+            called["untouched, requesters"] = found.requesters["verdict"]
+        for name, each in called.items():
+            rows.append((name, place, len(each), *((each == verdict).sum() for verdict in SHOWN)))
     table = (
-        pd.DataFrame(rows, columns=["case", "network", "workers", "spam", "grey"])
-        .groupby(["case", "network"])
-        .sum()
+        pd.DataFrame(rows, columns=["case", "network", "accounts", *SHOWN]).groupby(["case", "network"]).sum()
     )
-    print(
-        table.assign(**{f"{v} %": 100 * table[v] / table["workers"] for v in ("spam", "grey")})
-        .round(2)
-        .to_string()
-    )
+    print(table.join((100 * table[SHOWN]).div(table["accounts"], axis=0).round(2), rsuffix=" %").to_string())
 
 
 if __name__ == "__main__":

@@ -71,15 +71,3 @@ def side_by_side(first: Network, second: Network, prefix: str = "other:") -> Net
         first.threshold,
         first.same_ids,
     )
-
-
-def reversed_roles(network: Network) -> Network:
-    """Every requester as a worker, and every worker as a requester."""
-    pairs = pairs_of(network).rename(columns={"requester": "worker", "worker": "requester"})
-    return network_of(pairs, network.workers, network.requesters, network.threshold, network.same_ids)
-
-
-def part_of(network: Network, keep: np.ndarray) -> Network:
-    """The network of the chosen pairs."""
-    pairs = pairs_of(network)[keep]
-    return network_of(pairs, network.requesters, network.workers, network.threshold, network.same_ids)
