@@ -83,3 +83,25 @@ def test_lookups_never_make_up_a_score(trust):
         trust.score("bob", "ann")
     with pytest.raises(InputError, match="10,000"):
         trust.score(range(10_001))
+
+
+def test_a_screen_stores_trust_vectors_and_how_well_the_score_predicts(trust, market):
+    trust.screen(market)
+    kinds = ["verified", "active", "ordinary"]
+    columns = ", ".join(f"w.wtv_{kind} AS {kind}" for kind in kinds)
+    stored = trust.query(f"MATCH (w:Worker) RETURN w.id AS worker, {columns}").set_index("worker")
+    exact = trust.export_wtv().loc[stored.index, kinds]
+    assert stored.to_numpy(float) == pytest.approx(exact.to_numpy(), rel=1e-3, abs=1e-12)
+    run = trust.runs().iloc[0]
+    assert run["hidden_decisions"] >= 200
+    assert run["score_log_loss"] <= run["rate_log_loss"] + 0.02
+
+
+def test_a_cleared_worker_has_a_usable_score_at_once_and_its_rank_after_the_next_screen(trust, market):
+    assert trust.screen(market).loc["x1", "trust_score"] < 0.3
+    trust.label("x1", "honest")
+    cleared = trust.score("x1").iloc[0]
+    assert cleared["verdict"] == "honest"
+    assert cleared["trust_score"] > 0.7
+    assert pd.isna(cleared["percentile"])
+    assert "The next screen ranks it." in set(trust.explain("x1")["detail"])

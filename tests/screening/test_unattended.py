@@ -127,3 +127,37 @@ def test_a_graph_that_is_not_ours_to_touch_is_refused(trust, shared_graph, seed,
     with pytest.raises(DatabaseError, match=cause):
         trust.screen(work(5))
     assert shared_graph.run("MATCH (n) RETURN count(n) AS nodes") == [{"nodes": 1}]
+
+
+def test_a_run_that_changes_many_verdicts_of_any_kind_is_held(trust, market):
+    honest, _ = market
+    before = trust.screen(honest)
+    harsh = pd.DataFrame(
+        [(f"again-{r}-{w}", r, w) for r in honest["requester"].unique()[:12] for w in before.index[:150]],
+        columns=["id", "requester", "worker"],
+    )
+    with pytest.raises(HeldError, match=r"would change \d+ of \d+ workers' verdicts"):
+        trust.screen(harsh.assign(status="rejected"))
+    pd.testing.assert_series_equal(trust.verdicts()["verdict"], before["verdict"])
+
+
+@pytest.mark.parametrize("stop", [RuntimeError, KeyboardInterrupt])
+def test_the_verdicts_of_a_run_that_was_never_published_are_taken_back(trust, market, monkeypatch, stop):
+    """An error is cleaned up at once. After an interrupt, as after a kill, the next writer does it."""
+    honest, ring = market
+    trust.screen(honest)
+    trust.load(ring)
+    before = trust.verdicts()
+
+    def fail(graph):
+        assert trust.score("x1")["verdict"].tolist() == ["spam"]
+        raise stop
+
+    with monkeypatch.context() as patch, pytest.raises(stop):
+        patch.setattr("trusttrace.jobs.screening.run.backlog", fail)
+        trust.screen()
+    trust.load(ring)
+    pd.testing.assert_frame_equal(trust.verdicts(), before)
+    assert trust.runs()["outcome"].tolist() == ["failed" if stop is RuntimeError else "interrupted", "published"]
+    assert trust.query("MATCH (n:Spam|Superseded) RETURN n").empty
+    assert trust.history("x1").empty

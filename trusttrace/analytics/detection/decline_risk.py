@@ -19,6 +19,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from trusttrace.analytics.logistic import logistic_regression
+
 EXACT = 2**20
 """Terms are rounded to multiples of 1 / EXACT, so that their sums don't depend on the order of the rows."""
 
@@ -77,7 +79,7 @@ class DeclineModel:
         self._fit = None
         if min(failed.sum(), (1 - failed).sum()) >= FEWEST_EXAMPLES:
             rows = np.concatenate([features for features, _ in examples])
-            self._fit = _Fit(*_logistic_regression(rows, failed), rows.min(axis=0), rows.max(axis=0))
+            self._fit = _Fit(*_fitted(rows, failed), rows.min(axis=0), rows.max(axis=0))
 
     def risk(self, history: History, parties: Parties) -> np.ndarray:
         """For each worker, and NaN for one without history."""
@@ -166,18 +168,13 @@ def _examples(
         )
 
 
-def _logistic_regression(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
+def _fitted(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
     """Weights and intercept. A label is a share: its row counts partly as a failure and partly as a success."""
-    from sklearn.linear_model import LogisticRegression  # slow to import
-
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
-    fit = LogisticRegression(C=1 / PENALTY, solver="newton-cholesky", tol=1e-8).fit(
-        np.tile((rows - centre) / spread, (2, 1)),
-        np.repeat([True, False], len(rows)),
-        sample_weight=np.append(labels, 1 - labels),
-    )
-    weights = fit.coef_[0] / spread
-    return weights, fit.intercept_[0] - centre @ weights
+    design = np.column_stack([np.ones(len(rows)), (rows - centre) / spread])
+    fitted = logistic_regression(design, labels, np.append(1e-9, np.full(rows.shape[1], PENALTY)))
+    weights = fitted[1:] / spread
+    return weights, fitted[0] - centre @ weights
 
 
 def _span(group: np.ndarray, age: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:

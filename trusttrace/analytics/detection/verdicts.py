@@ -143,10 +143,6 @@ def is_unvouched(groups: pd.DataFrame, belief: np.ndarray | float = 0.0) -> np.n
     return (((groups["closedness"] >= CLOSED) | (belief >= BELIEVED)) & ~vouched).to_numpy()
 
 
-def is_vouched(groups: pd.DataFrame) -> np.ndarray:
-    return (groups["closedness"] >= CLOSED).to_numpy() & ~is_unvouched(groups)
-
-
 def is_unvouched_member(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     return (
         is_unvouched(findings, belief)
@@ -229,7 +225,7 @@ class Setting(NamedTuple):
 def is_team(groups: pd.DataFrame) -> np.ndarray:
     """Where hardly anything is rejected, outsiders' approval vouches for nobody."""
     small = (groups["closedness"] >= TEAM) & (groups["insiders"] <= LARGEST_TEAM)
-    return is_vouched(groups) & (small & (groups["usual"] >= SOME_REJECTED)).to_numpy()
+    return ~is_unvouched(groups) & (small & (groups["usual"] >= SOME_REJECTED)).to_numpy()
 
 
 def coordinated(found: Coordination, role: Role, setting: Setting, threshold: float) -> Coordinated:
@@ -312,7 +308,7 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
         "Its place in the network is like that of a ring's workers, and the evidence doesn't settle it."
     )
     rulings.rule(collusion.doubted & (rulings.verdicts() == "honest"), "unknown", like_a_ring)
-    vouched = (rulings.verdicts() == "honest") & is_vouched(collusion.group)
+    vouched = (rulings.verdicts() == "honest") & is_team(collusion.group)
     rulings.add(vouched, "It is in a closed group, which outsiders treat as they treat others.")
 
     count = (

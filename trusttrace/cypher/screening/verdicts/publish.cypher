@@ -12,8 +12,8 @@ WITH n, before, label, model, fields, CASE
   WHEN label IS NULL THEN null
   WHEN label = 'spam' THEN {spam_probability: '1', trust_score: '0', percentile: '0'}
   WHEN label = 'grey' THEN {}
-  // A cleared suspect's approvals count as real: its approval rate, shrunk, until the next screen scores it afresh.
-  WHEN label = 'honest' AND fields[$at.verdict] IN ['spam', 'grey'] THEN {spam_probability: '0', trust_score: toString(round(
+  // A cleared suspect's approvals count as real: its approval rate, shrunk, until the next screen scores and ranks it.
+  WHEN label = 'honest' AND fields[$at.verdict] IN ['spam', 'grey'] THEN {spam_probability: '0', percentile: '', trust_score: toString(round(
     reduce(score = toFloat(fields[$at.trust_score]),
            rate IN [(toFloat(fields[$at.approval_rate]) * toFloat(fields[$at.requesters]) + 0.5) / (toFloat(fields[$at.requesters]) + 1)]
            | CASE WHEN rate > score THEN rate ELSE score END), 3))}
