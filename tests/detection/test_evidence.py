@@ -166,3 +166,19 @@ def test_no_reasons_numbers_contradict_its_verdict(seed):
         if verdict in ("spam", "grey"):
             spam, approved = numbers(reason, r"spam workers are (\d+) of the (\d+)")
             assert 1 <= spam <= approved, reason
+
+
+def test_cells_are_judged_with_their_look_alikes(honest):
+    """One rejection convicts no cell alone, but does among forty like it. An unjudged cell stays unknown."""
+
+    def cell(name, rejections):
+        crowd = named(f"{name}-w", 3)
+        return pd.concat([rows(named(f"{name}-r", 8), crowd), rows(rejections, crowd[:1], 0.0)])
+
+    others = [cell(f"c{n}", [f"r{n}", f"r{n + 40}"]) for n in range(40)]
+    once, never = cell("once", ["r90"]), cell("never", [])
+    assert verdicts_of(screened(honest, once), named("once-w", 3)) == {"unknown"}
+    found = screened(honest, once, never, *others)
+    assert verdicts_of(found, named("once-w", 3)) == {"spam"}
+    assert "groups of its shape" in found.workers.loc["once-w0", "reason"]
+    assert verdicts_of(found, named("never-w", 3)) == {"unknown"}

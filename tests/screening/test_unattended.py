@@ -158,6 +158,9 @@ def test_the_verdicts_of_a_run_that_was_never_published_are_taken_back(trust, ma
         trust.screen()
     trust.load(ring)
     pd.testing.assert_frame_equal(trust.verdicts(), before)
-    assert trust.runs()["outcome"].tolist() == ["failed" if stop is RuntimeError else "interrupted", "published"]
+    assert trust.runs()["outcome"].tolist() == [
+        "failed" if stop is RuntimeError else "interrupted",
+        "published",
+    ]
     assert trust.query("MATCH (n:Spam|Superseded) RETURN n").empty
     assert trust.history("x1").empty

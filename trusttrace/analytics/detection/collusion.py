@@ -119,7 +119,7 @@ def by_beliefs(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: floa
         unvouched_requesters=np.zeros(len(requesters), bool),
         partners=partners,
         suspect_partners=suspect_partners,
-        group=survey.findings()[:0].assign(chance=0.0).reindex(range(len(workers)), fill_value=0),
+        group=pd.DataFrame(0.0, range(len(workers)), [*survey.findings(), "chance"]),
     )
 
 

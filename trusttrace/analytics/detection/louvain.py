@@ -55,8 +55,10 @@ def communities(approvals: sparse.csr_array) -> Iterator[np.ndarray]:
 def _ranks(approvals: sparse.csr_array) -> np.ndarray:
     """Requesters and then workers, numbered by their approvals, then by their neighbours', and so on outward."""
     keys = [np.ones(sum(approvals.shape))]
-    for _ in range(3):
-        of_requesters, of_workers = np.split(np.rint(8 * np.sqrt(keys[-1])), [approvals.shape[0]])
+    for step in range(5):
+        # The last steps only break ties, so they scramble the keys, where rounding would lose small differences.
+        passed = np.rint(8 * np.sqrt(keys[-1])) if step < 3 else np.rint(sum(keys)) ** 2 % 1021
+        of_requesters, of_workers = np.split(passed, [approvals.shape[0]])
         keys.append(np.append(approvals @ of_workers, approvals.T @ of_requesters))
     rank = np.empty(len(keys[0]), np.int32)
     rank[np.lexsort(keys[:0:-1])] = np.arange(len(rank))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.groups import NONE, Groups, Platform, Scale, around, closed_groups
+from trusttrace.analytics.detection.kin import kin_of
 from trusttrace.analytics.detection.outsiders import Judgement, judge, observed_shift
 from trusttrace.analytics.detection.verdicts import is_unvouched
 from trusttrace.analytics.kernels.edges import marked
@@ -15,7 +16,7 @@ from trusttrace.analytics.kernels.edges import marked
 class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
-    `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement`.
+    `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement` and of `Kin`.
     `members` has worker, group, share (of its decisions that are insiders' approvals), own_evidence and fringe:
     a group's core is tested apart, and the group's other members are that core's fringe.
     `insiders` has requester, group and own_account.
@@ -89,6 +90,7 @@ def _groups(groups: Groups, judgement: Judgement) -> pd.DataFrame:
         "closedness": groups.closedness,
         "approval": ratio(groups.by_group(groups.tie_favourable), groups.by_group(groups.tie_decided)),
         "shift": observed_shift(judgement.rejected, judgement.usual),
+        **kin_of(groups, judgement)._asdict(),
     }
     return pd.DataFrame(
         columns | {name: values for name, values in judgement._asdict().items() if name != "own_evidence"}

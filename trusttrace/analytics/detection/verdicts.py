@@ -5,7 +5,7 @@
 say how much evidence it takes:
 
     chance of spam     = chance that the group is a ring x chance that the worker belongs to it
-    log-odds of a ring = prior from the group's shape and the model's belief + outsiders' evidence
+    log-odds of a ring = prior from the group's shape, its look-alikes and the model's belief + outsiders' evidence
 
 Where nobody has rejected anything, the evidence is that accounts act as one: see `coordinated`.
 """
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.coordination import reasons
@@ -42,7 +42,8 @@ GOOD_RECORD, POOR_RECORD_STEEPNESS = 0.8, 30.0
 """A ring buys a good record, so the prior falls for a group whose approval rate is under this, insiders and all."""
 SELF_CONTAINED = 0.85
 """A group this closed answers for itself: unless its own evidence is against it, no larger group's counts."""
-FEWEST_REJECTERS = 2
+FEWEST_REJECTERS, ONE_REJECTER = 2, 0.7
+"""Where most groups of its shape are rings, one rejecter will do, if the evidence is this strong."""
 UNPROVEN = 0.25
 """The highest `spam_probability` for which there is no evidence to show."""
 
@@ -54,6 +55,8 @@ LESSER_BELIEF = 3.0
 """And as the model suspects it less than the group."""
 FRINGE = 6.0
 """A core's evidence reaches the rest of its group only where the model believes that they belong."""
+MOST_A_MEMBER = 2.0
+"""What one member's own record can say for or against its fellows."""
 
 # Vouching for a closed group.
 CLOSED = 0.6
@@ -170,6 +173,8 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     )
     by_shape = PRIOR_BY_SHAPE + STEEPNESS * ((closedness + approval) / 2 - TYPICAL_RING)
     prior = by_shape + of_group * (PRIOR_IF_BELIEVED - by_shape)
+    kin_rings = findings["kin_rings"].to_numpy()
+    prior = np.maximum(prior, logit(np.clip(kin_rings, 1e-9, MOSTLY)))
     prior -= POOR_RECORD_STEEPNESS * np.maximum(GOOD_RECORD - approval, 0)
 
     belonging = BELONGING + belief * (BELONGING_IF_BELIEVED - BELONGING)
@@ -186,8 +191,24 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
         .groupby(findings["worker"])
         .transform("first")
     )
-    shown = (findings["rejecters"] >= FEWEST_REJECTERS) & (findings["share"] >= MEMBER) & ~(finest <= 0)
-    return np.minimum(expit(prior + evidence) * expit(belonging), np.where(shown, 1, UNPROVEN))
+    like_rings = (kin_rings >= MOSTLY) & (evidence >= ONE_REJECTER)
+    rejected = findings["rejecters"] >= np.where(like_rings, 1, FEWEST_REJECTERS)
+    shown = rejected & (findings["share"] >= MEMBER) & ~(finest <= 0)
+    guilt, most = expit(prior + evidence), np.where(shown, 1, UNPROVEN)
+    belonging += _against_the_rest(findings, np.minimum(guilt * expit(belonging), most) >= MOSTLY)
+    return np.minimum(guilt * expit(belonging), most)
+
+
+def _against_the_rest(findings: pd.DataFrame, convicted: np.ndarray) -> np.ndarray:
+    """A coarse group can join a ring to innocent circles. So if outsiders, on the whole, treat its other members as
+    they treat anyone, the ring's guilt doesn't pass to those of them whom no outsider has rejected.
+    """
+    group, own = findings["group"].to_numpy(), findings["own_evidence"].to_numpy()
+    in_ring = (
+        findings["group"].where(convicted).groupby(findings["worker"]).transform("min").to_numpy() < group
+    )
+    of_rest = np.bincount(group, ~in_ring * np.clip(own, -MOST_A_MEMBER, MOST_A_MEMBER))[group]
+    return np.minimum(of_rest, 0) * (np.bincount(group, in_ring)[group] > 0) * (own <= 0)
 
 
 def flags(chance: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
@@ -323,6 +344,8 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     )
     rulings.rule(collusion.suspects.grey & (group["chance"] >= MOSTLY), "grey", *circle, ".", *outside, ".")
     rulings.rule(collusion.suspects.spam, "spam", *circle, ".", *outside, ".")
+    kin = ("They have judged ", group["kin"], " groups of its shape, and about ", 100 * group["kin_rings"])
+    rulings.add(collusion.suspects.spam & (group["kin_rings"] >= MOSTLY), *kin, "% of those are rings.")
     return rulings
 
 

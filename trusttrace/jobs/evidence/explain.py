@@ -50,7 +50,9 @@ def explain(context: Context, id: str, role: Role, top: int) -> pd.DataFrame:
 def _verdict(stored: pd.Series) -> Iterator[Piece]:
     yield Piece("verdict", stored["verdict"], stored.get("spam_probability"), stored["reason"])
     if "trust_score" in stored:
-        rank = f"Percentile {stored['percentile']}." if "percentile" in stored else "The next screen ranks it."
+        rank = (
+            f"Percentile {stored['percentile']}." if "percentile" in stored else "The next screen ranks it."
+        )
         yield Piece("trust score", None, stored["trust_score"], rank)
     if stored["early_warning"]:
         warning = "Its recent work is much worse than before."
