@@ -51,6 +51,14 @@ def test_a_platform_of_teams_has_no_spam(seed):
     assert (verdicts == "honest").mean() >= 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_ties_between_teams_are_not_broken_by_their_ids(seed):
+    work = teams(seed)
+    backwards = work.assign(**{role: work[role].str[::-1] for role in ("requester", "worker")})
+    renamed = screened(backwards).workers.rename(index=lambda name: name[::-1]).sort_index()
+    pd.testing.assert_series_equal(renamed["reason"], screened(work).workers["reason"])
+
+
 @pytest.mark.parametrize("requesters", [1, 2, 3, 6])
 def test_a_platforms_main_body_is_no_closed_group(requesters):
     work = pd.concat([rows(named("r", requesters), named("w", 10))] * 20)

@@ -196,7 +196,7 @@ def _followers(groups: Groups) -> np.ndarray:
     """For each worker, the group whose insiders approve it most. A requester counts for its main group only."""
     main, inside = np.full(len(groups.platform.fitness), NONE, np.int32), np.flatnonzero(groups.insider)
     requester = groups.tie_requester[inside]
-    chosen = _largest(requester, groups.tie_favourable[inside])
+    chosen = _largest(requester, groups.tie_favourable[inside], groups.tie_group[inside])
     main[requester[chosen]] = groups.tie_group[inside[chosen]]
 
     received = groups.platform.approvals_received.tocoo()
@@ -204,7 +204,7 @@ def _followers(groups: Groups) -> np.ndarray:
     worker, option = received.row[counts], main[received.col[counts]]
     number, first = _numbered(worker, option, groups.count)
     worker, option, approvals = worker[first], option[first], np.bincount(number, received.data[counts])
-    chosen = _largest(worker, approvals)
+    chosen = _largest(worker, approvals, option)
     chosen = chosen[approvals[chosen] >= MEMBER * groups.platform.tallies["worker"].decided[worker[chosen]]]
     group = np.full(len(groups.group), NONE, np.int32)
     group[worker[chosen]] = option[chosen]
@@ -217,8 +217,9 @@ def _renumbered(group: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.append(used.cumsum() - 1, NONE).astype(np.int32)[group]
 
 
-def _largest(row: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """For each run of equal rows, the place of its largest value."""
+def _largest(row: np.ndarray, value: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """For each run of equal rows, the place of its largest value. A tie goes by the group, and never by the ids."""
+    value = value - 1e-9 * group
     starts = np.flatnonzero(np.diff(row, prepend=NONE))
     tops = np.flatnonzero(
         value == np.repeat(np.maximum.reduceat(value, starts), np.diff(starts, append=len(row)))
