@@ -116,6 +116,10 @@ MATCH (w:Worker {id: $id}) RETURN w.id AS id, $times * 2 AS n"""
     assert cli("query", "mine", "--show", "--param", "id=7").stdout.startswith(
         ':param {times: 2, id: "7"};\n'
     )
+    (trust.context.workspace.queries / "vouchers.cypher").write_text(
+        "RETURN 'saved before the library had it' AS x"
+    )
+    assert trust.query("vouchers").columns.tolist() == ["x"]
     assert "already have" in cli("query", "RETURN 1", "--save", "MINE").stderr
 
 

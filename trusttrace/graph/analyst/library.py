@@ -15,10 +15,9 @@ NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    """A file whose name starts with a dot is an editor's or the system's."""
-    return {
-        path.stem.lower(): path for path in [*sorted(folder.glob("[!.]*.cypher")), *sorted(SHIPPED.iterdir())]
-    }
+    """A saved query keeps its name if the library later takes the same. A dot file is an editor's or the system's."""
+    saved = {path.stem.lower(): path for path in sorted(folder.glob("[!.]*.cypher"))}
+    return saved | {path.stem: path for path in sorted(SHIPPED.iterdir()) if path.stem not in saved}
 
 
 def _read(path: Path) -> Query:
