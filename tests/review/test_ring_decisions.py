@@ -48,6 +48,13 @@ def test_confirming_spares_the_verified_the_bribed_and_those_decided_alone(trust
     assert (labels(trust), decision(trust, ring)) == ({"x2": "honest"}, None)
 
 
+def test_with_same_ids_one_who_was_cleared_in_one_role_is_spared_in_both(trust):
+    trust.load(table("requester worker status\na b approved\nb a approved"), same_ids=True)
+    trust.context.graph.run(RING, write=True)
+    trust.label("a", "honest")
+    assert trust.label_ring("ring-1", "spam").index.tolist() == ["b", "b"]
+
+
 def test_a_decision_is_kept_even_if_it_labels_no_one(trust, ring):
     trust.label(table("worker identity\nx1 spam\nx2 honest"))
     trust.label(table("requester identity\nshill spam\nreal honest"))

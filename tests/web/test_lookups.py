@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import work
 from tests.web.serving import eventually, serving
+from trusttrace.graph import schema
 from trusttrace.graph.screening import runs, verdicts
 from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.web import schemas
@@ -91,6 +92,14 @@ def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened
         screened.label("w2", "spam")
         assert [held("w1"), held("w2")] == [("honest", "1"), ("spam", "1")]
     assert [held("w1"), held("w2")] == [("grey", "2"), ("spam", "2")]
+
+
+def test_a_server_migrates_an_older_graph_before_it_reads_it(screened):
+    graph = screened.context.graph
+    graph.run("MATCH (marker:TrustTrace {id: 'graph'}) SET marker.format_version = 1", write=True)
+    with serving() as api:
+        assert schema.version(graph) == schema.FORMAT_VERSION
+        assert api.get("/api/workers/x1").json()["verdict"] == "spam"
 
 
 def test_awkward_ids_can_be_looked_up(trust):

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable, Iterable
+from contextlib import closing
 
 import uvicorn
 
@@ -36,9 +37,9 @@ class Server(uvicorn.Server):
     def serve_until_stopped(self, announce: Callable[[str], object]) -> None:
         """`announce` gets the link that signs a browser in."""
         with self._listener:
-            if self._context.server:
-                self._context.server.start()
-            self._context.graph  # noqa: B018 (a wrong address or password ends the command here)
+            # Requests never wait for Neo4j, so this is the moment to start it, and to migrate or repair the graph.
+            with closing(Context(self._context.workspace.root, self._context.settings.uri)) as patient:
+                patient.graph  # noqa: B018 (a wrong address or password ends the command here)
             if not is_loopback(self._host):
                 log.warning(
                     "Other machines can connect, and HTTP is not encrypted: put a TLS proxy in front."

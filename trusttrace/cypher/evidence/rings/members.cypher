@@ -11,6 +11,11 @@ RETURN CASE WHEN n:Worker THEN 'worker' ELSE 'requester' END AS role, n.id AS id
        n.approval_rate AS approval_rate, n.transactions AS transactions, n.reason AS reason, own,
        CASE WHEN n.verified THEN 'verified'
             WHEN any(review IN own WHERE review.decision = n.label) THEN 'decided alone'
+            WHEN $same_ids AND EXISTS {
+              MATCH (twin:Worker|Requester {id: n.id})<-[:ABOUT]-(review:Review)
+              WHERE twin <> n AND review.ring IS NULL AND (twin.verified OR review.decision = twin.label)
+                AND NOT EXISTS { (twin)<-[:ABOUT]-(:Review {reverses: review.id}) }
+            } THEN 'decided alone in the other role'
             WHEN part = 'bribed' THEN 'bribed' END AS spared,
        COUNT { (n)<-[:ABOUT]-() } AS reviews
 ORDER BY role DESC, part DESC, coalesce(transactions, 0) DESC, id
