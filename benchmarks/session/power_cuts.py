@@ -1,8 +1,8 @@
 """Kill the client and the server together, run the command again, and compare with an undisturbed run.
 
-    python -m benchmarks.session.power_cuts [--moments N] [--only SCENE ...] [--seed N]
+    python -m benchmarks.session.power_cuts [--moments N] [--seed N]
 
-The moments are spread evenly over the scenes, and within a scene one falls in each equal part of its time.
+Within a scene, one moment falls in each equal part of its time.
 A kill leaves what the system has cached, so this doesn't show that the right files are flushed.
 """
 
@@ -33,11 +33,11 @@ def after(folder, name, start, *commands):
     return start
 
 
-def scenes(folder):
+def prepare(folder):
+    """The scenes that begin afresh each time, and the workspace in which the nightly ones take turns."""
     killing.write_files(folder)
     screened = after(folder, "screened", None, ["screen", "yesterday.csv"], ["db", "backup", "backup.zip"])
-    loaded = after(folder, "loaded", screened, ["load", "today.csv"])
-    erased = after(folder, "erased", loaded, ["forget", "w1"])
+    erased = after(folder, "erased", screened, ["forget", "w1"])
     with trusttrace.open(old := folder / "format-1", **SETTINGS) as trust:
         trust.restore(FORMAT_1)  # which doesn't open it
     (old / "salt").unlink()
@@ -45,60 +45,79 @@ def scenes(folder):
         "first-start": Scene(["load", "small.csv"], None, "Starting Neo4j", CONSTRAINTS),
         "bulk-import": Scene(["screen", "yesterday.csv"], None, "Preparing the import", CONSTRAINTS),
         "constraints": Scene(["load", "yesterday.csv"], None, CONSTRAINTS),
-        "later-load": Scene(["load", "today.csv"], screened, "Comparing with the graph"),
-        "screen": Scene(["screen"], loaded, "Comparing with the last run"),
-        "undo": Scene(["undo"], loaded, CONSTRAINTS, "Took back load"),
-        "forget": Scene(["forget", "w1", "x1"], loaded, CONSTRAINTS),
         "migration": Scene(["status"], old, CONSTRAINTS),
         "restore": Scene(["db", "restore", "backup.zip", "--force"], erased, "Restoring", is_up=False),
         "backup": Scene(["db", "backup", "wiped.zip"], erased, "Copying the graph"),
+    }, screened
+
+
+def night(number, start):
+    return {
+        "later-load": Scene(["load", "today.csv"], start, "Comparing with the graph"),
+        "screen": Scene(["screen"], start, "Comparing with the last run"),
+        "forget": Scene(["forget", f"w{number}", f"x{number}"], start, CONSTRAINTS),
+        "undo": Scene(["undo"], start, CONSTRAINTS, "Took back load"),
     }
 
 
-def trials(name, scene, folder, shares):
+def moments(rng, count):
+    return (rng.permutation(count) + rng.random(count)) / count
+
+
+def disturb(name, trial, share, undisturbed):
+    """Whether the rerun gave the undisturbed graph. None if the command was over before the kill."""
+    ends, expected = np.cumsum(undisturbed[0]), undisturbed[1]
+    # Counted from an event of the undisturbed run, a moment keeps its place on a faster or slower machine.
+    event = int(np.searchsorted(ends, share * ends[-1]))
+    was_running = trial.cut(event, share * ends[-1] - (ends[event - 1] if event else 0))
+    # An undo that has said what it took back is over, and another would be for the load before.
+    if not was_running or "Took back load" in (last := trial.events()[-1][1]):
+        print(f"{name} at {share:.0%}: too late", flush=True)
+        return None
+    try:
+        trial.run()
+        result = "same graph" if trial.outcome() == expected else "ANOTHER GRAPH"
+    except (AssertionError, trusttrace.TrustTraceError) as error:
+        result = f"FAILED: {error}"
+    print(f"{name} at {share:.0%} ({last[:50]}): {result}", flush=True)
+    return result == "same graph"
+
+
+def afresh(name, scene, folder, shares):
     with Trial(scene, folder) as trial:
-        ends, expected = np.cumsum(trial.run()), trial.outcome()
+        undisturbed = trial.run(), trial.outcome()
     for share in shares:
-        # Counted from an event of the undisturbed run, a moment keeps its place on a faster or slower machine.
-        event = int(np.searchsorted(ends, share * ends[-1]))
-        seconds = share * ends[-1] - (ends[event - 1] if event else 0)
-        while (result := killed_and_rerun(scene, folder, event, seconds, expected)) is None:
-            event, seconds = max(event - 1, 0), 0
-        print(f"{name} at {share:.0%} {result}", flush=True)
-        yield result.endswith("same graph")
+        with Trial(scene, folder) as trial:
+            result = disturb(name, trial, share, undisturbed)
+        yield result
 
 
-def killed_and_rerun(scene, folder, event, seconds, expected):
-    """None if the kill came too late. An undo that has said what it took back is over too."""
-    with Trial(scene, folder) as trial:
-        if not trial.cut(event, seconds) or "Took back load" in (last := trial.events()[-1][1]):
-            return None
-        try:
-            trial.run()
-            return f"({last[:50]}): {'same graph' if trial.outcome() == expected else 'ANOTHER GRAPH'}"
-        except (AssertionError, trusttrace.TrustTraceError) as error:
-            return f"({last[:50]}): FAILED: {error}"
+def night_after_night(start, folder, rng, count):
+    """One workspace lives through all of these kills, so any damage adds up."""
+    steps = [(number, *step) for number in range(count) for step in night(number, start).items()]
+    shares, undisturbed = {name: moments(rng, count) for name in night(0, start)}, []
+    with Trial(steps[0][-1], folder) as trial:
+        for _, _, trial.scene in steps:
+            undisturbed.append((trial.run(), trial.outcome()))
+    with Trial(steps[0][-1], folder) as trial:
+        for (number, name, trial.scene), expected in zip(steps, undisturbed, strict=True):
+            yield disturb(name, trial, shares[name][number], expected)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--moments", type=int, default=100)
-    parser.add_argument("--only", nargs="+")
+    parser.add_argument("--moments", type=int, default=10, help="in each of the ten scenes")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng, results = np.random.default_rng(options.seed), []
     with TemporaryDirectory() as temporary:
-        folder = Path(temporary).resolve()
-        chosen = {name: scene for name, scene in scenes(folder).items() if name in (options.only or [name])}
-        count = -(-options.moments // len(chosen))
-        shares = {name: (rng.permutation(count) + rng.random(count)) / count for name in chosen}
-        # Round by round, so that a run which is stopped early has still seen every scene.
-        for one_round in zip(
-            *(trials(name, chosen[name], folder, shares[name]) for name in chosen), strict=True
-        ):
-            results += one_round
-    print(f"After {sum(results)} of {len(results)} kills, the same command again gave the undisturbed graph.")
-    sys.exit(not all(results))
+        scenes, screened = prepare(folder := Path(temporary).resolve())
+        for name, scene in scenes.items():
+            results += afresh(name, scene, folder, moments(rng, options.moments))
+        results += night_after_night(screened, folder, rng, options.moments)
+    kills = [result for result in results if result is not None]
+    print(f"After {sum(kills)} of {len(kills)} kills, the same command again gave the undisturbed graph.")
+    sys.exit(not all(kills))
 
 
 if __name__ == "__main__":

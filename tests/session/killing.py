@@ -1,7 +1,6 @@
 """Commands whose client and server are killed together, as by a power cut or the end of a container.
 
-A scene is a command and the workspace that it starts from. Each trial copies that workspace, kills at some
-moment, runs the command again, and compares the graph with that of an undisturbed run.
+A scene is a command and the workspace that it starts from. A trial works on a copy of that workspace.
 """
 
 import logging
