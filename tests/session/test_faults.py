@@ -12,8 +12,8 @@ from neo4j.exceptions import Neo4jError
 import trusttrace
 from tests.session.relay import dropping_relay
 from tests.support import content, counts, work
-from trusttrace import UnavailableError
-from trusttrace.graph import connection
+from trusttrace import BusyError, UnavailableError
+from trusttrace.graph import connection, schema
 from trusttrace.graph.loading import records
 
 KILLED_AFTER = """
@@ -153,3 +153,13 @@ def test_other_data_on_the_server_stays_untouched(trust, shared_graph, market):
     trust.forget("x1")
     trust.undo()
     assert theirs <= content(shared_graph)
+
+
+def test_a_graph_is_not_read_before_its_upgrade(trust, shared_graph):
+    trust.load(work(5))
+    with trust.context.writing(), trusttrace.open(wait_seconds=0) as reader:
+        shared_graph.run("MATCH (marker:TrustTrace {id: 'graph'}) SET marker.format_version = 1", write=True)
+        with pytest.raises(BusyError):
+            reader.status()
+    assert counts(trust, "transactions") == (5,)
+    assert not schema.is_outdated(shared_graph)

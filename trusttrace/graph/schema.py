@@ -55,8 +55,9 @@ def check(graph: Graph) -> Condition:
     return Condition(behind or found["unfinished"], set(found["erased"]))
 
 
-def version(graph: Graph) -> int:
-    return graph.read("schema/marker")[0]["marker"]["format_version"]
+def is_outdated(graph: Graph) -> bool:
+    marker = graph.read("schema/marker")[0]["marker"]
+    return marker is not None and marker["format_version"] < FORMAT_VERSION
 
 
 def check_version(version: int) -> None:

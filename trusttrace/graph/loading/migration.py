@@ -15,7 +15,7 @@ from trusttrace.progress import log
 
 
 def migrate(graph: Graph) -> None:
-    if schema.version(graph) == 1:
+    if schema.is_outdated(graph):
         log.info("Upgrading the graph to format 2, which earlier releases can't open.")
         for role in ("worker", "requester"):
             graph.write("schema/widen_rows", role)

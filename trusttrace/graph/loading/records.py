@@ -39,7 +39,7 @@ class Load:
     versions: list[Version]
     before: Conventions
     after: Conventions
-    time_step: int | None  # in seconds: the coarsest that any of its files gave times in
+    time_step: int | None  # in seconds: the coarsest that its rows' times were given in, if that is known
     unreported: bool  # it was taken back, and no `undo` has lived to say so
     properties: dict[str, Any]  # all of this, as stored
 

@@ -14,7 +14,7 @@ from trusttrace.graph.loading import records, stored
 from trusttrace.graph.loading.changes import Changes, Edit, is_among
 from trusttrace.graph.loading.erasure import Erased
 from trusttrace.graph.loading.loads import PAIR
-from trusttrace.graph.loading.records import Version, place_of
+from trusttrace.graph.loading.records import Load, Version, place_of
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.ingest.batch import Batch, Scale
 from trusttrace.ingest.platforms import joins
@@ -98,11 +98,10 @@ def plan(
     summary = pd.DataFrame(map(_summary, read, placer.placed, states), columns=SUMMARY_COLUMNS).set_index(
         "file"
     )
-    dated = [batch.transactions["time"] for batch in batches if batch.transactions["time"].count()]
     record = {
         "files": summary.index.tolist(),
         "versions": records.packed([arrival.version for arrival in arrivals]),
-        "time_step": max(map(times.step_of, dated)) // times.SECOND if dated else None,
+        "time_step": _time_step(read, transactions.overwritten, loads),
         **{name: int(summary[name].sum()) for name in records.COUNTS},
     }
     return Plan(Changes(before, after, transactions, answers, nodes, identifiers, record), summary, versions)
@@ -169,6 +168,15 @@ def _with_what_is_written(after: Conventions, transactions: Edit, nodes: dict[st
         properties=sorted({*after.properties, *filled}),
         keyed_by=keyed_by if keyed_by == after.keyed_by or not after.properties else None,
     )
+
+
+def _time_step(read: Sequence[Batch], overwritten: pd.DataFrame, loads: Sequence[Load]) -> int | None:
+    """In seconds, the coarsest that a written time may have been given in. A row may keep its earlier time."""
+    dated = [batch.transactions["time"] for batch in read if batch.transactions["time"].count()]
+    steps: list[int | None] = [times.step_of(column) // times.SECOND for column in dated]
+    earlier = set(overwritten["load"].unique()) if len(overwritten) else set()
+    steps += [load.time_step for load in loads if load.id in earlier]
+    return None if None in steps or not steps else max(filter(None, steps), default=0)
 
 
 def _by_batch(states: np.ndarray, parts: Sequence[pd.DataFrame]) -> list[np.ndarray]:

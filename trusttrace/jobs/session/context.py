@@ -17,6 +17,8 @@ from trusttrace.progress import log
 from trusttrace.settings import read_settings
 from trusttrace.workspace import Workspace
 
+COLD_SECONDS = 30.0
+
 
 class _Held(threading.local):
     exclusive = False
@@ -99,7 +101,8 @@ class Context:
         with self.exclusive(wait_seconds):
             graph = self._connect(recovering=False)
             schema.prepare(graph)
-            with graph.writer_lock(wait_seconds):
+            # Whoever has a managed graph's file lock has no rival, but a cold server may be slow to say so.
+            with graph.writer_lock(max(wait_seconds, COLD_SECONDS) if self.server else wait_seconds):
                 self._held.graph = graph
                 try:
                     recovery.recover(graph, self.workspace, self.server)
@@ -127,14 +130,22 @@ class Context:
                 self.server.stop(grace_seconds=0)
                 graph, unfinished = self._checked_graph()
         if unfinished and recovering and self._patient:
-            try:
-                # If the lock is taken, the work is still under way.
-                with suppress(BusyError), self.writing(wait_seconds=0):
-                    pass
-            except DatabaseError as error:
-                if not has_code(error.__cause__, ["Security.Forbidden"]):  # a user who may only read
-                    raise
+            self._recover_for_reading(graph)
         return graph
+
+    def _recover_for_reading(self, graph: Graph) -> None:
+        self._checked = None  # in case this fails
+        if schema.is_outdated(graph):  # it can't be read as it is, so this waits for the lock
+            with self.writing():
+                return
+        try:
+            # If the lock is taken, the work is still under way.
+            with suppress(BusyError), self.writing(wait_seconds=0):
+                pass
+        except DatabaseError as error:
+            if not has_code(error.__cause__, ["Security.Forbidden"]):  # a user who may only read
+                raise
+        self._checked = graph
 
     def _checked_graph(self) -> tuple[Graph, bool]:
         """The connection, and whether its first check found a writer's unfinished work."""

@@ -25,7 +25,7 @@ def recover(graph: Graph, workspace: Workspace, server: ManagedServer | None) ->
 
     if server:
         own_files.put_in_place(server.store, workspace)
-    if schema.version(graph) < schema.FORMAT_VERSION:
+    if schema.is_outdated(graph):
         erasures.erase_from_bad_rows(workspace, erasures.erased(graph))  # format 1 left them there
         migration.migrate(graph)
     runs.take_back_dead(graph)
