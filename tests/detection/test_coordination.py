@@ -129,6 +129,10 @@ def test_a_platforms_habits_are_no_sign(habit):
         assert max(strengths(frame, role, prefix).values()) < 2
 
 
+def test_those_who_are_there_when_the_data_begins_did_not_arrive():
+    assert strengths(block("s", 5, "t", 12, repeats=100), "worker", "t")["arrival"] == 0
+
+
 def test_quick_decisions_are_those_that_a_requester_grants_to_few():
     favoured = block("r", 3, "t", 4, repeats=3)
     frame = pd.concat([crowd(), favoured.assign(decided_at=favoured["time"] + 5)])

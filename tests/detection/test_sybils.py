@@ -66,6 +66,15 @@ def test_raters_on_one_schedule_are_found_through_camouflage():
     assert not suspects(found) & set(named(found.requesters, "r").index)
 
 
+def test_raters_who_appear_together_and_keep_one_schedule_are_spam():
+    waves = votes(20, 7)
+    waves["time"] = START + 15 * DAY * (1 + waves["worker"].str[1:].astype(int))
+    found = screened(crowd(1000, workers=60, each=200, approval=1), waves)
+    assert set(named(found.requesters, "s")["verdict"]) == {"spam"}
+    assert "spam" not in set(found.workers["verdict"])
+    assert found.rings["evidence"].tolist() == [["lockstep", "timing"]]
+
+
 def test_a_scripted_burst_is_spam_before_any_outsider_is_cheated():
     found = screened(crowd(), block("s", 3, "t", 12, repeats=6, span=2 * HOUR, seconds=3))
     ring = pd.concat([named(found.workers, "t"), named(found.requesters, "s")])

@@ -117,8 +117,8 @@ def _evidence(
         rejected, usual = accused[["rejected", "usual"]].median()
         yield (
             "approval",
-            f"{given} to its workers. Outsiders reject {rejected:.0%} of their work, "
-            f"against {usual:.0%} of other work.",
+            f"{given} to its workers. Counted by requester and not by transaction, outsiders reject "
+            f"{rejected:.0%} of their group's work, against {usual:.0%} of other work.",
         )
     elif not kinds:
         yield (

@@ -105,7 +105,7 @@ def nearest_neighbours(sketches: Sketches) -> Neighbours:
         order = order[np.argsort(moment[order], kind="stable")]
         by_time = _lists(account, partner, order, [place, moment], NEAR_BY_TIME)
         chance = np.empty(len(time), np.float32)
-        chance[order] = np.divide(*same_day_and_season(moment[order]))
+        chance[order] = np.divide(*same_day_and_season(moment[order], np.ones(len(order), np.int8)))
     entries = _Entries(bounds, partner, time, same_day_evidence(chance), surprise, size)
 
     def search(span: tuple[int, int]) -> Neighbours:
@@ -126,16 +126,17 @@ def nearest_neighbours(sketches: Sketches) -> Neighbours:
         return Neighbours(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def same_day_and_season(sorted_times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each time, how many lie within a day of it, and how many within its season. Both count itself.
+def same_day_and_season(sorted_times: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each time, the weight of those within a day of it, and of those within its season. Both count itself.
 
-    >>> same_day_and_season(DAY * np.array([0, 1, 10, 20, 500]))
+    >>> same_day_and_season(DAY * np.array([0, 1, 10, 20, 500]), np.ones(5, int))
     (array([2, 2, 1, 1, 1]), array([4, 4, 4, 4, 1]))
     """
+    running = np.append(0, weight.cumsum())
 
     def within(span: float) -> np.ndarray:
         after = np.searchsorted(sorted_times, sorted_times + int(span), "right")
-        return after - np.searchsorted(sorted_times, sorted_times - int(span))
+        return running[after] - running[np.searchsorted(sorted_times, sorted_times - int(span))]
 
     return within(WINDOW), within(SEASON)
 

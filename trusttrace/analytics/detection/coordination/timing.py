@@ -85,7 +85,7 @@ def timing(edges: Edges, neighbours: dict[Role, Neighbours]) -> dict[Role, Timin
         weight = 1 / (1 + np.bincount(alike.account, alike.similarity >= CLOSE, len(counts.first)))
         return Timing(
             synchrony=Sign(alike.synchrony, alike.same_day),
-            arrival=_arrival(alike, counts.first),
+            arrival=_arrival(alike, counts.first, weight),
             burst=_unusual(counts.busiest_day, counts.approvals, weight),
             quick_work=_unusual(counts.quick_work, counts.approvals, weight),
             quick_decisions=_unusual(counts.quick_decisions, counts.approvals, weight),
@@ -143,16 +143,18 @@ def _unusual(cases: np.ndarray, approvals: np.ndarray, weight: np.ndarray) -> Si
     return Sign(strength, cases)
 
 
-def _arrival(neighbours: Neighbours, first: np.ndarray) -> Sign:
+def _arrival(neighbours: Neighbours, first: np.ndarray, weight: np.ndarray) -> Sign:
     """The same Bayes factor as for synchrony, over the GROUP nearest neighbours."""
     dated, accounts = np.flatnonzero(~np.isnan(first)), len(first)
     dated = dated[np.argsort(first[dated])]
-    same_day, season = np.ones((2, accounts))
-    same_day[dated], season[dated] = same_day_and_season(first[dated])
-    together = np.abs(first[neighbours.account] - first[neighbours.neighbour]) <= WINDOW
-    # Its own neighbours are no part of the platform's habit. With nobody else, any day is as likely as another.
-    own = np.bincount(neighbours.account, together, accounts)
-    chance = (same_day - own) / (season - own + SEASON / WINDOW)
-    cases = np.bincount(neighbours.account, together & (neighbours.rank < GROUP), accounts)
+    same_day, season = same_day_and_season(first[dated], weight[dated])
+    chance = np.ones(accounts)
+    chance[dated] = (same_day + 1) / (season + SEASON / WINDOW)  # with nobody else, any day is as likely
+    together = (np.abs(first[neighbours.account] - first[neighbours.neighbour]) <= WINDOW) & (
+        neighbours.rank < GROUP
+    )
+    cases = np.bincount(neighbours.account, together, accounts)
     evidence = cases * same_day_evidence(chance) + (GROUP - cases) * IF_NOT_SAME_DAY
-    return Sign(np.maximum(evidence, 0), cases)
+    # Whoever was there already seems to arrive when the data begins.
+    is_new = first > np.nanmin(first, initial=np.inf) + 2 * WINDOW
+    return Sign(np.maximum(evidence, 0) * is_new, cases)
