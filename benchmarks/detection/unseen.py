@@ -87,7 +87,7 @@ def trial(honest, family, seed, model, with_peers):
     }
     if spam[judged].any():
         row["ring F"] = pairwise_f(*(ring[judged].astype(int) for ring in rings))
-        row |= baseline_scores(world, judged, published=False) if with_peers else {}
+        row |= baseline_scores(world, judged) if with_peers else {}
     return row
 
 
