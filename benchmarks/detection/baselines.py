@@ -13,8 +13,6 @@ from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.wtv import admitted, worker_trust_vectors
 from trusttrace.models.training.measures import at_best_cut, measure
 
-PUBLISHED_GROUPS = 32
-
 
 def baseline_scores(world, judged):
     """Each baseline's spam F on the judged workers."""

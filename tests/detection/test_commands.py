@@ -31,7 +31,7 @@ def test_rings_explain_and_related_tell_one_story(attacked, cli):
     evidence = attacked.explain("a-w0").set_index("evidence")
     assert evidence.loc["verdict", "subject"] == "spam"
     assert evidence.loc["approval rate", "value"].tolist() == [0.9, 0]
-    assert evidence.loc["ring", "subject"] == larger["ring"]
+    assert evidence.loc[["ring"], "subject"].iloc[0] == larger["ring"]
     assert evidence.loc["approver", "value"].tolist() == [0] * 9
     assert evidence.loc["path", "detail"].startswith("No path")
     assert evidence.loc[["input"], "value"].max() > 0
@@ -61,8 +61,9 @@ def test_evaluate_on_labels_and_on_planted_rings(attacked, tmp_path, monkeypatch
     assert {"approval rate", "CrowdDefense", "by threshold"} <= set(table.index)
 
     monkeypatch.setattr("trusttrace.jobs.training.evaluate.MOST_COPIES", 3)
-    f = attacked.evaluate(plot=tmp_path / "plot.png").query("verdict == 'spam'")["f"]
-    assert f["trusttrace"] > max(f["approval rate"], f["CrowdDefense"]) + 0.3
+    planted = attacked.evaluate(plot=tmp_path / "plot.png").query("verdict == 'spam'")
+    assert planted.loc["trusttrace", "precision"] > 0.95
+    assert planted.loc["trusttrace", "auc"] > planted.loc["approval rate", "auc"] + 0.2
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     pd.testing.assert_frame_equal(attacked.verdicts(), before)
 

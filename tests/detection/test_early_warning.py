@@ -93,5 +93,5 @@ def test_shares_of_the_workers_give_the_same_result():
 
 def test_the_regression_recovers_the_weights_behind_fractional_labels():
     rows = np.random.default_rng(0).normal(3, [1, 5, 0.2], (4000, 3))
-    weights, intercept = decline_risk._logistic_regression(rows, 1 / (1 + np.exp(4 - rows[:, 0])))
+    weights, intercept = decline_risk._fitted(rows, 1 / (1 + np.exp(4 - rows[:, 0])))
     np.testing.assert_allclose([*weights, intercept], [1, 0, 0, -4], atol=0.02)

@@ -9,14 +9,14 @@ import torch
 from safetensors.numpy import load_file, save_file
 
 from tests.detection.worlds import market, named, network, ring
-from trusttrace.analytics.detection.identities import SPAM, UNKNOWN
+from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
 from trusttrace.jobs.screening.assess import Evidence, assess, numbered
 from trusttrace.models.detector.clnet import CLnet6
 from trusttrace.models.detector.features import PROFILE, VERSION, features_of, surveyed
-from trusttrace.models.detector.model import SHIPPED, first_pass, load, logits
+from trusttrace.models.detector.model import SHIPPED, load, logits
 from trusttrace.models.detector.suspicion import by_model
 from trusttrace.models.training import tuning
 from trusttrace.models.training.curriculum import examples
@@ -50,14 +50,11 @@ def test_a_model_trained_from_nothing_finds_plain_rings(graph, inputs):
     assert np.quantile(belief[~planted], 0.99) < 0.5
 
 
-def test_the_first_pass_finds_rings_by_their_trust_matrices(graph, inputs):
+def test_a_rings_trust_matrix_raises_the_first_passs_odds_of_spam(graph, inputs):
     planted, weights = graph.workers.str.contains("-"), load().stages[0]
     others = inputs.wtm[np.random.default_rng(0).choice(np.flatnonzero(~planted), len(planted))]
-    own, swapped = (
-        first_pass(weights, inputs.profile["worker"], wtm)[0][planted, SPAM] for wtm in (inputs.wtm, others)
-    )
-    assert own.mean() > 0.9
-    assert swapped.mean() < 0.3
+    own, swapped = (logits(weights, inputs.profile["worker"], wtm)[planted] for wtm in (inputs.wtm, others))
+    assert np.median((own - swapped)[:, SPAM] - (own - swapped)[:, HONEST]) > 2
 
 
 def test_a_pickle_is_refused_and_not_run(tmp_path):

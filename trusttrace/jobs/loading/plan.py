@@ -140,6 +140,8 @@ def _in_the_light_of(
 ) -> tuple[list[Incoming], list[Version]]:
     """Each file with what its history says of it, and the versions that are news to that history."""
     files, versions = [], []
+    # DataFrames share one place. Given again in the same order, they leave it as it was.
+    unchanged = {arrival.version.place: history.is_latest(arrival.version) for arrival in arrivals}
     for arrival, batch in zip(arrivals, batches, strict=True):
         version = arrival.version
         is_repeat, is_stale = history.is_repeat(version), history.is_stale(version, place_of(batch.name))
@@ -153,7 +155,8 @@ def _in_the_light_of(
         )
         files.append(Incoming(batch, choices.overlap, is_repeat, is_stale, stale_rows, has_own_requester))
         if not history.is_latest(version):
-            versions.append(version)
+            if not (history.is_repeat(version) and unchanged[version.place]):
+                versions.append(version)
             history.add(version)
     return files, versions
 
