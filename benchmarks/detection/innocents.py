@@ -59,13 +59,16 @@ def main(data, model):
             screened, found = graph, assess(Evidence(graph), model)
         called = {case: found.workers["verdict"][innocents]}
         if case == "untouched":
-            called["untouched, requesters"] = found.requesters["verdict"]
+            called["untouched, requesters"], before = found.requesters["verdict"], called[case]
+        elif case == "approved unasked":
+            called[f"{case}, honest before"] = called[case][before[innocents] == "honest"]
         for name, each in called.items():
             rows.append((name, place, len(each), *((each == verdict).sum() for verdict in SHOWN)))
     table = (
         pd.DataFrame(rows, columns=["case", "network", "accounts", *SHOWN]).groupby(["case", "network"]).sum()
     )
-    print(table.join((100 * table[SHOWN]).div(table["accounts"], axis=0).round(2), rsuffix=" %").to_string())
+    shares = (100 * table[SHOWN]).div(table["accounts"], axis=0).round(2)
+    print(table.join(shares.add_suffix(" %")).to_string())
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def by_evidence(survey: Survey, beliefs: Beliefs, labels: Labels, threshold: flo
     platform, belief = survey.platform, beliefs["worker"][:, SPAM].astype(float)
     findings = survey.findings()
     of_members = belief[findings["worker"]]
-    findings["chance"] = verdicts.spam_chance(findings, of_members)
+    findings["chance"] = verdicts.spam_chance(findings, beliefs["worker"][findings["worker"]].astype(float))
     findings["unvouched"] = verdicts.is_unvouched_member(findings, of_members)
     group = _weightiest(findings, len(belief))
     chance = group["chance"].to_numpy()

@@ -23,7 +23,7 @@ from trusttrace.analytics.detection.coordination.findings import Coordination
 from trusttrace.analytics.detection.coordination.lockstep import Lockstep
 from trusttrace.analytics.detection.coordination.neighbours import CLOSE
 from trusttrace.analytics.detection.groups import MEMBER
-from trusttrace.analytics.detection.identities import HONEST, SPAM
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.trust.credibility import Credibility
@@ -53,6 +53,8 @@ LOOSER_TIE = 10.0
 """How the log-odds fall as insiders made less of the worker's record than of the group's."""
 LESSER_BELIEF = 3.0
 """And as the model suspects it less than the group."""
+FRAMED = 4.0
+"""And as it takes the worker for a real one, whom the ring may have approved unasked."""
 FRINGE = 6.0
 """A core's evidence reaches the rest of its group only where the model believes that they belong."""
 MOST_A_MEMBER = 2.0
@@ -162,8 +164,9 @@ def is_doubted(group: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
     return (belief >= DOUBTED) & (group["tightest"].to_numpy() < TIGHT)
 
 
-def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
-    """For each membership of a group. `belief` is the model's, that the worker is spam."""
+def spam_chance(findings: pd.DataFrame, beliefs: np.ndarray) -> np.ndarray:
+    """For each membership of a group. `beliefs` are the model's, of each one's worker."""
+    belief = beliefs[:, SPAM]
     closedness, approval, evidence = (
         findings[name].to_numpy() for name in ("closedness", "approval", "evidence")
     )
@@ -182,6 +185,7 @@ def spam_chance(findings: pd.DataFrame, belief: np.ndarray) -> np.ndarray:
         np.minimum(closedness, TYPICAL_RING) - findings["share"].to_numpy(), 0
     )
     belonging -= LESSER_BELIEF * np.maximum(of_group - belief, 0)
+    belonging -= FRAMED * beliefs[:, GREY]
     belonging -= FRINGE * fringe * (1 - belief)
     belonging += np.minimum(findings["own_evidence"].to_numpy(), 0)  # its own good record with outsiders
 
