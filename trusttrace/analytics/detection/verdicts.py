@@ -26,6 +26,8 @@ from trusttrace.analytics.detection.groups import MEMBER
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.detection.rings import Suspects
 from trusttrace.analytics.detection.rulings import Rulings
+from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.network.bipartite import ROLES, opposite
 from trusttrace.analytics.trust.credibility import Credibility
 from trusttrace.analytics.trust.records import Record
 from trusttrace.analytics.trust.tallies import Tally
@@ -438,6 +440,34 @@ def rule_verified(rulings: Rulings, tally: Tally, verified: np.ndarray) -> None:
     rulings.rule(
         verified, "honest", "Verified, with ", _decided(tally), " with ", (tally.pairs, "worker"), "."
     )
+
+
+def rule_answers(
+    rulings: Rulings, chance: np.ndarray, ids: pd.Index, findings: pd.DataFrame | None
+) -> np.ndarray:
+    """Rule on the workers' answers too, and return each one's chance of being spam by either account."""
+    if findings is None or findings.empty:
+        return chance
+    found = findings.reindex(ids)
+    reason = found["reason"].fillna("").to_numpy(object)
+    judged, spam = (found[name].eq(True).to_numpy(bool, na_value=False) for name in ("judged", "spam"))
+    verdicts = rulings.verdicts()
+    unknown = (verdicts == "unknown") & (reason != "")
+    rulings.rule(unknown & ~judged, "unknown", reason)
+    rulings.rule(unknown & judged, "honest", reason)
+    rulings.rule(spam & (verdicts != "spam"), "spam", reason)
+    return np.fmax(chance, found["probability"].to_numpy(float, na_value=np.nan))
+
+
+def add_other_role(rulings: dict[Role, Rulings], edges: Edges, labels: Mapping[Role, pd.Series]) -> None:
+    """One person is both worker and requester, so each role's reason says what counts against the other."""
+    verdicts = {role: pd.Series(rulings[role].verdicts(), edges.ids(role)) for role in ROLES}
+    for role in ROLES:
+        side = opposite(role)
+        verdicts[side].update(labels.get(side, pd.Series(dtype="str")))
+        for verdict in ("spam", "grey", "distrusted"):
+            theirs = verdicts[side].index[verdicts[side] == verdict]
+            rulings[role].add(edges.ids(role).isin(theirs), f"As a {side} it is {verdict}.")
 
 
 def _decided(tally: Tally) -> str | tuple[np.ndarray, str]:

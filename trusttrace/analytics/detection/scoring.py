@@ -1,0 +1,54 @@
+"""Credibility and trust scores, once it is known who colludes."""
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.detection.groups import Platform
+from trusttrace.analytics.detection.identities import HONEST, SPAM, Labels
+from trusttrace.analytics.detection.rings import Suspects
+from trusttrace.analytics.detection.verdicts import (
+    MOSTLY,
+    Collusion,
+)
+from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.trust.anchors import best
+from trusttrace.analytics.trust.credibility import credibility
+from trusttrace.analytics.trust.records import Records, Voters
+from trusttrace.analytics.trust.trust_score import trust_scores
+
+
+class Scoring:
+    def __init__(
+        self, edges: Edges, platform: Platform, collusion: Collusion, labels: Labels, verified: np.ndarray
+    ) -> None:
+        """`verified` numbers the verified requesters who have decided any work."""
+        innocent, tallies = _innocent(edges, collusion.known), platform.tallies
+        self.verified_anchors = verified[innocent[verified]]
+        self.anchors = pd.unique(np.append(self.verified_anchors, best(platform.fitness * innocent)))
+        self.credible = credibility(
+            edges, tallies, self.anchors, self.verified_anchors, innocent, labels["worker"] == SPAM
+        )
+        self._collusion, self._cleared = collusion, labels["worker"] == HONEST
+        voters = Voters(innocent, collusion.unvouched_insiders, platform.passing, self.credible.credibility)
+        unvouched = collusion.unvouched_workers & ~self._cleared
+        records = Records(edges, tallies, voters, unvouched, platform.passing_odds)
+        self.record = records.of()
+        self.by_record = trust_scores(records, self.record)
+        self._newcomer = min(self.by_record.newcomer, records.usual)
+
+    def trust_scores(self, chance: np.ndarray) -> np.ndarray:
+        """The scores, less what is known beyond each worker's own record. `chance` is that of being spam."""
+        group, score = self._collusion.group, self.by_record.score
+        # In a group that nobody vouches for, a worker fares as outsiders treat the group, and at best as a newcomer.
+        of_group = (group["votes"] * (1 - group["rejected"]) + self._newcomer) / (group["votes"] + 1)
+        most = np.where(self._collusion.unvouched_workers, of_group.round(2).clip(upper=self._newcomer), 1)
+        spam_on_other_grounds = (chance >= MOSTLY) & (chance > group["chance"].to_numpy())
+        return np.where(self._cleared, score, np.minimum(score, most) * (1 - chance * spam_on_other_grounds))
+
+
+def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
+    """The requesters who are no accomplices. Spam in either role is never credible."""
+    guilty = suspects.shills | suspects.bribed
+    if edges.same_ids:
+        guilty |= edges.requesters.isin(edges.workers[suspects.spam])
+    return ~guilty
