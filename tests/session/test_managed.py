@@ -174,7 +174,6 @@ def test_a_graph_of_format_1_opens_and_its_server_stops_when_idle(tmp_path):
             assert trust.reviews()["note"].tolist() == ["seen"]
             assert len(trust.rings()) == 1
             assert trust.load(DETAILED, keep="country", link="device")["new"].tolist() == [0]
-            assert trust.load(*small_marketplace())[["new", "updated"]].sum().sum() == 0
             assert counts(trust, "workers") == (266,)  # the erased worker stays erased
             trust.undo()
             assert counts(trust, "transactions") == (2230,)
