@@ -86,9 +86,9 @@ def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened
 
     copy, graph = ScoreCopy(screened.context), screened.context.graph
     assert held("w1") == ("honest", "1")
-    with runs.recorded(graph, {}) as (run, _):
+    with runs.recorded(graph, {}) as run:
         changed = verdicts.pack(screened.score("w1").assign(verdict="grey"), "worker")
-        verdicts.publish(graph, "worker", changed, verdicts.read_packed(graph, "worker"), run)
+        verdicts.publish(graph, "worker", changed, verdicts.read_packed(graph, "worker"), run.id)
         screened.label("w2", "spam")
         assert [held("w1"), held("w2")] == [("honest", "1"), ("spam", "1")]
     assert [held("w1"), held("w2")] == [("grey", "2"), ("spam", "2")]
@@ -98,7 +98,7 @@ def test_a_server_migrates_an_older_graph_before_it_reads_it(screened):
     graph = screened.context.graph
     graph.run("MATCH (marker:TrustTrace {id: 'graph'}) SET marker.format_version = 1", write=True)
     with serving() as api:
-        assert schema.version(graph) == schema.FORMAT_VERSION
+        assert not schema.is_outdated(graph)
         assert api.get("/api/workers/x1").json()["verdict"] == "spam"
 
 
