@@ -68,11 +68,18 @@ def f_among(actual, called, among):
     return measure(actual[among], called[among]).f if actual[among].any() else np.nan
 
 
-def trial(honest, family, seed, model, with_peers):
+def already_spam(honest, model):
+    """Those called spam before anything is planted. Nobody has labelled them, and some are in real rings."""
+    workers = assess(Evidence(honest), model).workers
+    return workers.index[workers["verdict"] == "spam"]
+
+
+def trial(honest, family, seed, model, left_out, with_peers):
     world = attacked(honest, family, seed)
     found, identity = assess(Evidence(world.network), model).workers, world.workers["identity"].to_numpy()
     spam, verdict, degree = identity == SPAM, found["verdict"].to_numpy(), requester_counts(world.network)
-    called, tested, real = verdict == "spam", counted(world), ~world.workers["throwaway"].to_numpy()
+    real = ~world.workers["throwaway"].to_numpy() & ~found.index.isin(left_out)
+    called, tested = verdict == "spam", counted(world) & real
     judged = tested & (degree >= JUDGED)
     rings = np.where(spam, world.workers["ring"], -1), np.where(called, found["ring"].fillna(-1), -1)
     row = {
@@ -97,8 +104,10 @@ def main(data, scratch, names):
     for name in names:
         if not (path := scratch / f"{name}.csv").exists():
             honest = network(data, name)
+            judges = [(model, already_spam(honest, model)) for model in models]
+            print(f"{name}: left out", *(len(left_out) for _, left_out in judges), flush=True)
             trials = [
-                trial(honest, family, FIRST_SEED + n, models[at % THIRDS], n == 0 and SEEDS[name] > 1)
+                trial(honest, family, FIRST_SEED + n, *judges[at % THIRDS], n == 0 and SEEDS[name] > 1)
                 for at, family in enumerate(TESTED)
                 for n in range(SEEDS[name])
             ]
