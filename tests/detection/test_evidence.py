@@ -152,6 +152,14 @@ def numbers(reason, pattern):
     return [int(number) for number in found.groups()]
 
 
+def is_in_lockstep(verdict, reason):
+    if not reason.startswith("It is in lockstep"):
+        return False
+    others, shared = numbers(reason, r"with (\d+) other.*sharing (\d+)")
+    assert verdict == "grey" and others >= 1 and shared >= 3, reason
+    return True
+
+
 @settings(max_examples=25)
 @given(st.integers(0, 10_000))
 def test_no_reasons_numbers_contradict_its_verdict(seed):
@@ -159,11 +167,15 @@ def test_no_reasons_numbers_contradict_its_verdict(seed):
     background = generated(rng, 4000)
     found = assess(Evidence(plant(background, plan(background, FAMILIES, 0.15, rng, mixed=0.5), rng).network))
     for verdict, reason in set(zip(found.workers["verdict"], found.workers["reason"], strict=True)):
+        if is_in_lockstep(verdict, reason):
+            continue
         if verdict == "spam":
             made, outsiders, rejected, usual = numbers(
                 reason, r"made (\d+)%.*\((\d+)\) reject (\d+)%.*against (\d+)%"
             )
-            assert made >= 35 and outsiders >= 2 and rejected > usual, reason
+            assert made >= 35 and outsiders >= (1 if "of its shape" in reason else 2) and rejected > usual, (
+                reason
+            )
         elif verdict == "grey":
             accomplices, approvers = numbers(reason, r"accomplices are (\d+) of the (\d+)")
             assert 2 <= accomplices <= approvers, reason
@@ -171,7 +183,7 @@ def test_no_reasons_numbers_contradict_its_verdict(seed):
             (share,) = numbers(reason, r"Credible requesters (?:approve|rate it at) (\d+)%")
             assert (share >= 50) == (verdict == "honest"), reason
     for verdict, reason in set(zip(found.requesters["verdict"], found.requesters["reason"], strict=True)):
-        if verdict in ("spam", "grey"):
+        if verdict in ("spam", "grey") and not is_in_lockstep(verdict, reason):
             spam, approved = numbers(reason, r"spam workers are (\d+) of the (\d+)")
             assert 1 <= spam <= approved, reason
 
