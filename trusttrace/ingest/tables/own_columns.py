@@ -16,6 +16,7 @@ from trusttrace.ingest.values.numbers import parse_numbers
 RESERVED = frozenset(
     {
         *TRANSACTION_COLUMNS,
+        *("wtv_verified", "wtv_active", "wtv_ordinary"),
         *("verdict", "spam_probability", "trust_score", "percentile", "approval_rate", "transactions"),
         *(
             "requesters",
