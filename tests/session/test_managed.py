@@ -164,10 +164,11 @@ def test_a_sequence_with_a_backup_and_a_restore_holds_what_a_plain_model_says(ma
     sequence.run(steps=4)
 
 
-def test_a_graph_of_format_1_opens_and_its_server_stops_when_idle(tmp_path):
+@pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION + 1))
+def test_a_backup_of_each_format_opens_and_its_server_stops_when_idle(tmp_path, version):
     with trusttrace.open(tmp_path / "workspace", idle_minutes=0.03, **SMALL) as trust:
         try:
-            trust.restore(Path(__file__).with_name("format-1.zip"))
+            trust.restore(Path(__file__).with_name(f"format-{version}.zip"))
             assert counts(trust, "transactions", "answers", "workers", "last_run") == (2231, 1, 266, "1")
             assert not schema.is_outdated(trust.context.graph)
             assert trust.score("x1", "w1")["verdict"].tolist() == ["spam", "grey"]
