@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -20,7 +21,7 @@ KILLED_AFTER = """
 import os, signal, sys, trusttrace
 from trusttrace.graph.connection import Graph
 
-write = Graph.write
+write, transact = Graph.write, Graph.transact
 
 def write_and_die(graph, name, *arguments, **parameters):
     result = write(graph, name, *arguments, **parameters)
@@ -28,7 +29,14 @@ def write_and_die(graph, name, *arguments, **parameters):
         os.kill(os.getpid(), signal.SIGKILL)
     return result
 
-Graph.write = write_and_die
+def transact_and_die(graph, work):
+    names = []
+    result = transact(graph, lambda run: work(lambda name, *a, **p: names.append(name) or run(name, *a, **p)))
+    if sys.argv[2] in names:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+
+Graph.write, Graph.transact = write_and_die, transact_and_die
 getattr(trusttrace.open(), sys.argv[1])(*sys.argv[3:])
 """
 
@@ -61,6 +69,8 @@ def test_a_client_killed_in_a_load_its_undoing_and_a_screen(trust, wipe, days):
     with trusttrace.open() as reader:
         assert content(reader.context.graph) == before
     killed("screen", "screening/verdicts/publish", today)
+    with trusttrace.open() as reader:
+        assert reader.query("MATCH (n:Spam|Superseded) RETURN n").empty
     trust.screen(today)
     assert content(trust.context.graph) == expected
     assert trust.runs()["outcome"].tolist() == ["published", "interrupted", "published"]
@@ -90,7 +100,8 @@ def test_ctrl_c_gives_one_line_and_undo_after_it_spares_the_load_before(trust, t
     trust.load(work(20))
     work(10_000, seed=1).to_csv(file := tmp_path / "large.csv", index=False)
     command = [sys.executable, "-m", "trusttrace", "load", file]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as client:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore Ctrl-C
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as client:
         while client.poll() is None and len(records.listed(trust.context.graph)) < 2:
             time.sleep(0.02)
         client.send_signal(signal.SIGINT)
