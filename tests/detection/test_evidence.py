@@ -202,3 +202,9 @@ def test_cells_are_judged_with_their_look_alikes(honest):
     assert verdicts_of(found, named("once-w", 3)) == {"spam"}
     assert "groups of its shape" in found.workers.loc["once-w0", "reason"]
     assert verdicts_of(found, named("never-w", 3)) == {"unknown"}
+
+
+def test_verified_requesters_vouch_for_their_own_team(honest):
+    team = closed_group("g", 0, 0)
+    found = assess(Evidence(network(honest, team), verified=named("g-r", 3)))
+    assert verdicts_of(found, GROUP) == {"honest"}

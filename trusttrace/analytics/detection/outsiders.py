@@ -30,7 +30,7 @@ MOST_VOTES = 4
 MOST_A_WORKER = 6
 """One worker's outsiders count as no more than this many, so one busy member can't speak for its group."""
 LIFE_ELSEWHERE = 3
-"""An account that deals mostly with the group is an outsider only if it has this many other workers."""
+"""An account that deals mostly with the group is an outsider only if it has this many other workers, or is verified."""
 FOOLED_SHIFT = 3.5
 """However plain a ring, a member's approval by an outsider is weighed as if the shift were no more than this."""
 
@@ -52,7 +52,8 @@ def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
     requesters, pairs = groups.platform.tallies["requester"], groups.pairs
     elsewhere = requesters.pairs[groups.tie_requester] - groups.tie_pairs
     outsider = ~groups.insider & ~silenced[groups.tie_requester]
-    outsider &= elsewhere >= np.where(groups.own_account, LIFE_ELSEWHERE, 1)
+    is_real = elsewhere >= np.where(groups.own_account, LIFE_ELSEWHERE, 1)
+    outsider &= is_real | groups.platform.vouched_for[groups.tie_requester]
 
     rejection = 1 - pairs.favourable / pairs.decided
     here, usual = groups.by_tie(rejection), 1 - requesters.votes.sum() / max(requesters.pairs.sum(), 1)
