@@ -1,7 +1,9 @@
 """The one function that joins the graph, the answers and early warning into verdicts, without Neo4j."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.collusion import with_coordination
-from trusttrace.analytics.detection.coordination.findings import find_coordination
+from trusttrace.analytics.detection.coordination.findings import Coordination, find_coordination
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.scoring import Scoring
@@ -92,14 +94,17 @@ def assess(
     active = verified[tallies["requester"].pairs[verified] > 0]
     if len(evidence.verified) and not len(active):
         log.warning("No verified requester has decided any work, so none of them is an anchor.")
-    with step("Finding closed groups"):
-        survey = surveyed(edges, tallies, labels)
-    name, inputs, collusion = suspect(edges, survey, labels, active, models, threshold, method)
-    found = None
-    if method == "clnet":
+    with ThreadPoolExecutor(1) as pool:
+        search: Callable[[], Coordination] = partial(find_coordination, edges, evidence.identifiers)
+        if method == "clnet" and isinstance(edges, LocalEdges):
+            search = pool.submit(search).result  # finding groups keeps only one core busy
+        with step("Finding closed groups"):
+            survey = surveyed(edges, tallies, labels)
         with step("Looking for coordination"):
-            found = find_coordination(edges, evidence.identifiers)
-            collusion = with_coordination(collusion, survey.platform, found, labels, threshold)
+            found = search() if method == "clnet" else None
+    name, inputs, collusion = suspect(edges, survey, labels, active, models, threshold, method)
+    if found is not None:
+        collusion = with_coordination(collusion, survey.platform, found, labels, threshold)
 
     with step("Scoring"):
         scoring = Scoring(edges, survey.platform, collusion, labels, active)
