@@ -15,7 +15,6 @@ from trusttrace.cli import (
     screening,
     serving,
     session,
-    training,
     trust,
 )
 
@@ -24,7 +23,7 @@ app = typer.Typer(
 )
 export_app = typer.Typer(no_args_is_help=True, help="Write data for other tools and for the platform.")
 
-for topic in (screening, loading, serving, evidence, review, training, trust, answers, picking, session):
+for topic in (screening, loading, serving, evidence, review, trust, answers, picking, session):
     app.add_typer(topic.app)
 for topic in (trust, exports):
     export_app.add_typer(topic.export_app)

@@ -1,4 +1,4 @@
-"""Commands for people's decisions."""
+"""People's labels, and the commands that learn from them and measure by them."""
 
 from typing import Annotated
 
@@ -48,3 +48,7 @@ def reverse(
         format,
         out,
     )
+
+
+command(app.command(), Engine.train)(show_result)
+command(app.command(), Engine.evaluate, positional=["labels"])(show_result)
