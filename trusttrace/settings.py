@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from trusttrace.errors import InputError
+from trusttrace.options.conditions import choose_from
+from trusttrace.options.gating import Rule, check_names
 from trusttrace.options.loading import Overlap
 
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_557_600}
@@ -45,6 +47,22 @@ class Settings(BaseModel):
     hold_changed_share: float = Field(0.25, ge=0, le=1)
 
     salt: SecretStr | None = None
+
+    # Gating
+    rules: tuple[Rule, ...] = ()
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _one_after_another(cls, rules: Any) -> Any:
+        if not isinstance(rules, list | tuple):
+            raise ValueError("start each rule with a line [[rules]], in double brackets")
+        return rules
+
+    @field_validator("rules")
+    @classmethod
+    def _named_once(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        check_names(rules)
+        return rules
 
     @field_validator("since", "as_of", mode="before")
     @classmethod
@@ -95,6 +113,7 @@ class SettingKeywords(TypedDict, total=False):
     hold_cleared_share: float
     hold_changed_share: float
     salt: str | None
+    rules: Sequence[Mapping[str, Any]]
 
 
 def duration(given: str | float | timedelta) -> timedelta:
@@ -123,9 +142,23 @@ def _checked(source: type[Settings], values: dict[str, Any], origin: str) -> Set
     try:
         return source(**values)
     except ValidationError as error:
-        mistakes = {
-            problem["loc"][0]: "no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-            for problem in error.errors()
-        }
-        listed = "".join(f"\n  {name}: {mistake}" for name, mistake in mistakes.items())
+        mistakes = dict(_mistake(problem, values) for problem in error.errors())
+        listed = "".join(f"\n  {place}: {mistake}" for place, mistake in mistakes.items())
         raise InputError(f"Mend these in {origin}:{listed}") from None
+
+
+def _mistake(problem: Mapping[str, Any], values: dict[str, Any]) -> tuple[str, str]:
+    """Where it is, and what is wrong there."""
+    place, is_unknown = problem["loc"], problem["type"] == "extra_forbidden"
+    mistake = problem["msg"].removeprefix("Value error, ")
+    if place[0] != "rules" or len(place) == 1:
+        return place[0], "no such setting" if is_unknown else mistake
+    rule = next(iter(values.get("rules", ())[place[1] :]), None)
+    name = repr(rule["name"]) if isinstance(rule, dict) and "name" in rule else place[1] + 1
+    if is_unknown and place[2] in Settings.model_fields:
+        mistake = "this setting must come before the first [[rules]]"
+    elif is_unknown:
+        mistake = f"no such key. {choose_from(place[2], Rule.model_fields)}"
+    elif problem["type"] == "string_pattern_mismatch":
+        mistake = "use letters, digits, spaces, dots, hyphens and underscores"
+    return ", ".join([f"rule {name}", *map(str, place[2:3])]), mistake
