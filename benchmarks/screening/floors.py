@@ -1,16 +1,23 @@
 """What Neo4j alone needs for a table of requester, worker, outcome and perhaps id and time.
 
+    python -m benchmarks.screening.floors DATA [--graphs epinions 10000000]
+
 Both floors store the facts and the trust edges under the constraints that trusttrace has, and no verdicts.
 """
 
+import argparse
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from benchmarks import networks
+from benchmarks.generated import generated_table
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Address, Graph
 from trusttrace.graph.server.java import run_admin
@@ -122,3 +129,24 @@ def imported(table, folder):
             for part in range(parts):
                 graph.run(EXPORT, {"parts": parts, "part": part})
     return seconds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--graphs", nargs="+", default=["epinions", "10000000"])
+    options = parser.parse_args()
+    for graph in options.graphs:
+        if graph == "epinions":
+            table, floors = networks.ratings(options.data, graph), [imported, merged]
+        else:
+            table, floors = generated_table(int(graph)), [imported]
+            table["outcome"] = (table["status"] == "approved").astype(float)
+        for floor in floors:
+            with TemporaryDirectory() as folder:
+                seconds = pd.Series(floor(table, Path(folder, "workspace"))).round(1)
+            print(f"{graph}, {floor.__name__}: {seconds.to_dict()}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
