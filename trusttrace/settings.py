@@ -32,6 +32,8 @@ class Settings(BaseModel):
 
     # Loading
     overlap: Overlap | None = None
+    source: SecretStr | None = None  # a database's URL, which may hold a password
+    sql: str | None = None
 
     # Screening
     threshold: float = Field(0.5, gt=0, lt=1)
@@ -101,6 +103,8 @@ class SettingKeywords(TypedDict, total=False):
     idle_minutes: float
     wait_seconds: float
     overlap: Overlap | None
+    source: str | None
+    sql: str | None
     threshold: float
     verified: str | Path | None
     since: date | str | None

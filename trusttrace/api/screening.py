@@ -23,7 +23,8 @@ class ScreeningVerbs(Verbs):
         """Load any files, give everyone a verdict, and write it to the graph.
 
         Args:
-            sources (FILE...): Files, folders, or - for standard input. In Python, DataFrames too.
+            sources (FILE...): Files, folders, - for standard input, or a database's URL. In Python,
+                DataFrames too.
             role: Whose verdicts to give back.
             method: wtm is the CLnet-6 from `train --wtm`, on trust matrices alone. crowddefense is the
                 thesis's rule on worker trust vectors.

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pandas as pd
 
+from trusttrace.extras import require_extra
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.screening import runs
 from trusttrace.ingest.lists import listed_ids
@@ -54,6 +55,8 @@ def screen(
             context.workspace.models
         )  # so that without one nothing is loaded, and no run is recorded
     with context.using(**settings), recorded_timings() as timings:
+        if context.settings.cluster:
+            require_extra("cluster", "--cluster")
         verified = options.get("verified")
         listed = listed_ids(context.settings.verified if verified is None else verified, "requester")
         loader = Loader(context, sources, options)
