@@ -45,7 +45,8 @@ def _comparable(properties):
 def content(graph):
     """Every fact and verdict, leaving out the records of loads and runs."""
     nodes = graph.run(
-        "MATCH (n) WHERE NOT n:Load|Run|Overwritten RETURN labels(n) AS labels, properties(n) AS p"
+        """MATCH (n) WHERE NOT n:Load|Run|Overwritten AND n.commits IS NULL
+           RETURN labels(n) AS labels, properties(n) AS p"""
     )
     edges = graph.run(
         """MATCH (a)-[e]->(b) WHERE NOT a:Run

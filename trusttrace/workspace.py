@@ -22,6 +22,7 @@ class Workspace:
         self.neo4j = self.root / "neo4j"
         self.salt = self.root / "salt"
         self.erased = self.root / "erased.json"
+        self.cache = self.root / "cache"
         self.bad_rows = self.root / "bad-rows"
 
     def own_files(self) -> list[Path]:
@@ -62,16 +63,18 @@ def flush_all(folder: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` only once it is whole and on disk."""
+def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only once it is whole, and if `durable`, on disk."""
     path = path.resolve()
     scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     scratch.touch(path.stat().st_mode & mode if path.exists() else mode)
     try:
         yield scratch
-        flush(scratch)
+        if durable:
+            flush(scratch)
         scratch.replace(path)
-        flush(path.parent)
+        if durable:
+            flush(path.parent)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -33,7 +33,8 @@ def test_from_a_file_to_tags_in_the_graph(trust, cli, market):
 def test_a_run_with_nothing_new_writes_only_its_own_record(trust, market):
     trust.screen(market)
     everything = (
-        "MATCH (n) WHERE NOT n:Run RETURN properties(n) AS p, COUNT { (n)--() } AS d ORDER BY elementId(n)"
+        "MATCH (n) WHERE NOT n:Run|TrustTrace "
+        "RETURN properties(n) AS p, COUNT { (n)--() } AS d ORDER BY elementId(n)"
     )
     before = trust.context.graph.run(everything)
     trust.screen(market)

@@ -1,5 +1,6 @@
 """A connection to Neo4j that runs named statements, retries temporary errors and explains the others."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +13,10 @@ import pandas as pd
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from trusttrace.errors import BusyError, DatabaseError, InputError, TrustTraceError, UnavailableError
+from trusttrace.graph.commits import Stamp, new_versions, stamp_of
 from trusttrace.graph.statements import batches, records, statement
 from trusttrace.progress import advance
+from trusttrace.workspace import Workspace
 
 Result = TypeVar("Result")
 Record = dict[str, Any]
@@ -21,6 +24,8 @@ Run = Callable[..., list[Record]]
 """Runs a named statement: `run(name, role=None, **parameters)`."""
 
 RETRY_DELAYS = (0.2, 1.0, 3.0)
+
+_STAMP_TRIES = 5
 
 IDLE_SECONDS = 30.0
 """Load balancers drop a connection that has been silent for a minute or more."""
@@ -30,6 +35,8 @@ _OUT_OF_MEMORY = ("OutOfMemory", "MemoryLimit", "StackOverFlow")
 # Two first jobs can race to create one constraint. The loser's next try finds it made.
 _SCHEMA_RACES = ("EquivalentSchemaRule", "IndexWithNameAlreadyExists", "IndexAlreadyExists")
 _GAVE_UP_WAITING = ("LockClientStopped", "LockAcquisitionTimeout", "TransactionTimedOut", "Terminated")
+# These can't share a transaction with the tally, so they count as somebody else's commits.
+_COMMITS_BY_ITSELF = re.compile(r"\bIN TRANSACTIONS\b|^DROP ")
 
 
 @dataclass(frozen=True)
@@ -81,10 +88,16 @@ class _Writer(threading.local):
 
 
 class Graph:
-    """Safe to share between threads."""
+    """Safe to share between threads. Without a `workspace`, nothing is cached."""
 
-    def __init__(self, address: Address, retry_delays: Sequence[float] = RETRY_DELAYS) -> None:
+    def __init__(
+        self,
+        address: Address,
+        retry_delays: Sequence[float] = RETRY_DELAYS,
+        workspace: Workspace | None = None,
+    ) -> None:
         self.address = address
+        self.workspace = workspace
         self._retry_delays = retry_delays
         self._writer = _Writer()
         try:
@@ -117,7 +130,9 @@ class Graph:
         return self.run(statement(name, role), parameters)
 
     def write(self, name: str, /, role: str | None = None, **parameters: Any) -> list[Record]:
-        return self.run(statement(name, role), parameters, write=True)
+        if _COMMITS_BY_ITSELF.search(text := statement(name, role)):
+            return self.run(text, parameters, write=True)
+        return self.transact(lambda run: run(name, role, **parameters))
 
     def write_rows(
         self, name: str, frame: pd.DataFrame, /, role: str | None = None, **parameters: Any
@@ -132,12 +147,16 @@ class Graph:
         """Call `work` with a function that runs named statements, all in one transaction."""
 
         def attempt(session: neo4j.Session) -> Result:
+            names: set[str] = set()
             with session.begin_transaction() as transaction:
 
                 def run(name: str, /, role: str | None = None, **parameters: Any) -> list[Record]:
+                    names.add(name)
                     return transaction.run(statement(name, role), parameters).data()
 
-                return work(run)
+                result = work(run)
+                run("schema/count_commit", versions=new_versions(names))
+                return result
 
         return self._retrying(attempt, write=True)
 
@@ -149,6 +168,24 @@ class Graph:
             return [dict(zip(names, tuple.__iter__(record), strict=True)) for record in result]
 
         return self._retrying(work, write)
+
+    def stamp(self) -> Stamp | None:
+        """None if it can't be told, as while commits come faster than it can be read."""
+
+        def attempt(session: neo4j.Session) -> Stamp | None:
+            def tally() -> Record:
+                return session.run(statement("schema/tally")).single(strict=True)["tally"]
+
+            before = tally()
+            for _ in range(_STAMP_TRIES):
+                bookmarks = session.last_bookmarks().raw_values
+                # A session waits for its bookmark, so this read sees every commit that the bookmark counts.
+                if (after := tally()) == before:
+                    return stamp_of(before, bookmarks)
+                before = after
+            return None
+
+        return self._retrying(attempt, write=False)
 
     def stream(self, name: str, /) -> Iterator[neo4j.Record]:
         """The records of a result that may not fit in memory. It is not retried."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from trusttrace.analytics.network.bipartite import DURATIONS, MIDDLE, Transactions
+from trusttrace.graph.cache import columns as cached_columns
+from trusttrace.graph.cache.columns import Columns
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.graph.screening import verdicts as stored_verdicts
@@ -48,14 +51,14 @@ def node_runs(nodes: ArrayLike, sizes: ArrayLike) -> Iterator[list[int]]:
         yield part.tolist()
 
 
-def wanted_columns(stored: Conventions, durations: bool = True) -> dict[str, bool]:
+def wanted_columns(stored: Conventions) -> dict[str, bool]:
     """Which of the optional columns to ask for: reading one that no transaction has takes time too."""
     has = set(stored.properties)
     return {
         "time": "time" in has,
         "reward": "reward" in has,
-        "seconds": durations and "seconds" in has,
-        "delay": durations and {"time", "decided_at"} <= has,
+        "seconds": "seconds" in has,
+        "delay": {"time", "decided_at"} <= has,
     }
 
 
@@ -75,10 +78,30 @@ def decoded(
 def transactions(graph: Graph, task_types: bool = False, durations: bool = False) -> Transactions:
     """Only a screen needs the `durations` of the work and of its decision."""
     stored = conventions(graph)
+    ids, rows = cached_columns.read(graph, partial(exported_columns, graph))
+    names = [
+        "requester",
+        "worker",
+        "outcome",
+        "time",
+        "reward",
+        *(rows.filter(DURATIONS) if durations else ()),
+    ]
+    columns = {name: np.array(rows[name]) if name in rows else np.full(len(rows), np.nan) for name in names}
+    types = None
+    if task_types:
+        types = pd.Categorical(rows.get("task_type", pd.Series(None, rows.index, "str")))
+    return Transactions(
+        ids["requester"], ids["worker"], stored.threshold, bool(stored.same_ids), **columns, task_type=types
+    )
+
+
+def exported_columns(graph: Graph) -> Columns:
+    stored = conventions(graph)
     found = graph.read("facts/nodes", "requester")[0]
     requesters, workers = Listing.of(found), listing(graph, "worker")
     requester_nodes, worker_nodes = pd.Index(requesters.nodes), pd.Index(workers.nodes)
-    wanted = wanted_columns(stored, durations)
+    wanted, task_types = wanted_columns(stored), "task_type" in stored.properties
 
     def read(nodes: list[int]) -> dict[str, Any]:
         part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted)[0]
@@ -95,11 +118,11 @@ def transactions(graph: Graph, task_types: bool = False, durations: bool = False
         for part in pool.map(read, node_runs(found["nodes"], found["sizes"])):
             parts.append(part)
             advance(done := done + len(part["worker"]), total)
-    types = union_categoricals([part.pop("task_type") for part in parts], True) if task_types else None
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return Transactions(
-        requesters.ids, workers.ids, stored.threshold, bool(stored.same_ids), **columns, task_type=types
-    )
+    rows = {
+        name: (union_categoricals if name == "task_type" else np.concatenate)([part[name] for part in parts])
+        for name in parts[0]
+    }
+    return Columns({"requester": requesters.ids, "worker": workers.ids}, pd.DataFrame(rows, copy=False))
 
 
 def transaction_facts(graph: Graph) -> pd.DataFrame:

@@ -85,6 +85,7 @@ def prepare(graph: Graph) -> None:
                 _drop_leftover_index(graph, name)
             graph.run(text, write=True)
     if not marker or "missing_schema" in marker:
+        graph.write("schema/names")
         graph.write("schema/create_marker", version=FORMAT_VERSION)
 
 

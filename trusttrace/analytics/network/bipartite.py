@@ -17,6 +17,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.options import Role
@@ -37,6 +39,13 @@ SUM_DECIMALS = 9
 
 def opposite(role: Role) -> Role:
     return "worker" if role == "requester" else "requester"
+
+
+def positions(column: pd.Series | pa.ChunkedArray, ids: pd.Index) -> np.ndarray:
+    """`ids.get_indexer` for ids that are all there, without a Python string for each row."""
+    return pc.index_in(
+        pa.array(column) if isinstance(column, pd.Series) else column, pa.array(ids)
+    ).to_numpy()
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from trusttrace.analytics.network.bipartite import Network
-from trusttrace.graph.loading.changes import Changes, positions
+from trusttrace.analytics.network.bipartite import Network, positions
+from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.loads import record_of
 from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.graph.schema import FORMAT_VERSION

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.network.bipartite import Transactions, number_columns
+from trusttrace.analytics.network.bipartite import Transactions, number_columns, positions
 from trusttrace.graph.schema import Conventions
 
 
@@ -59,11 +58,6 @@ class Changes:
             positions(rows["worker"], workers),
             **number_columns(rows),
         )
-
-
-def positions(column: pd.Series, ids: pd.Index) -> np.ndarray:
-    """`ids.get_indexer`, without a Python string for each row."""
-    return pc.index_in(pa.array(column), pa.array(ids)).to_numpy()
 
 
 def is_among(column: pd.Series, texts: pd.Series) -> pd.Series:

@@ -7,7 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph import facts
+from trusttrace.graph.cache import columns as cached_columns
+from trusttrace.graph.cache.columns import Columns
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.records import listed, next_id
@@ -27,7 +30,7 @@ def record_of(changes: Changes) -> dict[str, Any]:
 
 
 def write(graph: Graph, changes: Changes) -> None:
-    load = next_id(listed(graph))
+    load, before = next_id(listed(graph)), graph.stamp()
     graph.write("loading/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
     transactions, answers = changes.transactions, changes.answers
     with step("Writing nodes"):
@@ -48,8 +51,32 @@ def write(graph: Graph, changes: Changes) -> None:
         touched = pd.concat([transactions.rows.filter(PAIR), transactions.overwritten.filter(PAIR)])
         graph.write_rows("loading/refresh_pairs", touched.drop_duplicates())
         reinterpret(graph, changes.before, changes.after)
-    left = transactions.overwritten["requester"].unique().tolist() if len(transactions.overwritten) else []
-    graph.write("loading/finish", load=load, left=left, columns=changes.after.columns)
+    requesters = {
+        name: set(getattr(transactions, name).get("requester", ())) for name in ("rows", "overwritten")
+    }
+    left = sorted(requesters["overwritten"] - requesters["rows"])
+
+    def finish(run: Run) -> None:
+        run("loading/finish", load=load)
+        if left:
+            run("loading/drop_idle", ids=left, columns=changes.after.columns)
+
+    graph.transact(finish)
+    if before and not left and changes.before.scale in (None, changes.after.scale):
+        ids = {role: changes.ids(role) for role in ROLES}
+        cached_columns.extend(graph, before, ids, transactions.rows, transactions.overwritten)
+
+
+def seed_cache(graph: Graph, changes: Changes) -> None:
+    """For a graph that has just been imported from `changes`."""
+    if stamp := graph.stamp():
+        work = changes.numbered
+        rows = cached_columns.values_of(changes.transactions.rows).assign(
+            requester=work.requester, worker=work.worker
+        )
+        cached_columns.put(
+            graph, stamp, Columns({"requester": work.requesters, "worker": work.workers}, rows)
+        )
 
 
 def _journal(changes: Changes) -> dict[str, pd.DataFrame]:

@@ -130,8 +130,8 @@ class Loader:
 
                     self._save_bad_rows(None, salt)
                     import_all(context.server, changes, judge(changes) if judge else {}, earlier)
-                    with context.writing():  # which adds the constraints that an import lacks
-                        pass
+                    with context.writing() as graph:  # which adds the constraints that an import lacks
+                        loads.seed_cache(graph, changes)
                 else:
                     with context.writing() as graph:
                         self._write(graph, planned, salt)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from trusttrace.errors import BusyError, DatabaseError, InputError
 from trusttrace.graph import schema
+from trusttrace.graph.cache import shelf
 from trusttrace.graph.loading import copying, erasure
 from trusttrace.graph.server import process
 from trusttrace.graph.server.jars import NEO4J_VERSION
@@ -109,6 +110,7 @@ def restore(context: Context, file: str | Path, force: bool) -> None:
                     "or replace its graph, models, queries and settings with --force."
                 )
             _swap_in(context, server, file, digest, manifest.get("wiped", 0))
+        shelf.clear(workspace)
         own_files.put_in_place(server.store, workspace)
         if was_running or erasures.remembered(workspace):
             with context.writing():  # which erases again whoever was erased after the backup

@@ -7,12 +7,16 @@ from trusttrace.errors import TrustTraceError, UnavailableError
 from trusttrace.graph.connection import RETRY_DELAYS, Address, Graph
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.progress import log
+from trusttrace.workspace import Workspace
 
 
 class Connector:
     """To the managed `server`, or else to `uri`. Unless `patient`, it fails at once while Neo4j is down."""
 
-    def __init__(self, server: ManagedServer | None, uri: str | None, patient: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, server: ManagedServer | None, uri: str | None, patient: bool
+    ) -> None:
+        self._workspace = workspace
         self._server, self._uri, self._patient = server, uri, patient
         self._graph: Graph | None = None
         self._connecting = threading.RLock()
@@ -23,7 +27,7 @@ class Connector:
         with self._connecting:
             if not (self._graph and self._graph.address == address):
                 self.close()
-                self._graph = Graph(address, RETRY_DELAYS if self._patient else [0])
+                self._graph = Graph(address, RETRY_DELAYS if self._patient else [0], self._workspace)
             return self._graph
 
     def close(self) -> None:

@@ -39,7 +39,7 @@ class Context:
         self.settings = read_settings(self.workspace.settings).overridden(uri=uri, **settings)
         self.server = None if self.settings.uri else ManagedServer(self.workspace, self.settings)
         self._patient = patient
-        self._connector = Connector(self.server, self.settings.uri, patient)
+        self._connector = Connector(self.workspace, self.server, self.settings.uri, patient)
         self._checked: Graph | None = None
         self._held = _Held()
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from trusttrace.graph.cache import shelf
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import erasure
 from trusttrace.graph.loading.erasure import Erased, Tombstone
@@ -69,7 +70,9 @@ def finish_pending(graph: Graph, workspace: Workspace, server: ManagedServer | N
             file.rename(file.with_stem(file.stem.removesuffix(name) + mention.sub("erased", name)))
     for file in [*workspace.logs.glob("*"), *(workspace.neo4j / "logs").glob("*")]:
         _erase_from_log(file, mention)
+    shelf.clear(workspace)
     erasure.finish(graph, people)
+    shelf.clear(workspace)  # of what a reader cached meanwhile
 
 
 def _erase_from_log(file: Path, mention: re.Pattern[str]) -> None:

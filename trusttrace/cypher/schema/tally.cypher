@@ -1,0 +1,2 @@
+OPTIONAL MATCH (tally:TrustTrace {id: 'tally'})
+RETURN coalesce(properties(tally), {}) AS tally
