@@ -41,10 +41,11 @@ def library(source: str | None = None, pinned: Path = PINNED) -> Path:
     home = user_cache_path("trusttrace") / f"neo4j-{hashlib.sha256(listing.encode()).hexdigest()[:12]}"
     folder = home / "lib"
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "lock"):
-        if missing := [jar for jar in jars if not jar.is_at(folder / jar.name)]:
+    with FileLock(home / "lock"), ThreadPoolExecutor(8) as pool:
+        are_whole = pool.map(lambda jar: jar.is_at(folder / jar.name), jars)
+        if missing := [jar for jar, is_whole in zip(jars, are_whole, strict=True) if not is_whole]:
             log.info("Fetching Neo4j Community (%d jars) into %s. This happens once.", len(missing), home)
-            with step("Fetching Neo4j"), ThreadPoolExecutor(8) as pool:
+            with step("Fetching Neo4j"):
                 for done, _ in enumerate(pool.map(lambda jar: _fetch(jar, folder, source), missing), 1):
                     advance(done, len(missing))
         for stray in set(folder.iterdir()) - {folder / jar.name for jar in jars}:

@@ -42,6 +42,9 @@ internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
 db.transaction.monitor.check.interval=500ms
+db.filewatcher.enabled=false
+internal.dbms.dump_diagnostics=false
+internal.dbms.bolt.local_enabled=false
 """
 
 
@@ -71,9 +74,12 @@ class ManagedServer:
         return stored_secret(self.password_file)
 
     def library(self) -> Path:
+        from trusttrace.graph.server.class_archive import ClassArchive
         from trusttrace.graph.server.jars import library
 
-        return library(self.settings.jars)
+        folder = library(self.settings.jars)
+        ClassArchive(folder).build_in_background()
+        return folder
 
     def has_store(self) -> bool:
         return self.store.exists()
@@ -208,7 +214,7 @@ class ManagedServer:
         (home / "conf" / "neo4j.conf").write_text(self.configuration + "".join(f"{line}\n" for line in lines))
 
     def _launch(self) -> psutil.Process:
-        from trusttrace.graph.server.java import java_command, java_environment, run_admin
+        from trusttrace.graph.server.java import java_command, java_environment
 
         library = self.library()
         if stray := find_server(self.home):  # it serves a deleted workspace that had this path
@@ -222,9 +228,7 @@ class ManagedServer:
             f"db.memory.transaction.max={self.heap_mib // 2}m",
         )
         if not self.store.has_database(SYSTEM):
-            stored_secret(self.password_file)
-            # An argument file keeps the password out of the process list.
-            run_admin(library, self.home, ["dbms", "set-initial-password", "@password"], "set its password")
+            self.store.set_first_password(self.password)
         self._save_state(port=port, instance=instance, ready=False)
 
         watchdog = [sys.executable, "-P", "-m", "trusttrace.graph.server.watchdog"]

@@ -1,5 +1,7 @@
 """A managed server's `data` folder, changed only in ways that a power cut can't leave half done."""
 
+import hashlib
+import secrets
 import shutil
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from trusttrace.workspace import flush, flush_all, replacing
 GRAPH = "neo4j"
 SYSTEM = "system"
 """Neo4j's own database. Ours holds only the password, so a start can make it anew."""
+
+_HASH_ROUNDS = 1024
 
 
 class Store:
@@ -32,6 +36,16 @@ class Store:
         for part in parts:
             if part.exists():
                 shutil.rmtree(part)
+
+    def set_first_password(self, password: str) -> None:
+        """For a start that makes the system database. `neo4j-admin dbms set-initial-password` writes the same."""
+        salt = secrets.token_bytes(32)
+        digest = salt + password.encode()
+        for _ in range(_HASH_ROUNDS):
+            digest = hashlib.sha256(digest).digest()
+        (self.folder / "dbms").mkdir(parents=True, exist_ok=True)
+        with replacing(self.folder / "dbms" / "auth.ini", 0o600) as scratch:
+            scratch.write_text(f"neo4j:SHA-256,{digest.hex()},{salt.hex()},{_HASH_ROUNDS}:\n")
 
     def replace_with(self, other: "Store") -> None:
         """The first rename commits, and if need be a start finishes the rest."""
