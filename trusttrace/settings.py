@@ -1,12 +1,15 @@
 """Settings: a command's options outrank TRUSTTRACE_* variables, which outrank trusttrace.toml."""
 
+import os
 import re
+import string
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any, TypedDict
+from urllib.parse import quote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -17,11 +20,39 @@ from trusttrace.options.gating import Rule, check_names
 from trusttrace.options.loading import Overlap
 
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_557_600}
+_SIGNING_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?"
 
 
-class Settings(BaseModel):
+class AlertSettings(BaseModel):
+    """Apart from the others, so that a mistake among those can still be sent as an alert."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    webhook: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+
+    @field_validator("webhook", mode="before")
+    @classmethod
+    def _web_address(cls, address: Any) -> Any:
+        if not isinstance(address, str):
+            return address
+        if not (address := address.strip()):
+            return None
+        with suppress(ValueError):  # whose own message would repeat the address
+            parts = urlsplit(address)
+            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+                return quote(address, safe=string.punctuation)
+        raise ValueError("write the whole address, starting with https://")
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _long_enough(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret and not re.fullmatch(_SIGNING_SECRET, secret.get_secret_value()):
+            raise ValueError("it must be 24 bytes or more in base64, as from `openssl rand -base64 32`")
+        return secret
+
+
+class Settings(AlertSettings):
     # Neo4j
     uri: str | None = None
     jars: str | None = None
@@ -118,6 +149,8 @@ class SettingKeywords(TypedDict, total=False):
     hold_changed_share: float
     salt: str | None
     rules: Sequence[Mapping[str, Any]]
+    webhook: str | None
+    webhook_secret: str | None
 
 
 def duration(given: str | float | timedelta) -> timedelta:
@@ -131,15 +164,42 @@ def duration(given: str | float | timedelta) -> timedelta:
     return timedelta(seconds=float(found[1]) * _SECONDS[units[0]])
 
 
-def read_settings(path: Path) -> Settings:
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from error
+
+
+def read_settings(path: Path) -> Settings:
+    values = _read_toml(path) if path.is_file() else {}
     if isinstance(values.get("verified"), str):
         # A scheduler's working directory is anybody's guess.
         values["verified"] = path.parent / values["verified"]
     return _checked(_Environment, values, f"{path} or the TRUSTTRACE_* variables")
+
+
+def read_alert_settings(path: Path) -> AlertSettings:
+    """As much as can be had of where to send alerts, whatever else is wrong with the settings."""
+    values: dict[str, Any] = {}
+    with suppress(InputError, OSError):
+        values = _read_toml(path)
+    given = {
+        name: os.environ.get(f"TRUSTTRACE_{name.upper()}") or values.get(name)
+        for name in AlertSettings.model_fields
+    }
+    with suppress(ValidationError):
+        return AlertSettings.model_validate(given)
+    return AlertSettings()
+
+
+def read_rules(given: str | Path | Sequence[Mapping[str, Any]]) -> tuple[Rule, ...]:
+    """The rules in a list, or in a file that is checked as trusttrace.toml is."""
+    if not isinstance(given, str | Path):
+        return _checked(Settings, {"rules": given}, "the rules").rules
+    if not Path(given).is_file():
+        raise InputError(f"There is no file {given}. Give a TOML file with [[rules]].")
+    return _checked(Settings, _read_toml(Path(given)), str(given)).rules
 
 
 def _checked(source: type[Settings], values: dict[str, Any], origin: str) -> Settings:

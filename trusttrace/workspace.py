@@ -21,13 +21,15 @@ class Workspace:
         self.logs = self.root / "logs"
         self.neo4j = self.root / "neo4j"
         self.salt = self.root / "salt"
+        self.webhook_secret = self.root / "webhook-secret"
         self.erased = self.root / "erased.json"
         self.cache = self.root / "cache"
         self.bad_rows = self.root / "bad-rows"
 
     def own_files(self) -> list[Path]:
         """What a backup holds beside the graph."""
-        parts = [self.settings, self.salt, *self.models.rglob("*"), *self.queries.rglob("*")]
+        parts = [self.settings, self.salt, self.webhook_secret]
+        parts += [*self.models.rglob("*"), *self.queries.rglob("*")]
         return [path for path in parts if path.is_file()]
 
     def create(self) -> None:

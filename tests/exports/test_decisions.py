@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from tests.gating.accounts import set_verdicts
 from trusttrace.errors import InputError
 
 WORKERS = ["honest", "confirmed", "suspected", "cleared", "grey", "distrusted", "unknown"]
@@ -23,11 +24,8 @@ def download(platform):
 def judged(trust, *platforms):
     """Pending work of one worker of each kind. The model's verdicts are set directly."""
     trust.load([download(platform) for platform in platforms])
-    trust.context.graph.run(
-        """MATCH (w:Worker) SET w.verdict = CASE w.id WHEN 'suspected' THEN 'spam' ELSE w.id END
-           WITH w WHERE w.id = 'suspected' SET w:Spam""",
-        write=True,
-    )
+    said = {"suspected": "spam", "confirmed": "unknown", "cleared": "unknown"}
+    set_verdicts(trust, verdict={id: said.get(id, id) for id in WORKERS})
     trust.label("confirmed", "spam")
     trust.label("cleared", "honest")
 

@@ -18,13 +18,13 @@ def test_from_a_file_to_tags_in_the_graph(trust, cli, market):
     assert result.exit_code == 0, result.stderr
     assert "15 spam" in result.stdout
     verdicts = pd.read_csv("verdicts.csv")
-    assert list(verdicts) == COLUMNS.split()
+    assert list(verdicts) == [*COLUMNS.split(), "decision", "rule"]
     assert set(verdicts["worker"][:15]) == SPAMMERS
     assert set(trust.query("MATCH (w:Worker:Spam)-[:IN_RING]->(:Ring) RETURN w.id AS id")["id"]) == SPAMMERS
 
     properties = ", ".join(f"w.{name} AS {name}" for name in COLUMNS.split()[1:])
     stored = trust.query(f"MATCH (w:Worker) RETURN w.id AS worker, {properties}").set_index("worker")
-    expected = verdicts.set_index("worker")
+    expected = verdicts[COLUMNS.split()].set_index("worker")
     for table_read in (stored.loc[expected.index], trust.score(expected.index)[expected.columns]):
         pd.testing.assert_frame_equal(table_read, expected, check_dtype=False, check_index_type=False)
     assert json.loads(cli("score", "x1", "--format", "json").stdout)[0]["run"] == "1"

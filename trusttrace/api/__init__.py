@@ -5,6 +5,7 @@ from typing import Self
 from trusttrace.api.answers import AnswerVerbs
 from trusttrace.api.evidence import EvidenceVerbs
 from trusttrace.api.exports import ExportVerbs
+from trusttrace.api.gating import GatingVerbs
 from trusttrace.api.loading import LoadingVerbs
 from trusttrace.api.notebook import NotebookVerbs
 from trusttrace.api.picking import PickingVerbs
@@ -20,6 +21,7 @@ class Engine(
     LoadingVerbs,
     ScreeningVerbs,
     ServingVerbs,
+    GatingVerbs,
     EvidenceVerbs,
     ReviewVerbs,
     TrainingVerbs,

@@ -39,8 +39,8 @@ class ExportVerbs(Verbs):
             out: The file to write, if any.
 
         Returns:
-            The nodes (`id`, `label`, `role` and their verdict's columns) and the edges (`source`, `target`,
-            `type`, `approved`, `decided` and `direct_trust`).
+            The nodes (`id`, `label`, `role`, their verdict's columns, `decision` and `rule`) and the edges
+            (`source`, `target`, `type`, `approved`, `decided` and `direct_trust`).
 
         Example:
             nodes, edges = trust.export_graph("network.graphml")
@@ -71,7 +71,8 @@ class ExportVerbs(Verbs):
             platform: Such as prolific, toloka, labelstudio or plain, if the graph has several.
             requester: Only this requester's work.
             batch: Only this batch's work.
-            model_verdicts: Also reject and block spam that no person has confirmed.
+            model_verdicts: Also reject and block spam that no person has confirmed, and reject the work
+                of those whom a rule of yours blocks.
             message: What a rejected worker is told, where the platform's file has room for it.
             plain: A table with our reasons, not the platform's layout.
             approve_unflagged: Approve all that nothing flags, not only the work of honest accounts.
@@ -81,10 +82,11 @@ class ExportVerbs(Verbs):
             out: The upload's file. NAME-blocks.csv and NAME-suggestions.csv go beside it.
 
         Returns:
-            The `layout`'s name, and three tables. `upload` is in that layout. `blocks` has the id and
-            `reason`. `suggestions` has each pending `transaction` with its `suggestion` (approve, review or
+            The `layout`'s name, and three tables. `upload` is in that layout. `blocks` has the id, `reason`
+            and `rule`. `suggestions` has each pending `transaction` with its `suggestion` (approve, review or
             reject), `decision`, `verdict`, `answers`, `agreement` on those `compared`, `known_right` of
-            `known`, `seconds` beside `usual_seconds`, `flags`, and an empty `review`.
+            `known`, `seconds` beside `usual_seconds`, `flags`, an empty `review`, and as in a lookup the
+            `account_decision` and its `rule`.
 
         Example:
             trust.export_decisions(approve_unflagged=True).upload

@@ -25,7 +25,7 @@ class NotebookVerbs(Verbs):
         Example:
             trust.to_networkx().nodes["worker:w17"]["verdict"]
         """
-        from trusttrace.jobs.trust.networkx_graph import networkx_graph
+        from trusttrace.jobs.exports.networkx_graph import networkx_graph
 
         return networkx_graph(self.context)
 

@@ -47,8 +47,9 @@ class ScreeningVerbs(Verbs):
 
         Returns:
             By run: `started`, `finished`, `outcome`, `message`, the count of each verdict, `rings`,
-            `new_spam`, `cleared`, `method`, `model`, `anchors`, `settings` and `timings`; and how well
-            `hidden_decisions` were predicted: `score_auc`, `score_log_loss`, `rate_auc` and `rate_log_loss`.
+            `new_spam`, `cleared`, `new_distrusted`, `new_warnings`, whether its `alert` is sent or unsent,
+            `method`, `model`, `anchors`, `settings` and `timings`; and how well `hidden_decisions` were
+            predicted: `score_auc`, `score_log_loss`, `rate_auc` and `rate_log_loss`.
 
         Example:
             trust.runs()[["started", "outcome", "spam"]]
@@ -70,13 +71,13 @@ class ScreeningVerbs(Verbs):
         Example:
             trust.accept()
         """
-        from trusttrace.jobs.screening.history import accept
+        from trusttrace.jobs.screening.screen import accept
 
         return accept(self.context, run)
 
     @verb
     def changes(self, run: Id | None = None) -> "pd.DataFrame":
-        """Show the new spam, the cleared and the new rings of a run.
+        """Show a run's new rings, new spam, grey and distrusted, the cleared, and new early warnings.
 
         Args:
             run ([RUN]): Default: the latest.
@@ -93,7 +94,7 @@ class ScreeningVerbs(Verbs):
 
     @verb
     def history(self, id: Id, role: Role = "worker") -> "pd.DataFrame":
-        """Show each change of a worker's verdict and each review of it, oldest first.
+        """Show each change of a worker's verdict, each early warning and each review, oldest first.
 
         Args:
             id (WORKER): A worker's id, or a requester's.

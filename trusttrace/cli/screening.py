@@ -1,4 +1,4 @@
-"""The main job, its demonstration, and the history of its runs."""
+"""The main job, its demonstration, and the history of its runs, and the rules and alerts that act on its results."""
 
 from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, cast
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from trusttrace.api import Engine
-from trusttrace.cli.commands import Call, command, show_result
+from trusttrace.cli.commands import Call, command, show_nothing, show_result
 from trusttrace.cli.loading import fail_if_left_out
 from trusttrace.cli.shared import Format, Out, opened
 from trusttrace.options.screening import Screening
@@ -14,10 +14,15 @@ from trusttrace.progress import log
 
 if TYPE_CHECKING:
     from trusttrace.jobs.screening.screen import ScreenResult
+    from trusttrace.jobs.session.context import Context
 
 app = typer.Typer()
 runs_app = typer.Typer(invoke_without_command=True)
+rules_app = typer.Typer(invoke_without_command=True)
+alerts_app = typer.Typer(no_args_is_help=True, help="Test the webhook, or show the secret that signs alerts.")
 app.add_typer(runs_app, name="runs")
+app.add_typer(rules_app, name="rules")
+app.add_typer(alerts_app, name="alerts")
 
 TOP_SUSPECTS = 10
 
@@ -45,7 +50,8 @@ def screen(
 
     # The job itself, since the summary needs more than the verb's table.
     role, method, dry_run = (call.options.pop(name) for name in ("role", "method", "dry_run"))
-    result = screen(opened(call.ctx), call.values, method, dry_run, cast("Screening", call.options))
+    context = opened(call.ctx) if dry_run else _opened_or_alerted(call.ctx)
+    result = screen(context, call.values, method, dry_run, cast("Screening", call.options))
     for file in result.loaded.summary.itertuples() if result.loaded else ():
         counts = ", ".join(
             f"{getattr(file, name):,} {name}" for name in ("new", "updated", "known", "undecided")
@@ -54,7 +60,7 @@ def screen(
     reports_changes = changes or dry_run or any(map(is_folder, call.values))
     for_people = format in (None, "table")
     (typer.echo if for_people else log.info)(_summary(result))
-    table = cache(partial(result.screened.table, role))
+    table = cache(partial(result.verdicts, role))
     if out or not (for_people or reports_changes):
         show(table(), format, out)
     if reports_changes:
@@ -65,7 +71,18 @@ def screen(
         if len(suspects := top[top["verdict"].isin(["spam", "grey"])]):
             typer.echo("\nMost suspect:")
             show(suspects[["verdict", "spam_probability", "approval_rate", "ring", "reason"]])
-    fail_if_left_out(result.loaded.left_out if result.loaded else {})
+    fail_if_left_out(result.left_out)
+
+
+def _opened_or_alerted(ctx: typer.Context) -> "Context":
+    """A mistake in the settings stops the nightly job too, and nobody may be reading its log."""
+    from trusttrace.jobs.screening.alerting import alerting_failure
+    from trusttrace.settings import read_alert_settings
+    from trusttrace.workspace import Workspace
+
+    workspace = Workspace(ctx.find_root().obj["workspace"])
+    with alerting_failure(workspace, read_alert_settings(workspace.settings)):
+        return opened(ctx)
 
 
 def _summary(result: "ScreenResult") -> str:
@@ -81,7 +98,10 @@ def _summary(result: "ScreenResult") -> str:
         + f". Rings: {counts['rings']:,}. New spam: {counts['new_spam']:,}. Cleared: {counts['cleared']:,}."
     ]
     if warned := int(assessment.workers["early_warning"].sum()):
-        lines.append(f"Marked for early warning, as recent work is much worse than the record: {warned:,}.")
+        lines.append(
+            f"Marked for early warning, as recent work is much worse than the record: {warned:,}. "
+            f"New warnings: {counts['new_warnings']:,}."
+        )
     if anchors := list(assessment.anchors):
         origin = "verified and chosen" if assessment.anchors_verified else "chosen"
         lines.append(printable(f"Anchors ({origin}): {some(anchors, 5)}."))
@@ -102,3 +122,19 @@ def runs(call: Call, format: Format = None, out: Out = None) -> None:
 command(runs_app.command(), Engine.accept, positional=["run"])(show_result)
 command(runs_app.command(), Engine.changes, positional=["run"])(show_result)
 command(app.command(), Engine.history)(show_result)
+
+
+@command(rules_app.callback(), Engine.rules)
+def rules(call: Call, format: Format = None, out: Out = None) -> None:
+    """Your own go in trusttrace.toml."""
+    if call.ctx.invoked_subcommand is None:
+        show_result(call, format, out)
+
+
+command(rules_app.command("try"), Engine.try_rules)(show_result)
+command(alerts_app.command("test"), Engine.send_test_alert)(show_nothing)
+
+
+@command(alerts_app.command("secret"), Engine.webhook_secret)
+def secret(call: Call) -> None:
+    typer.echo(call())

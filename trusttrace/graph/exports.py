@@ -31,6 +31,13 @@ def decided_beside(graph: Graph, work: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, columns=list(_WORK)).astype(_WORK)
 
 
-def spam(graph: Graph, role: Role, requester: str | None, batch: str | None) -> pd.DataFrame:
-    found = graph.read("exports/spam", role, requester=requester, batch=batch)
-    return pd.DataFrame(found, columns=["platform", "id", "label", "reason"], dtype="str")
+def spam_ids(graph: Graph, role: Role) -> list[str]:
+    return graph.read("exports/spam", role)[0]["ids"]
+
+
+def platforms(
+    graph: Graph, role: Role, ids: list[str], requester: str | None, batch: str | None
+) -> pd.DataFrame:
+    """Where each of these accounts has dealt, with this requester and in this batch if they are given."""
+    found = graph.read("exports/platforms", role, ids=ids, requester=requester, batch=batch)
+    return pd.DataFrame(found, columns=["platform", "id"], dtype="str")

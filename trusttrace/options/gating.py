@@ -37,7 +37,7 @@ class Rule(BaseModel):
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
-        if self.when is None and self.query is None and self.name not in _built_in(self.role):
+        if self.when is None and self.query is None and not is_built_in(self):
             raise ValueError("it needs `when`, `query` or both")
         if self.parameters and self.query is None:
             raise ValueError("it has `parameters`, but no `query`")
@@ -49,6 +49,7 @@ class Rule(BaseModel):
 
 
 CONFIRMED, FALLBACK = "confirmed-spam", "default"
+BY_VERDICT = (CONFIRMED, "model-spam", "grey", "distrusted")
 
 
 def _built_in(role: Role) -> dict[str, tuple[Decision, str | None]]:
@@ -64,6 +65,10 @@ def _built_in(role: Role) -> dict[str, tuple[Decision, str | None]]:
     }
 
 
+def is_built_in(rule: Rule) -> bool:
+    return rule.name in _built_in(rule.role)
+
+
 def in_order(own: Sequence[Rule], role: Role) -> list[Rule]:
     """The user's rules among the built-in ones. A rule that is only a built-in's name and a decision changes that one.
 
@@ -75,7 +80,7 @@ def in_order(own: Sequence[Rule], role: Role) -> list[Rule]:
         Rule(name=name, role=role, decision=changed.get(name, decision), when=when)
         for name, (decision, when) in _built_in(role).items()
     )
-    return [confirmed, *(rule for rule in own if rule.name not in _built_in(role)), *others]
+    return [confirmed, *(rule for rule in own if not is_built_in(rule)), *others]
 
 
 def check_names(rules: Sequence[Rule]) -> None:
@@ -85,7 +90,7 @@ def check_names(rules: Sequence[Rule]) -> None:
         if (rule.role, rule.name) in seen:
             raise ValueError(f"two rules on {rule.role}s are called {rule.name!r}")
         seen.add((rule.role, rule.name))
-        if rule.name in _built_in(rule.role) and (rule.when is not None or rule.query is not None):
+        if is_built_in(rule) and (rule.when is not None or rule.query is not None):
             raise ValueError(
                 f"{rule.name!r} is a built-in rule, of which you can change only the decision. "
                 "Give your own rule another name"

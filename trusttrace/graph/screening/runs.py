@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 import pandas as pd
 
@@ -13,11 +14,12 @@ from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, TrustTraceError
 from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.screening import verdicts
-from trusttrace.graph.statements import table_of
+from trusttrace.graph.statements import records, table_of
 from trusttrace.options import Role
 
 FIRST = "1"
 CHANGE_COLUMNS = ["role", "id", "from", "to", "reason"]
+"""A new early warning is a change too, with the same verdict in `from` and `to`."""
 
 
 _importing = ContextVar("importing", default=False)
@@ -30,6 +32,7 @@ class Recording:
     id: str
     record: Record = field(default_factory=dict)
     last_step: Callable[[Run], None] | None = None  # committed together with its publication
+    warnings: pd.DataFrame | None = None  # its new early warnings, committed with it too
 
 
 @contextmanager
@@ -43,6 +46,8 @@ def recorded(
     def end(write: Run, outcome: str = "published", message: str | None = None) -> None:
         if run.last_step and outcome == "published":
             run.last_step(write)
+        if run.warnings is not None and outcome == "published":
+            write("screening/runs/warn", run=run.id, rows=records(run.warnings))
         ending = {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
         write("screening/runs/end", run=run.id, record=run.record | ending)
 
@@ -94,13 +99,23 @@ def last_published(graph: Graph) -> tuple[str | None, datetime | None]:
     return (found[0]["id"], found[0]["finished"].to_native()) if found else (None, None)
 
 
+def unsent(graph: Graph, since: datetime, also: str) -> dict[str, datetime]:
+    """When each run finished whose alert has not been delivered, and the run `also`. Oldest first."""
+    found = graph.read("screening/runs/unsent", since=since, also=also)
+    return {run["id"]: run["finished"].to_native() for run in found}
+
+
+def set_alert(graph: Graph, run: str, state: Literal["sent", "unsent"]) -> None:
+    graph.write("screening/runs/set_alert", run=run, state=state)
+
+
 def changes(graph: Graph, after: str | None, until: str) -> pd.DataFrame:
-    """Net changes to or from spam or grey in the runs between."""
+    """Net changes to or from spam or grey, or to distrusted, in the runs between; and new early warnings."""
     found = graph.read("screening/runs/changes", after=int(after or 0), until=int(until))
     return pd.DataFrame(found, columns=CHANGE_COLUMNS, dtype="str")
 
 
 def history(graph: Graph, role: Role, id: str) -> pd.DataFrame | None:
-    """Each change of one account's verdict: time, run, from, to and reason. None if there is no such account."""
+    """One account's changes and early warnings: time, run, from, to and reason. None if there is no such account."""
     found = graph.read("screening/runs/history", role, id=id)
     return table_of(found[0]["changes"]) if found else None

@@ -8,9 +8,10 @@ import pandas as pd
 
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.evidence import accounts, paths, rings
-from trusttrace.graph.screening import verdicts
 from trusttrace.ids import not_in_graph
+from trusttrace.jobs.gating.rulebook import with_decisions
 from trusttrace.jobs.picking.context_trust import record_note
+from trusttrace.jobs.serving.lookup_rows import lookup_rows
 from trusttrace.jobs.session.context import Context
 from trusttrace.models.detector import attribution
 from trusttrace.options import Role
@@ -28,9 +29,9 @@ class Piece(NamedTuple):
 
 def explain(context: Context, id: str, role: Role, top: int) -> pd.DataFrame:
     graph = context.graph
-    if (packed := verdicts.read_packed(graph, role, [id])).empty:
+    if (rows := lookup_rows(context, role, [id])).empty:
         raise not_in_graph(role, id)
-    stored = verdicts.unpack(packed, role).iloc[0].dropna()
+    stored = with_decisions(context, rows, role).iloc[0].dropna()
     pieces = [*_verdict(stored), *_approval_rates(graph, role, id)]
     if role == "worker" and (note := record_note(context, id)):
         pieces.append(Piece("record", None, None, note))
@@ -49,6 +50,7 @@ def explain(context: Context, id: str, role: Role, top: int) -> pd.DataFrame:
 
 def _verdict(stored: pd.Series) -> Iterator[Piece]:
     yield Piece("verdict", stored["verdict"], stored.get("spam_probability"), stored["reason"])
+    yield Piece("decision", stored["decision"], None, f"By the rule {stored['rule']}.")
     if "trust_score" in stored:
         rank = (
             f"Percentile {stored['percentile']}." if "percentile" in stored else "The next screen ranks it."

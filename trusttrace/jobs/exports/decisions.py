@@ -2,6 +2,7 @@
 
 Neither can be taken back. So by default only an honest account's unflagged work is approved, and only that
 of an account which a person labelled spam is rejected. The rest is suggested, until the user asks for more.
+Whom to block is for the gating rules to say, as in a lookup.
 """
 
 from dataclasses import dataclass
@@ -18,7 +19,9 @@ from trusttrace.ingest.platforms.recognition import LAYOUTS
 from trusttrace.ingest.tables.cells import bad_rows_error
 from trusttrace.ingest.text import listed, missing_text, quoted
 from trusttrace.ingest.values.statuses import status_of
-from trusttrace.jobs.exports.suggestions import EVIDENCE, suggest
+from trusttrace.jobs.exports.suggestions import EVIDENCE, is_rejectable, suggest
+from trusttrace.jobs.gating.rulebook import Rulebook
+from trusttrace.jobs.serving.lookup_rows import lookup_rows
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role, Source
 from trusttrace.progress import log
@@ -34,6 +37,8 @@ _SUGGESTIONS = [
     "verdict",
     *EVIDENCE,
     "flags",
+    "account_decision",
+    "rule",
 ]
 
 # Why work is left out, and what the user can do about it.
@@ -55,12 +60,12 @@ class Decisions:
     suggestions: pd.DataFrame
 
 
-def _one_platform(asked: str | None, pending: pd.DataFrame, spam: pd.DataFrame) -> str:
+def _one_platform(asked: str | None, pending: pd.DataFrame, suspects: pd.DataFrame) -> str:
     if asked is not None:
         if folded(asked) not in _PLATFORMS:
             raise InputError(f"--platform {quoted(asked)} is not one of {', '.join(_PLATFORMS)}.")
         return folded(asked)
-    found = sorted(set(pending["platform"]) or set(spam["platform"]))
+    found = sorted(set(pending["platform"]) or set(suspects["platform"]))
     if found == ["prolific", "qualtrics"]:  # a response with no submission has nobody to pay
         return "prolific"
     if len(found) > 1:
@@ -107,7 +112,8 @@ def _peoples_decisions(rows: pd.DataFrame, reviewed: Source) -> pd.Series:
 def _decide(rows: pd.DataFrame, approve_unflagged: bool, model_verdicts: bool) -> pd.Series:
     """Each row's suggestion, where it may be followed."""
     may_approve = (rows["suggestion"] == "approve") & ((rows["verdict"] == "honest") | approve_unflagged)
-    may_reject = (rows["suggestion"] == "reject") & (rows["label"].notna() | model_verdicts)
+    is_confirmed = (rows["label"] == "spam") & (rows["account_decision"] == "block")
+    may_reject = (rows["suggestion"] == "reject") & (is_confirmed | model_verdicts)
     return rows["suggestion"].where(may_approve | may_reject)
 
 
@@ -142,6 +148,15 @@ def _report(decided: pd.Series, left_out: pd.Series, role: Role, blocked: int) -
             log.info(step)
 
 
+def _accounts(context: Context, role: Role, pending: pd.DataFrame) -> pd.DataFrame:
+    """The rows, with their decisions, of those with pending work and of all whom the rules could block."""
+    rulebook = Rulebook.of(context, roles=[role]).required_whole()
+    # The built-in rules block only spam, which spares reading everyone.
+    blocks_others = any(rule.role == role and rule.decision == "block" for rule in context.settings.rules)
+    ids = None if blocks_others else sorted({*pending[role], *exports.spam_ids(context.graph, role)})
+    return rulebook.decided(lookup_rows(context, role, ids), role)
+
+
 def export_decisions(
     context: Context,
     *,
@@ -160,13 +175,19 @@ def export_decisions(
     if not message.strip():
         raise InputError("--message can't be empty: a rejected worker must be told why.")
     graph = context.graph
-    pending, spam = exports.pending(graph, requester, batch), exports.spam(graph, role, requester, batch)
-    platform = _one_platform(platform, pending, spam)
+    pending = exports.pending(graph, requester, batch)
+    accounts = _accounts(context, role, pending)
+    suspects = accounts[is_rejectable(accounts["verdict"], accounts["decision"])]
+    suspects = exports.platforms(graph, role, suspects.index.tolist(), requester, batch).join(
+        suspects, on="id"
+    )
+    platform = _one_platform(platform, pending, suspects)
     layout = platform if platform in uploads.UPLOADERS and not plain else "plain"
 
-    rows = suggest(graph, pending[pending["platform"] == platform], role, known)
+    rows = suggest(graph, pending[pending["platform"] == platform], role, known, accounts)
     rows["decision"] = _decide(rows, approve_unflagged, model_verdicts)
-    own_reason = rows[f"{role}_reason"].where(rows["verdict"].isin(["honest", "spam"]))
+    is_by_verdict = rows["verdict"] == rows["account_decision"].map({"allow": "honest"}).fillna("spam")
+    own_reason = rows[f"{role}_reason"].where(is_by_verdict)
     rows["reason"] = own_reason.fillna(rows["flags"]).fillna("Nothing flags it.")
     if reviewed is not None:
         people = _peoples_decisions(rows, reviewed)
@@ -177,14 +198,17 @@ def export_decisions(
     left_out = _left_out(rows, layout)
     decided = rows[left_out.isna()]
 
-    blocked = spam[(spam["platform"] == platform) & ((spam["label"] == "spam") | model_verdicts)]
+    blocked = suspects[
+        (suspects["platform"] == platform) & ((suspects["decision"] == "block") | model_verdicts)
+    ]
     _report(decided["decision"], left_out, role, len(blocked))
-    if role == "worker" and (others := exports.spam(graph, "requester", requester, batch)["id"].nunique()):
+    spam_requesters = exports.spam_ids(graph, "requester") if role == "worker" else []
+    if others := exports.platforms(graph, "requester", spam_requesters, requester, batch)["id"].nunique():
         log.info("Requesters who are spam: %s. --role requester decides and blocks by them.", f"{others:,}")
     return Decisions(
         layout,
         uploads.upload(decided, layout, message.strip()),
-        blocked[["id", "reason"]].rename(columns={"id": role}).reset_index(drop=True),
+        blocked[["id", "reason", "rule"]].rename(columns={"id": role}).reset_index(drop=True),
         rows.assign(transaction=_shown_ids(rows), review=missing_text(rows.index))[_SUGGESTIONS].reset_index(
             drop=True
         ),

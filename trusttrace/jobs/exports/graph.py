@@ -8,6 +8,8 @@ import pandas as pd
 
 from trusttrace.export.graphml import write_graphml
 from trusttrace.graph import facts
+from trusttrace.jobs.gating.rulebook import with_decisions
+from trusttrace.jobs.serving.lookup_rows import lookup_rows
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
 from trusttrace.progress import step
@@ -22,6 +24,8 @@ _VERDICT_COLUMNS = [
     "transactions",
     "ring",
     "reason",
+    "decision",
+    "rule",
 ]
 
 
@@ -30,7 +34,9 @@ def export_graph(context: Context, out: str | Path | None) -> tuple[pd.DataFrame
     with step("Reading the graph"):
         # Self-approval is no evidence, but whoever looks at the graph should see it.
         network = replace(facts.transactions(context.graph), same_ids=False).network()
-        people = {role: facts.verdicts(context.graph, role).sort_index() for role in _ROLES}
+        people = {
+            role: with_decisions(context, lookup_rows(context, role), role).sort_index() for role in _ROLES
+        }
     nodes = pd.concat(
         [
             pd.DataFrame({"id": f"{role}:" + rows.index, "label": rows.index, "role": role}, rows.index).join(

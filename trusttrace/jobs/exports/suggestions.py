@@ -1,8 +1,8 @@
 """A suggestion for each pending submission, from the submission itself and from who made it.
 
-reject      its account is spam
-review      something flags it: its answers, its speed, or a verdict on either party
-approve     nothing does, or a person has labelled its account honest
+reject      the rules block its account, or it is spam that they don't allow
+review      the rules send its account to review, or something flags it: its answers, its speed, or the other party
+approve     nothing does, or a person has labelled its account honest and the rules allow it
 """
 
 import pandas as pd
@@ -15,6 +15,7 @@ from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.values.choices import as_sets
 from trusttrace.jobs.answers.history import from_graph, with_known
 from trusttrace.options import Role, Source
+from trusttrace.options.gating import BY_VERDICT
 
 EVIDENCE = ["answers", "compared", "agreement", "known", "known_right", "seconds", "usual_seconds"]
 
@@ -54,19 +55,44 @@ def _verdict_flags(pending: pd.DataFrame, role: str, flagged: list[str]) -> pd.S
     return sentence.where(verdict.isin(flagged))
 
 
-def suggest(graph: Graph, pending: pd.DataFrame, role: Role, known: Source | None) -> pd.DataFrame:
-    """`pending` with EVIDENCE, `flags`, `suggestion`, and the `verdict` and `label` of its account in `role`."""
+def _account_flags(pending: pd.DataFrame, role: Role, account: pd.DataFrame) -> pd.Series:
+    """Why the rules don't allow the account. Where its verdict is why, that has its own reason."""
+    by_verdict = _verdict_flags(pending, role, ["spam", "grey", "distrusted"])
+    by_rule = "The rule " + account["rule"] + " says to " + account["decision"] + f" the {role}."
+    return (
+        by_verdict.where(account["rule"].isin(BY_VERDICT))
+        .fillna(by_rule)
+        .mask(account["decision"] == "allow")
+    )
+
+
+def suggest(
+    graph: Graph, pending: pd.DataFrame, role: Role, known: Source | None, accounts: pd.DataFrame
+) -> pd.DataFrame:
+    """`pending` with EVIDENCE, `flags`, `suggestion`, and of its account in `role` the `verdict`, the `label`,
+    and as `accounts` has them by id, the `account_decision` and its `rule`.
+    """
     checks = _checks(graph, pending, known) if len(pending) else pd.DataFrame(columns=[*EVIDENCE, "flag"])
     checks = checks.reindex(pending["key"]).set_axis(pending.index)
+    account = accounts[["decision", "rule"]].reindex(pending[role]).set_axis(pending.index)
     other = "requester" if role == "worker" else "worker"
-    flags = _verdict_flags(pending, role, ["spam", "grey", "distrusted"])
+    flags = _account_flags(pending, role, account)
     for more in (_verdict_flags(pending, other, ["spam"]), checks["flag"].astype("str")):
         flags = (flags + " " + more).fillna(flags).fillna(more)
     verdict, label = _verdicts(pending, role), pending[f"{role}_label"]
-    suggestion = pd.Series("review", pending.index, "str")
-    suggestion = suggestion.mask(flags.isna() | (label == "honest"), "approve").mask(
-        verdict == "spam", "reject"
-    )
+    is_cleared = (label == "honest") & (account["decision"] == "allow")
+    suggestion = pd.Series("review", pending.index, "str").mask(flags.isna() | is_cleared, "approve")
     return pending.assign(
-        **checks[EVIDENCE], flags=flags, suggestion=suggestion, verdict=verdict, label=label
+        **checks[EVIDENCE],
+        flags=flags,
+        suggestion=suggestion.mask(is_rejectable(verdict, account["decision"]), "reject"),
+        verdict=verdict,
+        label=label,
+        account_decision=account["decision"],
+        rule=account["rule"],
     )
+
+
+def is_rejectable(verdict: pd.Series, decision: pd.Series) -> pd.Series:
+    """Whom --model-verdicts rejects and blocks."""
+    return (decision == "block") | ((verdict == "spam") & (decision == "review"))

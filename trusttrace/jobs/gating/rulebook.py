@@ -46,6 +46,11 @@ class Rulebook:
             raise InputError("\n".join(self.problems))
         return self
 
+    def warning_of_problems(self) -> "Rulebook":
+        for problem in self.problems:
+            log.warning("%s\nThose whose decision hangs on it go to review.", problem)
+        return self
+
     def decided(self, table: pd.DataFrame, role: Role) -> pd.DataFrame:
         """`table`, with the fields of `verdicts.unpack` by id, and now also with `decision` and `rule`.
 
@@ -79,10 +84,7 @@ class Rulebook:
 
 def with_decisions(context: Context, table: pd.DataFrame, role: Role) -> pd.DataFrame:
     """`table` with `decision` and `rule`, for a command that looks up once."""
-    rulebook = Rulebook.of(context, roles=[role])
-    for problem in rulebook.problems:
-        log.warning("%s Those whose decision hangs on it go to review.", problem)
-    return rulebook.decided(table, role)
+    return Rulebook.of(context, roles=[role]).warning_of_problems().decided(table, role)
 
 
 def _ready(context: Context, rule: Rule) -> ReadyRule:

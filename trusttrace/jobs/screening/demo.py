@@ -14,7 +14,7 @@ from trusttrace.progress import log
 
 DEMO_WORKSPACE = ".trusttrace-demo"
 _MARK = "marketplace.csv"
-_NOT_FOR_THE_DEMO = ["uri", "verified", "since", "as_of", "half_life_days", "cluster"]
+_NOT_FOR_THE_DEMO = ["uri", "verified", "since", "as_of", "half_life_days", "cluster", "source", "webhook"]
 
 
 def demo(workspace: Path | None = None) -> pd.DataFrame:
@@ -24,10 +24,10 @@ def demo(workspace: Path | None = None) -> pd.DataFrame:
     try:
         context.workspace.create()
         transactions.to_csv(file := context.workspace.root / _MARK, index=False)
-        screened = screen(context, [file], "clnet", False, {}).screened
+        result = screen(context, [file], "clnet", False, {})
+        table = result.verdicts("worker")
     finally:
         context.close()
-    table = screened.table()
     truth = truth.reindex(table.index)
     ours = table["verdict"] == "spam"
     lowest_approval = table["approval_rate"].sort_index().rank(method="first") <= ours.sum()
@@ -39,7 +39,7 @@ def demo(workspace: Path | None = None) -> pd.DataFrame:
         f"{len(table):,}",
         (truth == "spam").sum(),
         *(100 * table.loc[truth == identity, "approval_rate"].mean() for identity in ("spam", "honest")),
-        screened.outcome.counts["rings"],
+        result.screened.outcome.counts["rings"],
         shlex.quote(os.path.relpath(context.workspace.root)),
     )
     rows = {

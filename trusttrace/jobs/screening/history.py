@@ -1,17 +1,16 @@
-"""History: the runs, what each changed, and accepting one that was held."""
+"""History: the runs, and what each changed."""
 
 import json
 
 import pandas as pd
 
-from trusttrace.errors import InputError, NotFoundError
+from trusttrace.errors import NotFoundError
 from trusttrace.graph import reviews
 from trusttrace.graph.screening import rings
 from trusttrace.graph.screening import runs as stored_runs
 from trusttrace.ids import not_in_graph
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
-from trusttrace.progress import recorded_timings
 
 BRIEF = ["started", "outcome", "workers", "spam", "grey", "rings", "new_spam", "cleared", "message"]
 _COUNTS = [
@@ -25,10 +24,13 @@ _COUNTS = [
     "rings",
     "new_spam",
     "cleared",
+    "new_distrusted",
+    "new_warnings",
 ]
 _DETAILS = [
     "finished",
     "accepted",
+    "alert",
     "method",
     "model",
     *("hidden_decisions", "score_auc", "score_log_loss", "rate_auc", "rate_log_loss"),
@@ -49,7 +51,7 @@ def runs(context: Context) -> pd.DataFrame:
 
 
 def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
-    """New spam, new grey, cleared and new rings in one published run, by default the last."""
+    """What one published run changed, by default the last."""
     from trusttrace.jobs.screening.outcome import report
 
     listed = stored_runs.listed(context.graph)
@@ -64,7 +66,7 @@ def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
 
 
 def history(context: Context, id: str, role: Role = "worker") -> pd.DataFrame:
-    """Every change of one identity's verdict and every review of it, oldest first."""
+    """Every change of one identity's verdict, and every early warning and review of it, oldest first."""
     if (changed := stored_runs.history(context.graph, role, id)) is None:
         raise not_in_graph(role, id)
     columns = ["time", "run", "from", "to", "reviewer", "reason"]
@@ -72,21 +74,4 @@ def history(context: Context, id: str, role: Role = "worker") -> pd.DataFrame:
         columns={"decision": "to", "note": "reason"}
     )
     events = [table for table in (changed, decisions) if len(table)] or [decisions]
-    return pd.concat(events).reindex(columns=columns).sort_values("time", ignore_index=True)
-
-
-def accept(context: Context, run: str | int | None = None) -> pd.DataFrame:
-    """Publish the held run, and return what it changed. It is worked out again, with its own settings."""
-    from trusttrace.jobs.screening.run import run_screen
-
-    with context.writing() as graph, recorded_timings() as timings:
-        listed = stored_runs.listed(graph)
-        decisive = listed[listed["outcome"].isin(["held", "published"])].reset_index(names="id")
-        if decisive.empty or (latest := decisive.iloc[0])["outcome"] != "held":
-            raise InputError("No run is held.")
-        if run is not None and str(run) != latest["id"]:
-            raise InputError(f"Only the latest held run can be accepted, and that is run {latest['id']}.")
-        settings = json.loads(latest["settings"])
-        with context.using(**settings, unset=[name for name, value in settings.items() if value is None]):
-            run_screen(context, latest["method"], timings, accepted=latest.to_dict())
-    return changes(context, latest["id"])
+    return pd.concat(events).reindex(columns=columns).sort_values("time", kind="stable", ignore_index=True)

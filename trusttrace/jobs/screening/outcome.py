@@ -16,9 +16,11 @@ from trusttrace.graph.screening.rings import MEMBER_COLUMNS, Rings
 from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.jobs.screening.assess import Assessment
 from trusttrace.options import Role
+from trusttrace.options.evidence import SUSPECT
 from trusttrace.settings import Settings
 
 VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]
+WARNING = "Early warning: its recent work is much worse than its record."
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Outcome:
         names = stored_rings.lasting_ids(assessment.members, self.earlier_rings)
         members = assessment.members.assign(ring=assessment.members["ring"].map(names))
         self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
+        self._warned = assessment.workers.index[assessment.workers["early_warning"].to_numpy(bool)]
         self.sides: dict[Role, Side] = {}
         for role, table in zip(ROLES, (assessment.workers, assessment.requesters), strict=True):
             stored = earlier.packed[role].reindex(table.index).fillna(verdicts.UNSCREENED)
@@ -77,6 +80,16 @@ class Outcome:
         return self.rings.rings.index.difference(self.earlier_rings.rings.index).tolist()
 
     @cached_property
+    def new_warnings(self) -> pd.DataFrame:
+        """As changes. Of a spam worker, an early warning tells nothing more."""
+        workers = self.sides["worker"]
+        stored = workers.stored[workers.stored.index.isin(self._warned)]
+        verdict = workers.verdicts(workers.packed[workers.packed.index.isin(self._warned)])
+        verdict = verdict[(verdicts.field(stored, "early_warning") != "true") & (verdict != "spam")]
+        columns = {"role": "worker", "from": verdict, "to": verdict, "reason": WARNING}
+        return pd.DataFrame(columns).rename_axis("id").reset_index()[CHANGE_COLUMNS]
+
+    @cached_property
     def counts(self) -> dict[str, int]:
         workers = self.sides["worker"]
         was_spam, is_spam = workers.before == "spam", workers.after == "spam"
@@ -87,6 +100,8 @@ class Outcome:
             "rings": len(self.rings.rings),
             "new_spam": int((is_spam & ~was_spam).sum()),
             "cleared": int((was_spam & ~is_spam).sum()),
+            "new_distrusted": int(((workers.after == "distrusted") & (workers.before != "distrusted")).sum()),
+            "new_warnings": len(self.new_warnings),
         }
 
     @cached_property
@@ -107,7 +122,7 @@ class Outcome:
                 "reason": reason,
             }
             parts.append(pd.DataFrame(columns).rename_axis("id").reset_index())
-        return pd.concat(parts)[CHANGE_COLUMNS]
+        return pd.concat([*parts, self.new_warnings])[CHANGE_COLUMNS]
 
     def reason_to_hold(self, settings: Settings) -> str | None:
         counts = self.counts
@@ -134,14 +149,22 @@ class Outcome:
         return None
 
 
+def noteworthy(changes: pd.DataFrame) -> pd.DataFrame:
+    """The changes that a published run reports, as cypher/screening/runs/changes.cypher picks them."""
+    was, now = changes["from"], changes["to"]
+    return changes[was.isin(SUSPECT) | now.isin([*SUSPECT, "distrusted"]) | (was == now)]
+
+
 def report(changes: pd.DataFrame, new_rings: pd.DataFrame) -> pd.DataFrame:
-    """Changes of verdict and new rings in one table, the weightiest first."""
+    """Changes of verdict, new early warnings and new rings in one table, the weightiest first."""
     was, now = changes["from"], changes["to"]
     kinds = {
         "new spam": now == "spam",
         "cleared": was == "spam",
+        "early warning": was == now,
         "new grey": now == "grey",
         "no longer grey": was == "grey",
+        "new distrusted": now == "distrusted",
     }
     changes = changes.assign(change=np.select(list(kinds.values()), list(kinds), "changed"))
     sizes = [

@@ -15,7 +15,7 @@ from trusttrace.graph.evidence.runs import backlog
 from trusttrace.graph.screening import rings, runs, verdicts
 from trusttrace.jobs.screening.assess import Assessment, assess
 from trusttrace.jobs.screening.gathering import gather
-from trusttrace.jobs.screening.outcome import Earlier, Outcome
+from trusttrace.jobs.screening.outcome import Earlier, Outcome, noteworthy
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.options import Role
@@ -33,11 +33,10 @@ class Screened:
     changes: pd.DataFrame  # since the last published run
     labelled: dict[Role, pd.Series]  # the packed rows of those whom a person has labelled
 
-    def table(self, role: Role = "worker") -> pd.DataFrame:
-        """The verdict table, most suspect first."""
+    def rows(self, role: Role) -> pd.DataFrame:
+        """Everyone's row with every field, as a lookup would read it."""
         side = self.outcome.sides[role]
-        packed = self.labelled[role].reindex(side.packed.index).fillna(side.packed)
-        return verdicts.most_suspect_first(verdicts.unpack(packed, role)[verdicts.table_columns(role)])
+        return verdicts.unpack(self.labelled[role].reindex(side.packed.index).fillna(side.packed), role)
 
 
 def labelled_rows(graph: Graph | None) -> dict[Role, pd.Series]:
@@ -104,9 +103,9 @@ def run_screen(
             record["accepted"] = True
         with step("Writing verdicts"):
             recording.last_step = partial(rings.publish, outcome.rings, outcome.earlier_rings, run)
+            recording.warnings = outcome.new_warnings
             for role, side in () if imported else outcome.sides.items():
                 verdicts.publish(graph, role, side.packed, side.stored, run)
             record |= backlog(graph).rows[0]
-    changes = imported.changes if imported else runs.changes(graph, previous, run)
-    suspect = changes[["from", "to"]].isin(["spam", "grey"]).any(axis="columns")
-    return Screened(run, assessment, outcome, changes[suspect], labelled_rows(graph))
+    changes = noteworthy(imported.changes) if imported else runs.changes(graph, previous, run)
+    return Screened(run, assessment, outcome, changes, labelled_rows(graph))

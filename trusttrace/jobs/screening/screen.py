@@ -1,5 +1,6 @@
 """The main job: load any files, give everyone a verdict, and write it back."""
 
+import json
 from collections.abc import Iterable
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
@@ -7,12 +8,16 @@ from datetime import timedelta
 
 import pandas as pd
 
+from trusttrace.errors import InputError
 from trusttrace.extras import require_extra
 from trusttrace.graph.loading.changes import Changes
-from trusttrace.graph.screening import runs
+from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ingest.lists import listed_ids
+from trusttrace.jobs.gating.rulebook import with_decisions
 from trusttrace.jobs.loading.load import Loaded, Loader
 from trusttrace.jobs.review.label import store_verified, verified_under
+from trusttrace.jobs.screening import history
+from trusttrace.jobs.screening.alerting import alert_changes, alerting_failure
 from trusttrace.jobs.screening.outcome import report
 from trusttrace.jobs.screening.preview import preview
 from trusttrace.jobs.screening.run import Screened, run_screen
@@ -26,21 +31,41 @@ from trusttrace.settings import Settings, duration
 
 @dataclass(frozen=True)
 class ScreenResult:
+    context: Context
     loaded: Loaded | None
     screened: Screened
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return self.loaded.left_out if self.loaded else {}
 
     def report(self) -> pd.DataFrame:
         outcome = self.screened.outcome
         return report(self.screened.changes, outcome.rings.rings.loc[outcome.new_rings])
 
+    def verdicts(self, role: Role) -> pd.DataFrame:
+        """The verdict table with everyone's decision, most suspect first."""
+        rows = with_decisions(self.context, self.screened.rows(role), role)
+        return verdicts.most_suspect_first(rows[[*verdicts.table_columns(role), "decision", "rule"]])
+
     def table(self, role: Role) -> pd.DataFrame:
         """The verdict table, or for a dry run the verdicts that would change."""
-        table = self.screened.table(role) if self.screened.run else self.report().set_index("id")
-        table.attrs = {"run": self.screened.run, "left_out": self.loaded.left_out if self.loaded else {}}
+        table = self.verdicts(role) if self.screened.run else self.report().set_index("id")
+        table.attrs = {"run": self.screened.run, "left_out": self.left_out}
         return table
 
 
 def screen(
+    context: Context, sources: Iterable[Sources], method: Detector, dry_run: bool, options: Screening
+) -> ScreenResult:
+    with nullcontext() if dry_run else alerting_failure(context.workspace, context.settings):
+        result = _screen(context, sources, method, dry_run, options)
+    if result.screened.run:
+        alert_changes(context, result.screened.run, result.report, result.left_out)
+    return result
+
+
+def _screen(
     context: Context, sources: Iterable[Sources], method: Detector, dry_run: bool, options: Screening
 ) -> ScreenResult:
     settings = {
@@ -66,7 +91,7 @@ def screen(
             loaded = loader.preview() if loader else None
             changes = loaded.changes if loaded else None
             graph = context.graph if context.has_graph() or not changes else None
-            return ScreenResult(loaded, preview(context, graph, method, changes, foreseen))
+            return ScreenResult(context, loaded, preview(context, graph, method, changes, foreseen))
         imported: Screened | None = None
 
         def judge(changes: Changes) -> dict[Role, pd.Series]:
@@ -82,4 +107,22 @@ def screen(
             with context.writing():
                 if listed is not None:
                     store_verified(context, listed)
-                return ScreenResult(loaded, run_screen(context, method, timings, imported))
+                return ScreenResult(context, loaded, run_screen(context, method, timings, imported))
+
+
+def accept(context: Context, run: str | int | None = None) -> pd.DataFrame:
+    """Publish the held run, and return what it changed. It is worked out again, with its own settings."""
+    with context.writing() as graph, recorded_timings() as timings:
+        listed = runs.listed(graph)
+        decisive = listed[listed["outcome"].isin(["held", "published"])].reset_index(names="id")
+        if decisive.empty or (latest := decisive.iloc[0])["outcome"] != "held":
+            raise InputError("No run is held.")
+        if run is not None and str(run) != latest["id"]:
+            raise InputError(f"Only the latest held run can be accepted, and that is run {latest['id']}.")
+        settings = json.loads(latest["settings"])
+        unset = [name for name, value in settings.items() if value is None]
+        with context.using(**settings, unset=unset), alerting_failure(context.workspace, context.settings):
+            run_screen(context, latest["method"], timings, accepted=latest.to_dict())
+    changes = history.changes(context, latest["id"])
+    alert_changes(context, latest["id"], lambda: changes, {})
+    return changes

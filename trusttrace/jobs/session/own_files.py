@@ -1,4 +1,4 @@
-"""A backup's settings, salt, models and queries. They travel inside its store, so that one rename commits both."""
+"""A backup's settings, secrets, models and queries. They travel inside its store, so that one rename commits both."""
 
 import shutil
 from pathlib import Path
@@ -28,7 +28,8 @@ def put_in_place(store: Store, workspace: Workspace) -> None:
     waiting = _waiting(store)
     restored = {workspace.root / path.relative_to(waiting.root): path for path in waiting.own_files()}
     # Without the salt, an erased worker's e-mail address would give a new id, which has no tombstone.
-    for stale in set(workspace.own_files()) - {*restored, workspace.salt}:
+    # With a new webhook secret, the receiver would refuse every alert.
+    for stale in set(workspace.own_files()) - {*restored, workspace.salt, workspace.webhook_secret}:
         stale.unlink()
     for target, path in restored.items():
         _copy(path, target)

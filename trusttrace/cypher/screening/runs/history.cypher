@@ -1,5 +1,7 @@
 MATCH (n:Identity {id: $id})
 RETURN COLLECT {
-  MATCH (run:Run)-[change:CHANGED]->(n)
-  RETURN {time: run.started, run: run.id, from: change.from, to: change.to, reason: change.reason}
+  MATCH (run:Run)-[change:CHANGED|WARNED]->(n)
+  RETURN {time: run.started, run: run.id, from: coalesce(change.from, change.verdict),
+          to: coalesce(change.to, change.verdict), reason: change.reason}
+  ORDER BY type(change)
 } AS changes

@@ -1,0 +1,2 @@
+MATCH (run:Run {id: $run})
+SET run.alert = $state
