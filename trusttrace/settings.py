@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 from urllib.parse import quote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from trusttrace.errors import InputError
 from trusttrace.options.conditions import choose_from
@@ -20,7 +20,7 @@ from trusttrace.options.gating import Rule, check_names
 from trusttrace.options.loading import Overlap
 
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400, "weeks": 604_800, "years": 31_557_600}
-_SIGNING_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?"
+SIGNING_SECRET = r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?"
 
 
 class AlertSettings(BaseModel):
@@ -47,7 +47,7 @@ class AlertSettings(BaseModel):
     @field_validator("webhook_secret")
     @classmethod
     def _long_enough(cls, secret: SecretStr | None) -> SecretStr | None:
-        if secret and not re.fullmatch(_SIGNING_SECRET, secret.get_secret_value()):
+        if secret and not re.fullmatch(SIGNING_SECRET, secret.get_secret_value()):
             raise ValueError("it must be 24 bytes or more in base64, as from `openssl rand -base64 32`")
         return secret
 
@@ -205,6 +205,10 @@ def read_rules(given: str | Path | Sequence[Mapping[str, Any]]) -> tuple[Rule, .
 def _checked(source: type[Settings], values: dict[str, Any], origin: str) -> Settings:
     try:
         return source(**values)
+    except SettingsError:  # of the one setting that is no plain value
+        raise InputError(
+            "TRUSTTRACE_RULES must be a list in JSON. Unset it to use trusttrace.toml."
+        ) from None
     except ValidationError as error:
         mistakes = dict(_mistake(problem, values) for problem in error.errors())
         listed = "".join(f"\n  {place}: {mistake}" for place, mistake in mistakes.items())

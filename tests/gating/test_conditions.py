@@ -1,8 +1,9 @@
 """Rules as people write them, without a graph."""
 
 import operator
-from types import SimpleNamespace
+import pickle
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,8 +23,7 @@ TABLE = rows(
 
 
 def decided(table, *rules, role="worker"):
-    context = SimpleNamespace(settings=SimpleNamespace(rules=read_rules(rules)))
-    return Rulebook.of(context).decided(table, role)
+    return Rulebook.of(None, read_rules(rules)).decided(table, role)
 
 
 def meeting(when):
@@ -143,3 +143,11 @@ def test_the_first_rule_decides_and_a_built_in_can_be_given_another_decision():
         ["allow", "newcomer"],
         ["block", "model-spam"],
     ]
+
+
+def test_a_rulebook_can_go_to_another_process():
+    rules = read_rules([{"name": "own", "decision": "block", "when": "transactions > 5"}])
+    rulebook = Rulebook.of(None, rules)
+    pd.testing.assert_frame_equal(
+        pickle.loads(pickle.dumps(rulebook)).decided(TABLE, "worker"), rulebook.decided(TABLE, "worker")
+    )

@@ -1,6 +1,7 @@
 """Decisions on a real graph: the same from every face, and never silently wrong."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -174,6 +175,12 @@ def test_a_query_that_gives_no_whole_list_of_ids_is_refused(trust, monkeypatch, 
     save_watched(trust, cypher)
     with pytest.raises(InputError, match=f"(?s)The rule 'mine' can't use its query.*{cause}"):
         trust.try_rules([{"name": "mine", "query": "watched", "decision": "block"}])
+
+
+def test_a_misspelt_property_is_not_taken_for_an_empty_list(judged, caplog):
+    save_watched(judged, "MATCH (w:Worker) WHERE w.trust_scoer < 0.3 RETURN w.id AS worker")
+    assert judged.try_rules([{"name": "mine", "query": "watched", "decision": "block"}]).empty
+    assert re.search("In the query of the rule 'mine': .*trust_scoer", caplog.text)
 
 
 def test_a_failed_query_sends_to_review_just_those_who_hang_on_it(judged, caplog):

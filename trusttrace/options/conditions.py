@@ -12,7 +12,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
@@ -66,6 +66,7 @@ _IN_PYTHON = {"=": "==", "<>": "!=", "null": "None", "none": "None", "true": "Tr
 _IN_PYTHON["#"] = ";"  # a syntax error, where Python would silently drop the rest
 
 
+@lru_cache(1000)
 def parse(text: str, role: Role) -> Condition:
     """Raises ValueError, with the cause, unless `text` is a condition on this role's fields."""
     try:

@@ -1,7 +1,6 @@
 """Gating rules: which accounts to allow, review or block. The first rule that an account meets decides."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -24,7 +23,7 @@ class Rule(BaseModel):
     query: str | None = None
     parameters: dict[str, Any] = {}
 
-    @cached_property
+    @property
     def condition(self) -> Condition | None:
         return None if self.when is None else parse(self.when, self.role)
 
@@ -43,9 +42,6 @@ class Rule(BaseModel):
             raise ValueError("it has `parameters`, but no `query`")
         _ = self.condition  # parsed now, so that a mistake in it is reported with the others
         return self
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rule) and self.model_dump() == other.model_dump()
 
 
 CONFIRMED, FALLBACK = "confirmed-spam", "default"

@@ -6,6 +6,7 @@ the other HTTP clients log the addresses that they call.
 
 import base64
 import json
+import re
 import socket
 import ssl
 import threading
@@ -22,7 +23,7 @@ import standardwebhooks
 from trusttrace.errors import InputError, TrustTraceError
 from trusttrace.jobs.alerts.messages import Alert
 from trusttrace.progress import log
-from trusttrace.settings import AlertSettings
+from trusttrace.settings import SIGNING_SECRET, AlertSettings
 from trusttrace.workspace import Workspace, stored_secret
 
 DEADLINE_SECONDS = 15.0
@@ -45,7 +46,10 @@ def signing_secret(workspace: Workspace, settings: AlertSettings) -> str:
     if settings.webhook_secret:
         return settings.webhook_secret.get_secret_value()
     workspace.create()
-    return "whsec_" + stored_secret(workspace.webhook_secret)  # hexadecimal digits are base64 too
+    secret = "whsec_" + stored_secret(workspace.webhook_secret)  # hexadecimal digits are base64 too
+    if not re.fullmatch(SIGNING_SECRET, secret):
+        raise InputError(f"{workspace.webhook_secret} holds no secret. Delete it to have a new one made.")
+    return secret
 
 
 def payload(alert: Alert, address: str) -> dict[str, object]:
@@ -74,8 +78,10 @@ class Webhook:
         """Whether it arrived. Whatever goes wrong is only logged, since no job may fail for an alert."""
         try:
             self.deliver(alert)
-        except (TrustTraceError, OSError) as error:  # OSError: the secret's file
-            log.warning("%s", error)
+        except Exception as error:
+            log.warning(
+                "%s", error if isinstance(error, TrustTraceError) else f"No alert was sent: {error!r}"
+            )
             return False
         return True
 

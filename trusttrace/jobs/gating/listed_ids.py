@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from trusttrace.errors import InputError
 from trusttrace.graph.analyst import library, readonly
@@ -15,7 +15,12 @@ from trusttrace.options.evidence import TIMEOUT_SECONDS
 MOST_ROWS = 100_000
 
 
-def listed_ids(context: Context, name: str, parameters: Mapping[str, Any], role: Role) -> frozenset[str]:
+class Listed(NamedTuple):
+    ids: frozenset[str]
+    doubts: list[str]  # such as a misspelt property, which matches nobody
+
+
+def listed_ids(context: Context, name: str, parameters: Mapping[str, Any], role: Role) -> Listed:
     query = library.find(name, context.workspace.queries)
     abandoned = partial(runaway.watch, context, deadline=time.time() + TIMEOUT_SECONDS)
     found = readonly.run(
@@ -35,4 +40,5 @@ def listed_ids(context: Context, name: str, parameters: Mapping[str, Any], role:
     ids = [row[place] for row in found.rows if row[place] is not None]
     if not all(isinstance(id, str) for id in ids):
         raise InputError(f"Its column {column} must hold ids, which are text: RETURN {role[0]}.id AS {role}")
-    return frozenset(ids)
+    # The library is spelt right, and Neo4j would warn of every label that this graph has no use for yet.
+    return Listed(frozenset(ids), [] if query.name and not query.saved else found.warnings)

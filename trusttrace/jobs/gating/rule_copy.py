@@ -29,8 +29,7 @@ class RuleCopy:
         self._broken_edit: str | None = None
         self._updating = threading.Lock()
         self._revision: Hashable = None
-        self._files_used: Hashable = None
-        self._files_seen = self._files()
+        self._files_used = self._files_seen = self._files()
         self._rested_at = self._due_at = 0.0
 
     def refresh(self, revision: Hashable) -> Rulebook:
@@ -60,7 +59,7 @@ class RuleCopy:
     def _update(self, files: Hashable, revision: Hashable) -> None:
         started = time.monotonic()
         try:
-            if self.current is not None and files != self._files_used:
+            if files != self._files_used:
                 self._read_rules()
             self._use(Rulebook.of(self._context, self._rules))
         finally:
@@ -80,6 +79,8 @@ class RuleCopy:
     def _use(self, rulebook: Rulebook) -> None:
         has_whole = self.current is not None and not self.current.problems
         if rulebook != self.current and not (rulebook.problems and has_whole):
+            for doubt in set(rulebook.doubts).difference(self.current.doubts if self.current else ()):
+                log.warning("%s", doubt)
             self.current = rulebook
         problem = self._broken_edit or "\n".join(rulebook.problems) or None
         if problem and problem != self.problem:

@@ -20,6 +20,7 @@ class ReadyRule:
     rule: Rule
     listed: frozenset[str] | None = None  # the ids that its query returned
     problem: str | None = None  # why its query gave no result
+    doubts: Sequence[str] = ()  # why its result may not be what was meant
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,26 @@ class Rulebook:
     def problems(self) -> list[str]:
         return [ready.problem for rules in self.rules.values() for ready in rules if ready.problem]
 
+    @property
+    def doubts(self) -> list[str]:
+        return [
+            f"In the query of the rule {ready.rule.name!r}: {doubt}"
+            for rules in self.rules.values()
+            for ready in rules
+            for doubt in ready.doubts
+        ]
+
     def required_whole(self) -> "Rulebook":
         """For work that can't be taken back, where `review` is no way out."""
         if self.problems:
             raise InputError("\n".join(self.problems))
-        return self
+        return self.with_warnings()
 
-    def warning_of_problems(self) -> "Rulebook":
+    def with_warnings(self) -> "Rulebook":
         for problem in self.problems:
             log.warning("%s\nThose whose decision hangs on it go to review.", problem)
+        for doubt in self.doubts:
+            log.warning("%s", doubt)
         return self
 
     def decided(self, table: pd.DataFrame, role: Role) -> pd.DataFrame:
@@ -84,7 +96,7 @@ class Rulebook:
 
 def with_decisions(context: Context, table: pd.DataFrame, role: Role) -> pd.DataFrame:
     """`table` with `decision` and `rule`, for a command that looks up once."""
-    return Rulebook.of(context, roles=[role]).warning_of_problems().decided(table, role)
+    return Rulebook.of(context, roles=[role]).with_warnings().decided(table, role)
 
 
 def _ready(context: Context, rule: Rule) -> ReadyRule:
@@ -93,9 +105,10 @@ def _ready(context: Context, rule: Rule) -> ReadyRule:
     from trusttrace.jobs.gating.listed_ids import listed_ids  # slow to import
 
     try:
-        return ReadyRule(rule, listed=listed_ids(context, rule.query, rule.parameters, rule.role))
-    except TrustTraceError as error:
+        listed = listed_ids(context, rule.query, rule.parameters, rule.role)
+    except (TrustTraceError, OSError) as error:
         return ReadyRule(rule, problem=f"The rule {rule.name!r} can't use its query. {error}")
+    return ReadyRule(rule, listed.ids, doubts=listed.doubts)
 
 
 def _column(table: pd.DataFrame, field: str) -> pd.Series:

@@ -51,7 +51,7 @@ def alert_changes(
     try:
         with step("Sending alerts"):
             _send_due(context, run, report(), left_out)
-    except TrustTraceError as error:  # the run is published, whatever has become of Neo4j since
+    except Exception as error:  # the run is published, whatever has happened since
         log.warning("The alerts could not be finished: %s", error)
 
 

@@ -39,7 +39,7 @@ def rules_in_force(context: Context) -> pd.DataFrame:
 def try_rules(context: Context, candidate: str | Path | Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     rules = read_rules(candidate)
     context.require_graph()
-    tried, in_force = Rulebook.of(context, rules).required_whole(), Rulebook.of(context).warning_of_problems()
+    tried, in_force = Rulebook.of(context, rules).required_whole(), Rulebook.of(context).with_warnings()
     parts = []
     for role in get_args(Role):
         rows = lookup_rows(context, role)
