@@ -1,4 +1,4 @@
-"""A TCP relay to Neo4j that drops its connections after a number of bytes, or when they fall silent."""
+"""A TCP relay to a server that drops its connections after a number of bytes, or when they fall silent."""
 
 import math
 import socket
@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 
 @contextmanager
-def dropping_relay(uri, after_bytes=math.inf, idle_seconds=None):
-    """The address of a relay that goes dead once clients have sent `after_bytes` through it.
+def dropping_relay(uri, after_bytes=math.inf, idle_seconds=None, counting="requests"):
+    """The address of a relay that goes dead once clients have sent `after_bytes` through it, or been
+    sent them if it is `counting` answers.
 
     Like a load balancer, it also closes any connection on which a client has sent nothing for `idle_seconds`.
     """
@@ -22,12 +23,12 @@ def dropping_relay(uri, after_bytes=math.inf, idle_seconds=None):
                 each.shutdown(socket.SHUT_RDWR)
             each.close()
 
-    def pump(source, sink, counted):
+    def pump(source, sink, from_client):
         nonlocal sent
-        source.settimeout(idle_seconds if counted else None)
+        source.settimeout(idle_seconds if from_client else None)
         with suppress(OSError):
             while data := source.recv(65_536):
-                sent += len(data) * counted
+                sent += len(data) * (from_client == (counting == "requests"))
                 if sent > after_bytes:
                     drop()
                 sink.sendall(data)

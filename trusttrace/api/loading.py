@@ -17,7 +17,7 @@ class LoadingVerbs(Verbs):
         """Add transactions, answers and accounts to the graph. A load is all or nothing.
 
         Args:
-            sources (FILE...): Files, folders, or - for standard input. In Python, DataFrames too.
+            sources (FILE...): Files, folders, - for standard input, or a database's URL. In Python, DataFrames too.
             dry_run: Show the summary, and write nothing.
 
         Returns:
@@ -26,6 +26,7 @@ class LoadingVerbs(Verbs):
 
         Example:
             trust.load("work.csv", columns={"worker": "annotator"}, link=["device"])
+            trust.load("sqlite:///shop.db", sql="SELECT id, buyer, seller, status, created_at FROM orders")
         """
         from trusttrace.jobs.loading.load import load
 

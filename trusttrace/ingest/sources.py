@@ -13,6 +13,7 @@ import pandas as pd
 from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import Batch, ReadOptions
+from trusttrace.ingest.databases.addresses import refuse_address
 from trusttrace.ingest.formats.containers import read_grid
 from trusttrace.ingest.formats.files import first_bytes
 from trusttrace.ingest.formats.grid import Expected, Grid
@@ -97,6 +98,7 @@ def list_files(sources: Source | Iterable[Source]) -> list[Source]:
     """The sources in the order given, with each folder replaced by its tables in the order of their paths."""
     found: list[Source] = []
     for source in [sources] if isinstance(sources, str | Path | pd.DataFrame) else sources:
+        refuse_address(source)
         if isinstance(source, pd.DataFrame) or str(source) == "-":
             found.append(source)
         elif not os.path.exists(path := Path(source).expanduser()) or source == "":  # noqa: PTH110
@@ -140,7 +142,11 @@ def read_file(source: Source, options: ReadOptions, annotator: str | None = None
     known_names = names.vocabulary(names.SYNONYMS, [*options.columns.values(), *options.annotators])
     is_data = partial(starts_with_data, chosen=options.columns)
     expected = Expected(known_names | HEADER_NAMES, is_data, nested=label_studio.TASKS)
-    grid = require_rows(read_grid(source, expected, options))
+    return batch_of(read_grid(source, expected, options), options, annotator)
+
+
+def batch_of(grid: Grid, options: ReadOptions, annotator: str | None = None) -> Batch:
+    require_rows(grid)
     if is_archive(grid.columns):
         return read_archive(grid, options)
     if layout := layout_of(grid.columns, options):

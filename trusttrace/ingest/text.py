@@ -75,7 +75,7 @@ def as_text(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iu":
         return series(pa.array(column), column.index)
     if column.dtype.kind in "OU" and not isinstance(column.dtype, pd.CategoricalDtype):
-        if pd.api.types.infer_dtype(column) == "string":
+        if pd.api.types.infer_dtype(column) in ("string", "integer", "empty"):
             return column.astype("str")
         return pd.Series([cell_text(value) for value in column], column.index, "str")
     return each_distinct(column, cell_text)

@@ -43,6 +43,7 @@ class Loading(Reading, total=False):
     """What to make of the rows.
 
     Args:
+        sql (QUERY): The SELECT that gives the rows, where the source is a database's URL.
         requester (NAME): Whose work it is, where the file doesn't say. Default: me.
         installation (NAME): Which Label Studio or Turkle server the files are from, if you have several.
         statuses (WORD=approved,...): Say what other status words mean.
@@ -56,6 +57,7 @@ class Loading(Reading, total=False):
         replace: Such rows take the place of that work.
     """
 
+    sql: str | None
     requester: str | None
     installation: str | None
     statuses: str | Mapping[str, str] | None

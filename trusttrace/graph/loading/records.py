@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from trusttrace.graph.schema import Conventions
 
 Outcome = Literal["unfinished", "done", "undoing", "undone", "cut short"]
 COUNTS = ("new", "updated", "known", "answers")
+MOST_RECEIPTS = 20
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,21 @@ def place_of(path: str) -> str:
 
 
 @dataclass(frozen=True)
+class Trail:
+    """What spares later loads from reading rows again. Losing it costs only time."""
+
+    bookmarks: list[dict[str, Any]] = field(default_factory=list)  # how far each query was read
+    receipts: list[dict[str, Any]] = field(default_factory=list)  # for files with nothing to add
+
+    def __bool__(self) -> bool:
+        return bool(self.bookmarks or self.receipts)
+
+    def packed(self, loads_before: int) -> str:
+        """It rests on the rows of the loads before its own, and is void once one of those is taken back."""
+        return json.dumps(asdict(self) | {"loads_before": loads_before})
+
+
+@dataclass(frozen=True)
 class Load:
     id: int
     outcome: Outcome
@@ -37,6 +53,7 @@ class Load:
     files: list[str]
     counts: dict[str, int | None]
     versions: list[Version]
+    trail: Trail
     before: Conventions
     after: Conventions
     time_step: int | None  # in seconds: the coarsest that its rows' times were given in, if that is known
@@ -50,10 +67,19 @@ def packed(versions: Sequence[Version]) -> str:
 
 def listed(graph: Graph) -> list[Load]:
     """Oldest first."""
-    return [_load(row["load"]) for row in graph.read("loading/list")]
+    loads, loads_before = [], 0
+    for row in graph.read("loading/list"):
+        loads.append(load := _load(row["load"], loads_before))
+        loads_before += load.outcome == "done"
+    return loads
 
 
-def _load(stored: dict[str, Any]) -> Load:
+def standing(loads: Sequence[Load]) -> list[Load]:
+    return [load for load in loads if load.outcome == "done"]
+
+
+def _load(stored: dict[str, Any], loads_before: int) -> Load:
+    trail = json.loads(stored.get("trail", "{}"))
     return Load(
         id=stored["id"],
         outcome=stored["outcome"],
@@ -61,6 +87,7 @@ def _load(stored: dict[str, Any]) -> Load:
         files=stored.get("files", []),
         counts={name: stored.get(name) for name in COUNTS},
         versions=[Version(**version) for version in json.loads(stored.get("versions", "[]"))],
+        trail=Trail(**trail) if trail.pop("loads_before", None) == loads_before else Trail(),
         before=Conventions(**json.loads(stored["before"])),
         after=Conventions(**json.loads(stored["after"])),
         time_step=stored.get("time_step"),
@@ -73,6 +100,12 @@ def next_id(loads: Sequence[Load]) -> int:
     return max((load.id for load in loads if load.outcome != "cut short"), default=0) + 1
 
 
-def note_versions(graph: Graph, load: Load, versions: Sequence[Version]) -> None:
-    """Add files that changed nothing, and so have no load of their own."""
-    graph.write("loading/amend", load=load.id, properties={"versions": packed([*load.versions, *versions])})
+def note_sources(graph: Graph, loads: Sequence[Load], versions: Sequence[Version], trail: Trail) -> None:
+    """Add sources that changed nothing, and so have no load of their own, to the last of the standing `loads`."""
+    *before, last = loads
+    receipts = (last.trail.receipts + trail.receipts)[-MOST_RECEIPTS:]
+    properties = {
+        "versions": packed([*last.versions, *versions]),
+        "trail": Trail(last.trail.bookmarks + trail.bookmarks, receipts).packed(len(before)),
+    }
+    graph.write("loading/amend", load=last.id, properties=properties)

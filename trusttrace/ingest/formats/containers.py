@@ -17,6 +17,7 @@ from python_calamine import CalamineError
 from trusttrace.errors import InputError
 from trusttrace.ingest import limits
 from trusttrace.ingest.batch import ReadOptions
+from trusttrace.ingest.databases.addresses import refuse_address
 from trusttrace.ingest.formats import files, json_files
 from trusttrace.ingest.formats.delimited import read_delimited
 from trusttrace.ingest.formats.grid import Expected, Grid, grid_of_rows, with_header
@@ -36,6 +37,7 @@ _DOUBLE_COLONS = re.compile(
 def source_name(source: Source) -> str:
     if isinstance(source, pd.DataFrame):
         return "the DataFrame"
+    refuse_address(source)
     return "standard input" if str(source) == "-" else str(source)
 
 
@@ -113,6 +115,13 @@ def _drop_total(grid: Grid) -> None:
                 grid.rows = rows.iloc[:-1]
                 grid.notes.append(f"Row {rows.index[-1]} is the total of the others, and was skipped.")
                 return
+
+
+def grid_of_frame(name: str, container: str, frame: pd.DataFrame) -> Grid:
+    """For rows that came from no file."""
+    grid = _from_frame(name, container, frame)
+    _check_cell_sizes(grid)
+    return grid
 
 
 def read_grid(source: Source, expected: Expected, options: ReadOptions) -> Grid:

@@ -65,6 +65,7 @@ class Grid:
     repeated: frozenset[str] = frozenset()  # names that the header has twice
     notes: list[str] = field(default_factory=list)
     own_name: str | None = None  # what tells the file from the others of its load, if there are any
+    unread: int = 0  # rows that its source has besides these, and that were loaded before
     # What a platform's file says in its own ways, such as further header rows.
     captions: dict[str, str] = field(default_factory=dict)
     skipped: pd.Series | None = None  # by row: whether its worker passed the task over

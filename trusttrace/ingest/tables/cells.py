@@ -180,7 +180,7 @@ class Cells:
         if not self._problems:
             return pd.DataFrame(columns=["row", "problem"])
         problems = pd.concat(self._problems).sort_index(kind="stable")
-        some_good = problems.index.nunique() < len(self.index)
+        some_good = problems.index.nunique() < len(self.index) + self.grid.unread
         if not (self.options.skip_bad_rows and skippable and some_good):
             skip = ["Correct the file, or load the rest with --skip-bad-rows."] * (skippable and some_good)
             raise bad_rows_error(self.grid.name, problems, " ".join(self.advice + skip))

@@ -13,9 +13,9 @@ from trusttrace.ingest.text import NOTHING, arrow, quoted
 # "Completed" and "done" are left out on purpose: some platforms mean approved by them, and some submitted.
 _WORDS = {
     "approved": "approve accepted accept autoapproved autoaccepted partiallyapproved paid ok pass passed "
-    "success successful good valid positive true yes y 1",
+    "success successful good valid positive true t yes y 1",
     "rejected": "reject declined decline denied deny refused disapproved notapproved fail failed bad invalid "
-    "negative false no n 0",
+    "negative false f no n 0",
     "pending": "submitted awaitingreview pendingreview pendingapproval inreview underreview unreviewed "
     "undecided waiting",
     "started": "active reserved inprogress open new",  # not handed in, so there is nothing to approve

@@ -8,12 +8,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from trusttrace.errors import InputError
 from trusttrace.graph.loading.records import Version, place_of
 from trusttrace.ingest.batch import Batch, ReadOptions
+from trusttrace.ingest.databases.addresses import is_address
+from trusttrace.ingest.formats.containers import source_name
 from trusttrace.ingest.questions import together
 from trusttrace.ingest.sources import annotator_names, list_files, read_file
 from trusttrace.jobs.loading.history import History, fingerprint
@@ -37,6 +40,9 @@ _YEAR_LAST = re.compile(r"(?<!\d)(?:\d\d?[-_. ]\d\d?[-_. ]|[0-3]\d[0-3]\d)20\d\d
 class Arrival:
     batch: Batch
     version: Version = field(default_factory=Version)
+    # Only a database's rows have these.
+    unread: int = 0  # how many more it has, which are as they were loaded
+    bookmark: dict[str, Any] | None = None
 
     @property
     def in_folder(self) -> bool:
@@ -60,13 +66,22 @@ def blaming(arrival: Arrival) -> Iterator[None]:
 
 
 def is_folder(source: Source) -> bool:
-    return isinstance(source, str | Path) and source != "" and Path(source).expanduser().is_dir()
+    is_path = isinstance(source, str | Path) and source != "" and not is_address(source)
+    return is_path and Path(source).expanduser().is_dir()
 
 
 def read_arrivals(
-    sources: Sequence[Source], options: ReadOptions, all_options: str, history: History, workspace: Path
+    sources: Sequence[Source],
+    fetched: Sequence[Arrival],
+    options: ReadOptions,
+    all_options: str,
+    history: History,
+    workspace: Path,
 ) -> tuple[list[Arrival], dict[str, str]]:
-    """What was read, and why each other file was left out. `all_options` is a hash of the load's options."""
+    """What was read, and why each other file was left out. `all_options` is a hash of the load's options.
+
+    The rows that were `fetched` from databases come last, as they are the freshest.
+    """
     listed: list[tuple[Source, str | None]] = []
     for source in sources:
         if is_folder(source):
@@ -82,18 +97,19 @@ def read_arrivals(
     names = annotator_names([file for file, _ in listed])
     for (file, folder_options), annotator in zip(listed, names, strict=True):
         if folder_options is None or not isinstance(file, Path):
-            batch = read_file(file, options, annotator if len(listed) > 1 else None)
+            # Hashed first, so that rows which are added meanwhile don't pass for loaded.
             is_file = isinstance(file, Path) and file.is_file()
+            version = (
+                version_of(Path(str(file)), options) if is_file else Version(place_of(source_name(file)))
+            )
             arrivals.append(
-                Arrival(
-                    batch, _version(Path(str(file)), options) if is_file else Version(place_of(batch.name))
-                )
+                Arrival(read_file(file, options, annotator if len(listed) > 1 else None), version)
             )
             continue
         try:
             if file not in stamps:
                 raise InputError(_GROWING)
-            version = replace(_version(file, options), folder_options=folder_options)
+            version = replace(version_of(file, options), folder_options=folder_options)
             if not (
                 history.is_stale(version, place_of(str(file))) or _was_undone(str(file), version, history)
             ):
@@ -103,6 +119,7 @@ def read_arrivals(
                 arrivals.append(Arrival(batch, version))
         except (InputError, OSError) as error:
             left_out[str(file)] = str(error)
+    arrivals += fetched
     together([arrival.batch for arrival in arrivals], options)
     for arrival in arrivals:
         arrival.version = replace(
@@ -158,7 +175,7 @@ def _tables(folder: Source, allow_none: bool) -> list[Path]:
         raise
 
 
-def _version(file: Path, options: ReadOptions) -> Version:
+def version_of(file: Path, options: ReadOptions) -> Version:
     with file.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")
     # Another choice of what to take from a file makes it new. How to read it, once known, does not.

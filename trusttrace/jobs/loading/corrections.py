@@ -55,6 +55,10 @@ def undo(context: Context, wanted: int | None) -> pd.DataFrame:
         if load.outcome == "done":
             undoing.undo(graph, load)
             log.info("Took back load %d. %s", load.id, _STALE)
+            if load.trail.bookmarks:
+                log.info(
+                    "Its query will fetch those rows again, as they are then. `screen --sql ''` fetches none."
+                )
         else:
             log.info(
                 "Took back load %d already, and nothing more now. Another `undo` is for the one before.",

@@ -9,13 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import MIDDLE
-from trusttrace.errors import InputError
+from trusttrace.errors import BusyError, InputError
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import erasure, loads, records
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.erasure import Erased
+from trusttrace.graph.loading.records import Load, Trail
 from trusttrace.ingest.accounts import read_accounts
+from trusttrace.ingest.databases.addresses import is_address
 from trusttrace.ingest.sources import list_files
 from trusttrace.ingest.tables.own_columns import check_own_columns
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
@@ -25,6 +27,8 @@ from trusttrace.jobs.loading.history import History
 from trusttrace.jobs.loading.identifiers import salt_of
 from trusttrace.jobs.loading.options import read_options
 from trusttrace.jobs.loading.plan import Choices, Plan, plan
+from trusttrace.jobs.loading.queries import fetch_arrival, queries_of
+from trusttrace.jobs.loading.receipts import known_summary, receipts_for
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_load, require_room_to_read
@@ -46,7 +50,7 @@ class Loaded:
 def load(context: Context, sources: Iterable[Sources], dry_run: bool, options: Loading) -> pd.DataFrame:
     """A summary row for each source. Its `attrs` hold the files of a folder that were `left_out`."""
     if not (loader := Loader(context, sources, options)):
-        raise InputError("Name a file to load.")
+        raise InputError("Name a file to load, or a database's URL with --sql.")
     loaded = loader.preview() if dry_run else loader.load()
     loaded.summary.attrs = {"left_out": loaded.left_out}
     return loaded.summary
@@ -63,8 +67,11 @@ class Loader:
         if trust_threshold is not None and not 0 < trust_threshold <= 1:
             raise InputError(f"--trust-threshold must be above 0 and at most 1, not {trust_threshold:g}.")
         self._context = context
-        self._sources = [source for given in sources for source in _each(given)]
+        named = [source for given in sources for source in _each(given)]
+        self._sources = [source for source in named if not is_address(source)]
         self._accounts = _each(options.get("accounts"))
+        self._queries = queries_of(context, named, options.get("sql"), bool(named or self._accounts))
+        self._reads_anew = bool(replace)
         self._choices = Choices(
             None if scale is None else parse_scale(scale),
             options.get("same_ids"),
@@ -73,12 +80,14 @@ class Loader:
             options.get("requester") is not None,
         )
         self._options = read_options(options, self._choices.scale)
+        self._all_options = hashlib.sha256(repr((self._options, self._choices)).encode()).hexdigest()[:16]
         self._left_out: dict[str, str] = {}
         self._first_plan: Plan | None = None
 
     def __bool__(self) -> bool:
         conventions = (self._choices.scale, self._choices.same_ids, self._choices.trust_threshold)
-        return bool(self._sources or self._accounts) or any(choice is not None for choice in conventions)
+        reads = bool(self._sources or self._queries or self._accounts)
+        return reads or any(choice is not None for choice in conventions)
 
     def check(self) -> None:
         """Read everything, so that bad input fails before a workspace is made or a server is started."""
@@ -100,15 +109,17 @@ class Loader:
 
     def preview(self) -> Loaded:
         self.check()
-        changes, summary, _ = self._first_plan or self._plan(
-            self._context.graph, salt_of(self._context, create=False)
+        planned = self._first_plan or self._plan(self._context.graph, salt_of(self._context, create=False))
+        self._explain(planned.changes)
+        return Loaded(
+            planned.changes, planned.summary if self._known is None else self._known, self._left_out
         )
-        self._explain(changes)
-        return Loaded(changes, summary, self._left_out)
 
     def load(self, judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None) -> Loaded:
         """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it."""
         self.check()
+        if self._known is not None:
+            return Loaded(None, self._known, {})
         context, planned, earlier = self._context, None, []
         with context.exclusive():
             needs_salt = any(
@@ -118,6 +129,7 @@ class Loader:
             salt = salt_of(context, create=needs_salt)
             if context.has_graph():
                 with context.writing() as graph:
+                    self._require_bookmarks_hold(graph)
                     if context.server and schema.holds_nothing(graph):
                         earlier = records.listed(graph)
                     else:
@@ -129,6 +141,7 @@ class Loader:
                     from trusttrace.graph.loading.bulk import import_all
 
                     self._save_bad_rows(None, salt)
+                    changes.record["trail"] = self._trail(planned).packed(0)
                     import_all(context.server, changes, judge(changes) if judge else {}, earlier)
                     with context.writing() as graph:  # which adds the constraints that an import lacks
                         loads.seed_cache(graph, changes)
@@ -141,20 +154,42 @@ class Loader:
         return Loaded(None, planned.summary, self._left_out)
 
     @cached_property
+    def _earlier(self) -> list[Load]:
+        """The graph's loads, as they were before anything was read."""
+        return records.listed(self._context.graph) if self._context.has_graph() else []
+
+    @cached_property
+    def _known(self) -> pd.DataFrame | None:
+        """The summary, if a receipt shows that the files have nothing to add."""
+        if self._reads_anew or self._queries or self._accounts or any(map(is_folder, self._sources)):
+            return None
+        sources = list_files(self._sources)
+        files = [source for source in sources if isinstance(source, Path) and source.is_file()]
+        if not (files and len(files) == len(sources) and self._earlier):
+            return None
+        return known_summary(self._context.graph, self._earlier, files, self._options, self._all_options)
+
+    @cached_property
     def _arrivals(self) -> list[Arrival]:
+        if self._known is not None:
+            return []
         context, options, history = self._context, self._options, History()
-        all_options = hashlib.sha256(repr((options, self._choices)).encode()).hexdigest()[:16]
         if context.has_graph() and (options.skip_bad_rows or any(map(is_folder, self._sources))):
-            history = History(records.listed(context.graph))
+            history = History(self._earlier)
             if not options.scale and (scale := schema.conventions(context.graph).scale):
                 options = replace(options, scale=(scale[0], scale[1]))
         named = [source for source in self._sources if not is_folder(source)]
         require_room_to_read(
             context, sum(file.stat().st_size for file in list_files(named) if isinstance(file, Path))
         )
+        fetched = [
+            arrival
+            for query in self._queries
+            if (arrival := fetch_arrival(context, query, options, [] if self._reads_anew else self._earlier))
+        ]
         with step("Reading files"):
             arrivals, left_out = read_arrivals(
-                self._sources, options, all_options, history, context.workspace.root
+                self._sources, fetched, options, self._all_options, history, context.workspace.root
             )
             arrivals += [Arrival(read_accounts(file, options)) for file in list_files(self._accounts)]
         for file, reason in left_out.items():
@@ -186,13 +221,27 @@ class Loader:
 
     def _write(self, graph: Graph, planned: Plan, salt: str) -> None:
         self._save_bad_rows(graph, salt)
+        standing, trail = records.standing(records.listed(graph)), self._trail(planned)
         if planned.changes:
+            planned.changes.record["trail"] = trail.packed(len(standing))
             loads.write(graph, planned.changes)
-        elif planned.versions and (
-            done := [load for load in records.listed(graph) if load.outcome == "done"]
-        ):
+        elif standing and (planned.versions or trail):
             # Read again after a later file, a file of known rows would overrule that file's decisions.
-            records.note_versions(graph, done[-1], planned.versions)
+            records.note_sources(graph, standing, planned.versions, trail)
+
+    def _trail(self, planned: Plan) -> Trail:
+        bookmarks = [arrival.bookmark for arrival in self._arrivals if arrival.bookmark]
+        return Trail(bookmarks, receipts_for(self._arrivals, planned, self._all_options))
+
+    def _require_bookmarks_hold(self, graph: Graph) -> None:
+        """Rows are fetched before the lock is taken. Those that were passed over must still be in the graph."""
+        if any(arrival.unread for arrival in self._arrivals):
+            then, now = (
+                {(load.id, load.finished) for load in records.standing(listed) if load.trail}
+                for listed in (self._earlier, records.listed(graph))
+            )
+            if not then <= now:
+                raise BusyError("A load was taken back meanwhile, so nothing was loaded. Run this again.")
 
     def _save_bad_rows(self, graph: Graph | None, salt: str) -> None:
         for batch in (arrival.batch for arrival in self._arrivals if len(arrival.batch.bad_rows)):

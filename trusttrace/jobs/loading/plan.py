@@ -59,6 +59,7 @@ class Plan(NamedTuple):
     changes: Changes
     summary: pd.DataFrame
     versions: list[Version]  # of the files that the graph doesn't know as they are now
+    size: int  # how many transactions the graph will hold
 
 
 def plan(
@@ -70,7 +71,7 @@ def plan(
     size = facts.counts(graph)["transactions"] if graph else 0
     after = conventions_after(before, read, choices.scale, choices.same_ids, choices.trust_threshold, size)
     if not arrivals:
-        return Plan(Changes(before, after), pd.DataFrame(columns=SUMMARY_COLUMNS).set_index("file"), [])
+        return Plan(Changes(before, after), pd.DataFrame(columns=SUMMARY_COLUMNS).set_index("file"), [], size)
     loads = records.listed(graph) if graph else []
     mail_ids = people.stored_mail_ids({id for batch in read for id in people.mail_ids(batch)}, graph, salt)
     read, batches = _as_they_are_stored(arrivals, graph, after, mail_ids, erased)
@@ -104,7 +105,8 @@ def plan(
         "time_step": _time_step(read, transactions.overwritten, loads),
         **{name: int(summary[name].sum()) for name in records.COUNTS},
     }
-    return Plan(Changes(before, after, transactions, answers, nodes, identifiers, record), summary, versions)
+    changes = Changes(before, after, transactions, answers, nodes, identifiers, record)
+    return Plan(changes, summary, versions, size + len(transactions.rows) - len(transactions.overwritten))
 
 
 def _as_they_are_stored(
@@ -153,7 +155,11 @@ def _in_the_light_of(
         has_own_requester = (
             choices.names_requester or bool(batch.conventions) or not batch.transactions["platform"].count()
         )
-        files.append(Incoming(batch, choices.overlap, is_repeat, is_stale, stale_rows, has_own_requester))
+        files.append(
+            Incoming(
+                batch, choices.overlap, is_repeat, is_stale, stale_rows, has_own_requester, arrival.unread
+            )
+        )
         if not history.is_latest(version):
             if not (history.is_repeat(version) and unchanged[version.place]):
                 versions.append(version)

@@ -70,9 +70,12 @@ def pair_off(new: pd.DataFrame, old: pd.DataFrame, on: Sequence[str]) -> pd.Data
     return pd.merge(*sides, on=[*on, "rank"])[["new", "old"]]
 
 
-def pair_rows(new: pd.DataFrame, old: pd.DataFrame, file: pd.DataFrame) -> Pairing:
-    """`new` are those rows of `file` that may have a partner in `old`. Only rows with an id repeat a key."""
-    by_id, reused_ids = _by_id(new, old)
+def pair_rows(new: pd.DataFrame, old: pd.DataFrame, file: pd.DataFrame, unread: int) -> Pairing:
+    """`new` are those rows of `file` that may have a partner in `old`. Only rows with an id repeat a key.
+
+    The source has `unread` more rows, which are as they were loaded.
+    """
+    by_id, reused_ids = _by_id(new, old, unread)
     found, omitted, surplus = [by_id], [_no_pairs()[["old", "certainty"]]], new.index[:0]
     tasks_are_single = _each_task_once(file) and _each_task_once(old)
     all_old = old
@@ -116,7 +119,7 @@ def _is_progress(both: pd.DataFrame) -> pd.Series:
     return (waits != waited) & ((both["time"] > both["time_old"]) == waited)
 
 
-def _by_id(new: pd.DataFrame, old: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _by_id(new: pd.DataFrame, old: pd.DataFrame, unread: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """An id is the same work again, unless its worker, task or time shows that the file's ids restart."""
     new, old = new[new["id"].notna()], old[old["id"].notna()]
     if new.empty or old.empty:
@@ -140,7 +143,7 @@ def _by_id(new: pd.DataFrame, old: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataF
             agreeing & ~(best["undated"] & restarts),
             agreeing,
             np.full(len(best), restarts),
-            np.full(len(best), (agreeing & ~best["undated"]).sum() > best["moved"].sum()),
+            np.full(len(best), (agreeing & ~best["undated"]).sum() + unread > best["moved"].sum()),
             _is_progress(best),
         ],
         [Certainty.SURE, Certainty.LIKELY, Certainty.DOUBTFUL, Certainty.SURE, Certainty.LIKELY],

@@ -33,6 +33,7 @@ class Incoming:
     is_stale: bool  # and the file hasn't changed to them since, so later decisions stand
     stale_rows: pd.Index  # all of a stale file, or those of a grown one that it had before
     has_own_requester: bool  # and not the default one of a download
+    unread: int  # rows of its database that are known to be as they were loaded
 
     @property
     def has_nothing_to_add(self) -> bool:
@@ -120,7 +121,7 @@ class Placer:
             return own.set_axis(own), own[:0]
         new, old = new[~by_key], old[~is_among(old["key"], own)]
         old = old[old["pair"].isin(new["pair"]) | is_among(old["key"], new["key"])]
-        pairing = self._weighed(file, pair_rows(new, old, rows), new, old, len(rows))
+        pairing = self._weighed(file, pair_rows(new, old, rows, file.unread), new, old, len(rows))
         pairs, known = pairing.pairs, new.index[:0]
         doubtful = pairs["certainty"] == Certainty.DOUBTFUL
         changed = new["decision"].loc[pairs["new"]].to_numpy() != old["decision"].loc[pairs["old"]].to_numpy()

@@ -1,0 +1,138 @@
+"""Fetching the rows of a query that earlier loads have not had, or had in another state.
+
+The newest time alone would miss rows that arrive late, and old rows that are decided or corrected. So the
+database adds up a hash of every row, by the day of its time, and a `Bookmark` keeps those sums. The next fetch
+takes the rows past the bookmark's position, and the whole of each day whose other rows now add up differently.
+
+A row's position is its id if that is a number, and else its time. Rows without an id have none, since only
+their whole day shows which of them are known. The positions needn't follow the order of arrival: a row that
+turns up before the bookmark changes its day's sum.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from trusttrace.errors import InputError
+from trusttrace.extras import require_extra
+from trusttrace.ingest import names
+from trusttrace.ingest.databases.addresses import Address
+from trusttrace.ingest.databases.connections import Connection, connected
+
+_TABLE = "trusttrace_rows"
+_LAST_SEMICOLON = re.compile(r";[\s;]*(?:--[^\n']*(?:\n\s*|\Z))*\Z")
+
+
+@dataclass(frozen=True)
+class Query:
+    address: Address
+    sql: str = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.address.kind == "postgresql":
+            require_extra("sql", "Reading from PostgreSQL")
+
+
+@dataclass
+class Bookmark:
+    position: str = ""  # the highest so far
+    sums: dict[str, int] = field(default_factory=dict)  # by day, of its rows' hashes
+
+
+class Fetched(NamedTuple):
+    product: str
+    rows: pd.DataFrame  # as text
+    unchanged: int  # how many more the query has
+    bookmark: Bookmark | None  # with the sums of only the days that changed
+
+
+def fetch(
+    query: Query, columns: Mapping[str, str], last: Bookmark, require_room: Callable[[int], None]
+) -> Fetched:
+    """`columns` are those that the user named. `require_room` is told how many rows are about to come."""
+    with connected(query.address) as connection:
+        table = _Table(connection, query, columns)
+        days = table.days(last.position)
+        earlier = days[~days["later"]].set_index("day")["sum"]
+        changed = [day for day, total in earlier.items() if total != last.sums.get(day)]
+        is_wanted = days["later"] | days["day"].isin(changed)
+        wanted, unchanged = int(days["rows"][is_wanted].sum()), int(days["rows"][~is_wanted].sum())
+        if not wanted:
+            return Fetched(connection.product, pd.DataFrame(), unchanged, None)
+        require_room(wanted)
+        rows = table.some_rows(last.position, changed) if unchanged else table.all_rows()
+    sums: Counter[str] = Counter()
+    for day in days[days["day"].isin(days["day"][is_wanted])].itertuples():
+        sums[day.day] += day.sum
+    bookmark = Bookmark(max(last.position, days["position"].max()), dict(sums))
+    # A query that picks its rows by chance gave others than were added up.
+    return Fetched(connection.product, rows, unchanged, bookmark if len(rows) == wanted else None)
+
+
+class _Table:
+    """The user's query as a subquery, where nothing but a SELECT is valid. Its columns go by number."""
+
+    def __init__(self, connection: Connection, query: Query, chosen: Mapping[str, str]) -> None:
+        self._connection, name = connection, query.address.name
+        select = _LAST_SEMICOLON.sub("", query.sql) + "\n"  # the line break ends a last comment
+        self._header = list(connection.rows(f"SELECT * FROM ({select}) AS {_TABLE} LIMIT 0").columns)
+        if not self._header:
+            raise InputError(f"The query gives no columns from {name}.")
+        self._columns = [f"c{number}" for number in range(len(self._header))]
+        self._with = f"WITH {_TABLE}({', '.join(self._columns)}) AS ({select})"
+        id, time = (connection.text.format(self._column(name, ours, chosen)) for ours in ("id", "time"))
+        self._day, self._position = _day(time), _position(id, time)
+
+    def _column(self, name: str, ours: str, chosen: Mapping[str, str]) -> str:
+        """That which holds our `id` or `time`, or else an empty text."""
+        own_choice = {ours: chosen[ours]} if ours in chosen else {}
+        found = names.match(name, self._header, {ours: names.SYNONYMS[ours]}, own_choice)
+        return self._columns[self._header.index(found[ours])] if found else "''"
+
+    def days(self, position: str) -> pd.DataFrame:
+        """By `day`, and by whether they are `later` than this: the `rows`, their `sum` and highest `position`."""
+        row_hash = self._connection.row_hash(_TABLE, self._columns)
+        sql = f"""{self._with}
+            SELECT "day", CASE WHEN "position" > {self._connection.parameter.format(1)} THEN 1 ELSE 0 END AS later,
+                count(*) AS "rows", CAST(sum(hash) AS text) AS "sum", max("position") AS "position"
+            FROM (SELECT {self._day} AS "day", {self._position} AS "position", {row_hash} AS hash FROM {_TABLE}) AS t
+            GROUP BY 1, 2"""
+        days = self._connection.rows(sql, position).astype({"later": int, "rows": int})
+        sums = pd.Series(list(map(int, days["sum"])), dtype=object)  # they can pass 64 bits
+        return days.assign(later=days["later"] == 1, sum=sums)
+
+    def all_rows(self) -> pd.DataFrame:
+        return self._rows("")
+
+    def some_rows(self, after: str, days: list[str]) -> pd.DataFrame:
+        first, second = map(self._connection.parameter.format, (1, 2))
+        listed = self._connection.json_items.format(second)
+        return self._rows(
+            f"WHERE {self._position} > {first} OR {self._day} IN ({listed})", after, json.dumps(days)
+        )
+
+    def _rows(self, condition: str, *parameters: str) -> pd.DataFrame:
+        cells = ", ".join(f"{self._connection.cell.format(column)} AS {column}" for column in self._columns)
+        rows = self._connection.rows(f"{self._with} SELECT {cells} FROM {_TABLE} {condition}", *parameters)
+        return rows.set_axis(self._header, axis="columns")
+
+
+def _day(time: str) -> str:
+    """A date takes ten letters. The first five digits of a Unix time, in any unit, last 28 hours."""
+    return f"substr({time}, 1, CASE WHEN {_is_number(f'substr({time}, 1, 5)')} THEN 5 ELSE 10 END)"
+
+
+def _position(id: str, time: str) -> str:
+    padded_id = f"substr('{'0' * 20}' || {id}, length({id}) + 1)"
+    return (
+        f"CASE WHEN {id} = '' THEN {id} WHEN {_is_number(id)} THEN {padded_id} ELSE substr({time}, 1, 40) END"
+    )
+
+
+def _is_number(text: str) -> str:
+    return f"ltrim({text}, '0123456789') = ''"
