@@ -2,7 +2,9 @@ FROM python:3.12-slim AS build
 RUN pip install --no-cache-dir uv && python -m venv /opt/trusttrace
 COPY pyproject.toml README.md /source/
 COPY trusttrace /source/trusttrace
-RUN uv pip install --no-cache --compile-bytecode --torch-backend cpu --python /opt/trusttrace "/source[cluster]"
+# Add `train` for `trusttrace train`.
+ARG EXTRAS=sql,cluster
+RUN uv pip install --no-cache --compile-bytecode --torch-backend cpu --python /opt/trusttrace "/source[$EXTRAS]"
 
 FROM python:3.12-slim
 COPY --from=build /opt/trusttrace /opt/trusttrace

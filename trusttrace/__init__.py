@@ -8,6 +8,7 @@ from trusttrace.errors import (
     DatabaseError,
     HeldError,
     InputError,
+    MissingExtraError,
     NotFoundError,
     TrustTraceError,
     UnavailableError,
@@ -23,6 +24,7 @@ __all__ = [
     "DatabaseError",
     "HeldError",
     "InputError",
+    "MissingExtraError",
     "NotFoundError",
     "TrustTraceError",
     "UnavailableError",
@@ -56,6 +58,9 @@ if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one 
         """`CLnet6` imports PyTorch, so it waits until it is asked for."""
         if name != "CLnet6":
             raise AttributeError(f"module 'trusttrace' has no attribute {name!r}")
+        from trusttrace.extras import require_extra
+
+        require_extra("train", "`CLnet6`")
         from trusttrace.models.detector.clnet import CLnet6
 
         return CLnet6

@@ -25,6 +25,10 @@ class UnavailableError(DatabaseError):
     """Neo4j can't be reached, or went away."""
 
 
+class MissingExtraError(TrustTraceError, ImportError):
+    """A library is needed that only an extra installs."""
+
+
 class BusyError(TrustTraceError):
     """Another job is writing to the graph."""
 

@@ -3,9 +3,9 @@
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
-from trusttrace.errors import TrustTraceError
+from trusttrace.errors import MissingExtraError
 
-Extra = Literal["train", "sql", "cluster", "embeddings", "nsga", "networkx"]
+Extra = Literal["train", "sql", "cluster", "embeddings", "nsga2", "networkx"]
 
 
 class Library(NamedTuple):
@@ -18,13 +18,9 @@ LIBRARIES: dict[Extra, Library] = {
     "sql": Library("the ADBC driver", ["adbc_driver_postgresql"]),
     "cluster": Library("Dask", ["dask", "distributed", "cryptography"]),
     "embeddings": Library("Sentence Transformers", ["sentence_transformers"]),
-    "nsga": Library("pymoo", ["pymoo"]),
+    "nsga2": Library("pymoo", ["pymoo"]),
     "networkx": Library("networkx", ["networkx"]),
 }
-
-
-class MissingExtraError(TrustTraceError, ImportError):
-    """A library that isn't installed by default is needed."""
 
 
 def has_extra(extra: Extra) -> bool:
@@ -32,10 +28,11 @@ def has_extra(extra: Extra) -> bool:
     return all(map(find_spec, LIBRARIES[extra].modules))
 
 
+def how_to_install(extra: Extra) -> str:
+    return f"Install the extra `{extra}`: pip install 'trusttrace[{extra}]', or in a clone pip install '.[{extra}]'."
+
+
 def require_extra(extra: Extra, purpose: str) -> None:
     """Call this before any work is done. `purpose` starts the message, as in `--cluster`."""
     if not has_extra(extra):
-        raise MissingExtraError(
-            f"{purpose} needs {LIBRARIES[extra].name}. Install the extra `{extra}`: "
-            f"pip install 'trusttrace[{extra}]', or in a clone pip install '.[{extra}]'."
-        )
+        raise MissingExtraError(f"{purpose} needs {LIBRARIES[extra].name}. {how_to_install(extra)}")

@@ -54,8 +54,6 @@ def test_texts_beyond_the_linked_sample_join_the_nearest_domain(monkeypatch):
     assert pd.factorize(found)[0].tolist() == kind.tolist()
 
 
-def test_without_the_extra_a_named_embedding_is_refused_and_the_default_is_tfidf(monkeypatch):
+def test_without_the_extra_the_default_is_tfidf(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     assert (text_vectors(BIRDS) != text_vectors(BIRDS, "tfidf")).nnz == 0
-    with pytest.raises(InputError, match=r"trusttrace\[embeddings\]"):
-        text_vectors(BIRDS, "some/model")

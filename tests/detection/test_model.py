@@ -13,6 +13,7 @@ from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
+from trusttrace.extras import LIBRARIES, Library
 from trusttrace.jobs.screening.assess import Evidence, assess, numbered
 from trusttrace.models.detector.clnet import CLnet6
 from trusttrace.models.detector.features import PROFILE, VERSION, features_of, surveyed
@@ -57,6 +58,13 @@ def test_a_rings_trust_matrix_raises_the_first_passs_odds_of_spam(graph, inputs)
     assert np.median((own - swapped)[:, SPAM] - (own - swapped)[:, HONEST]) > 2
 
 
+@pytest.mark.parametrize("groups", [1, 5, 8, 11, 48])
+def test_numpy_runs_a_network_of_wtms_alone_as_pytorch_does(groups):
+    torch.manual_seed(groups)
+    layers, wtm = CLnet6((groups, 3)), torch.rand(7, groups, 3)
+    assert logits(layers.weights(), wtm=wtm.numpy()) == pytest.approx(layers(wtm).detach().numpy(), abs=1e-5)
+
+
 def test_a_pickle_is_refused_and_not_run(tmp_path):
     class Touches:
         def __reduce__(self):
@@ -75,8 +83,13 @@ def test_a_file_with_other_layers_is_refused(tmp_path, value):
         load(tmp_path / "m")
 
 
-def test_a_stale_model_with_no_labels_gives_way_to_the_shipped_one(graph, tmp_path):
+def test_a_stale_model_with_no_labels_gives_way_to_the_shipped_one(graph, tmp_path, monkeypatch, caplog):
     save_file(load_file(SHIPPED), tmp_path / "trained.safetensors", {"inputs": "0"})
+    with monkeypatch.context() as patch:
+        patch.setitem(LIBRARIES, "train", Library("PyTorch", ["not_installed"]))
+        assert assess(Evidence(graph), tmp_path).model == load().name
+    assert "pip install 'trusttrace[train]'" in caplog.text
+    assert (tmp_path / "trained.safetensors").exists()  # to be retrained once there is PyTorch
     assert assess(Evidence(graph), tmp_path).model == load().name
     assert [path.name for path in tmp_path.iterdir()] == ["trained.stale"]
 

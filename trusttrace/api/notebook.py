@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
+from trusttrace.extras import require_extra
 from trusttrace.options.trust import HOPS
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class NotebookVerbs(Verbs):
     @verb
     def to_networkx(self) -> "nx.DiGraph":
-        """The trust network with its verdicts, as a networkx graph.
+        """The trust network with its verdicts, as a networkx graph. It needs the extra `networkx`.
 
         Returns:
             The nodes and edges of `export_graph`, with its columns as their attributes. A node is named
@@ -25,13 +26,14 @@ class NotebookVerbs(Verbs):
         Example:
             trust.to_networkx().nodes["worker:w17"]["verdict"]
         """
+        require_extra("networkx", "`to_networkx`")
         from trusttrace.jobs.exports.networkx_graph import networkx_graph
 
         return networkx_graph(self.context)
 
     @verb
     def tensors(self, hops: int = HOPS) -> "Tensors":
-        """The WTMs, features, labels and edges as PyTorch tensors, with the ids of their rows.
+        """The WTMs, features, labels and edges as PyTorch tensors, with their rows' ids. It needs the extra `train`.
 
         Args:
             hops: The longest paths behind the WTMs have 2 * hops + 1 edges. At most 3.
@@ -47,6 +49,7 @@ class NotebookVerbs(Verbs):
             data = trust.tensors()
             logits = trusttrace.CLnet6(data.wtm.shape[1:])(data.wtm)
         """
+        require_extra("train", "`tensors`")
         from trusttrace.api.integer_ids import by_integers
         from trusttrace.jobs.trust.tensors import tensors
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
 from trusttrace.errors import InputError
+from trusttrace.extras import require_extra
 from trusttrace.options import Role, Source
 from trusttrace.options.screening import Detector
 
@@ -28,6 +29,7 @@ class TrainingVerbs(Verbs):
         """Fine-tune the default model on the stored labels or, given WTMs, train a CLnet-6 on those alone.
 
         The fine-tuned model is kept only if it is better. The other is for `screen(method="wtm")`.
+        Both need the extra `train`.
 
         Args:
             wtm (FILE): What `export wtm` gave. The other options go with this one.
@@ -48,6 +50,7 @@ class TrainingVerbs(Verbs):
             trust.train()
             trust.train(wtm=trust.export_wtm(), labels="labels.csv")["spam_f"].plot()
         """
+        require_extra("train", "Training")
         if wtm is not None:
             from trusttrace.jobs.training.train_wtm import train_wtm
 

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
+from trusttrace.extras import require_extra
+from trusttrace.models.text_vectors import TFIDF, text_vectors
 from trusttrace.progress import log, step
 
 NO_DOMAIN = "general"
@@ -22,6 +24,8 @@ class Grouping:
     def __post_init__(self) -> None:
         if self.gamma is not None and not 0 <= self.gamma <= 1:
             raise InputError(f"--gamma must be between 0 and 1, not {self.gamma:g}.")
+        if self.embedding not in (None, TFIDF):
+            require_extra("embeddings", "A sentence embedding")
 
 
 def domains_of(tasks: pd.DataFrame, earlier: pd.Series, grouping: Grouping) -> pd.Series:
@@ -44,7 +48,6 @@ def _found(names: pd.Series, fixed: np.ndarray, grouping: Grouping) -> pd.Series
     if len(texts) == 1:
         return pd.Series(NO_DOMAIN, names.index)
     from trusttrace.analytics.answers.domains import cluster, joined_to_nearest
-    from trusttrace.models.text_vectors import text_vectors
 
     vectors = text_vectors(texts.tolist(), grouping.embedding)
     earlier, earlier_names = pd.factorize(names, sort=True)

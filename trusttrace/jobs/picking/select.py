@@ -7,6 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.selection.teams import best_team, blended, exact_front
 from trusttrace.errors import InputError
+from trusttrace.extras import require_extra
 from trusttrace.graph.screening.verdicts import read_packed
 from trusttrace.ids import some
 from trusttrace.ingest.lists import listed_ids
@@ -40,6 +41,8 @@ def select(
     """
     _check(size, balance, generations, plot)
     check_reward(reward)
+    if method == "nsga2":
+        require_extra("nsga2", "--method nsga2")
     listed, market = listed_ids(available, "worker"), read_market(context)
     pool, notes = pool_of(market.eligibility, listed)
     trust = trust_for_task(context, market, task_type, reward)

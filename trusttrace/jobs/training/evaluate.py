@@ -1,5 +1,6 @@
 """How well the screen does on this graph: against people's labels, or on rings planted in a copy of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from trusttrace.jobs.review.label_files import read_labels
 from trusttrace.jobs.screening.assess import Assessment, Evidence, assess, numbered
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.detector.model import Model, id_hashes, load
+from trusttrace.models.detector.model import Model, StaleModelError, id_hashes, load
 from trusttrace.models.detector.raters import RaterModel
 from trusttrace.models.simulation.attacks import FAMILIES, with_schedules
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
@@ -62,7 +63,8 @@ class _Screen:
         elif self.role == "requester":
             model = RaterModel.load(models)
         elif self.method == "clnet" and (models / TRAINED).exists():
-            model = load(models / TRAINED)
+            with suppress(StaleModelError):  # then the shipped model judged
+                model = load(models / TRAINED)
         return np.isin(id_hashes(ids), model.taught if model else np.zeros(0, np.uint64))
 
 

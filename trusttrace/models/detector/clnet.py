@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-Weights = dict[str, np.ndarray]
+from trusttrace.models.detector.model import Weights, empty_groups
 
 MAPS = (20, 50)
 HIDDEN = (96, 48)
@@ -52,8 +52,7 @@ class CLnet6(nn.Module):
             groups, channels = wtm_shape
             self.register_buffer("usual_wtm", torch.zeros(groups, channels))
             self.first, self.second = nn.Conv1d(channels, MAPS[0], 3), nn.Conv1d(*MAPS, 2)
-            # Empty groups are added until both poolings have whole pairs to pool, so that none is dropped.
-            self._padding = max(8 - groups, -groups % 4)
+            self._padding = empty_groups(groups)
             width += MAPS[1] * ((groups + self._padding) // 4 - 1)
         wide, narrow = HIDDEN
         self.perceptron = nn.Sequential(

@@ -88,6 +88,11 @@ def _shapes(stages: list[Weights]) -> list[dict[str, object]]:
     return [{name: (value.shape, value.dtype) for name, value in stage.items()} for stage in stages]
 
 
+def empty_groups(groups: int) -> int:
+    """How many are added, so that both poolings have whole pairs to pool and none is dropped."""
+    return max(8 - groups, -groups % 4)
+
+
 def _convolved(weights: Weights, layer: str, maps: np.ndarray) -> np.ndarray:
     """Convolution along the groups, max-pooling and tanh, on rows x groups x channels."""
     kernel = weights[f"{layer}.weight"]
@@ -97,13 +102,19 @@ def _convolved(weights: Weights, layer: str, maps: np.ndarray) -> np.ndarray:
     return np.tanh(np.maximum(out[:, :, 0], out[:, :, 1]) + weights[f"{layer}.bias"])
 
 
-def logits(weights: Weights, columns: np.ndarray, wtm: np.ndarray | None = None) -> np.ndarray:
-    values = np.clip(columns, weights["low"], weights["high"])
-    values -= weights["mean"]
-    values /= weights["scale"]
+def logits(weights: Weights, columns: np.ndarray | None = None, wtm: np.ndarray | None = None) -> np.ndarray:
+    """As `CLnet6` gives them, from a profile, a WTM or both."""
+    parts = []
+    if columns is not None:
+        profile = np.clip(columns, weights["low"], weights["high"])
+        profile -= weights["mean"]
+        profile /= weights["scale"]
+        parts.append(profile)
     if wtm is not None:
-        maps = _convolved(weights, "second", _convolved(weights, "first", wtm.astype(np.float32)))
-        values = np.hstack([values, maps.reshape(len(maps), maps.shape[1] * maps.shape[2])])
+        maps = np.pad(wtm.astype(np.float32, copy=False), [(0, 0), (0, empty_groups(wtm.shape[1])), (0, 0)])
+        maps = _convolved(weights, "second", _convolved(weights, "first", maps))
+        parts.append(maps.reshape(len(maps), maps.shape[1] * maps.shape[2]))
+    values = np.hstack(parts) if len(parts) > 1 else parts[0]
     for layer in ("perceptron.0", "perceptron.2"):
         values = values @ weights[f"{layer}.weight"].T
         values += weights[f"{layer}.bias"]

@@ -8,6 +8,7 @@ from trusttrace.analytics.detection.verdicts import FEWEST_REQUESTERS
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
+from trusttrace.extras import has_extra, how_to_install
 from trusttrace.models.detector.features import Features, features_of, surveyed
 from trusttrace.models.detector.model import Model, StaleModelError, load
 from trusttrace.models.detector.suspicion import can_tell
@@ -26,7 +27,14 @@ def current_model(models: Path | None, features: Features, labels: Labels) -> Mo
     try:
         return load(path)
     except StaleModelError:
-        log.warning("The trained model is from another version of trusttrace. Retraining it from the labels.")
+        log.warning("The trained model is from another version of trusttrace.")
+    if not has_extra("train"):
+        # A nightly job goes on, as the labels count at every screen. The file stays, so the retraining stays due.
+        log.warning(
+            "Using the shipped model until there is PyTorch to retrain it. %s", how_to_install("train")
+        )
+        return load()
+    log.warning("Retraining it from the labels.")
     from trusttrace.models.training.tuning import tune  # PyTorch: a screen otherwise does without
 
     try:

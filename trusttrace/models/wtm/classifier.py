@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from scipy.special import softmax
 
 from trusttrace.analytics.kernels.edges import CHUNK_ROWS, Edges
 from trusttrace.analytics.trust.wtm import Layout, TrustMatrices, trust_matrices
 from trusttrace.errors import InputError
+from trusttrace.models.detector.model import logits
 from trusttrace.models.wtm.scaling import scaler
 from trusttrace.workspace import replacing
 
@@ -71,19 +73,13 @@ class Classifier:
         return beliefs
 
     def classify(self, matrices: TrustMatrices, graph_workers: int) -> np.ndarray:
-        import torch  # slow, and not needed to refuse a missing model
-
-        from trusttrace.models.detector.clnet import CLnet6
-
         scaled = scaler(matrices, graph_workers, self.published)
         chunks = (slice(first, first + CHUNK_ROWS) for first in range(0, len(matrices.workers), CHUNK_ROWS))
         try:
-            network = CLnet6.from_weights(self.weights)
-            with torch.no_grad():
-                return torch.cat(
-                    [network(torch.from_numpy(scaled(rows))).softmax(1) for rows in chunks]
-                ).numpy()
-        except (KeyError, ValueError, RuntimeError) as error:
+            return np.concatenate(
+                [softmax(logits(self.weights, wtm=scaled(rows)), axis=1) for rows in chunks]
+            )
+        except (KeyError, ValueError) as error:
             raise InputError(f"{FILE} does not hold the layers of CLnet-6. {HOW_TO_TRAIN}") from error
 
 

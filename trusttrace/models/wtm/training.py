@@ -17,7 +17,8 @@ from torch.nn.functional import cross_entropy
 
 from trusttrace.analytics.detection.identities import GREY, HONEST, IDENTITIES, SPAM
 from trusttrace.analytics.kernels.edges import CHUNK_ROWS
-from trusttrace.models.detector.clnet import CLnet6, Weights
+from trusttrace.models.detector.clnet import CLnet6
+from trusttrace.models.detector.model import Weights
 from trusttrace.progress import advance
 
 PUBLISHED_BATCHES, PUBLISHED_RATE = 20, 0.1

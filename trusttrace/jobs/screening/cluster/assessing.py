@@ -7,21 +7,17 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from trusttrace.errors import InputError, TrustTraceError, UnavailableError
+from trusttrace.errors import InputError, UnavailableError
 from trusttrace.graph.facts import listing, wanted_columns
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.screening.assess import Assessment, assess
+from trusttrace.jobs.screening.cluster.scheduler import connected
+from trusttrace.jobs.screening.cluster.shares import Nodes, ParquetShare, Share, share_bounds, spread_out
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
 from trusttrace.options.screening import Detector
 from trusttrace.progress import advance, log, step
-
-try:
-    from trusttrace.jobs.screening.cluster.scheduler import connected
-    from trusttrace.jobs.screening.cluster.shares import Nodes, ParquetShare, Share, share_bounds, spread_out
-except ModuleNotFoundError as missing:
-    raise TrustTraceError("--cluster needs Dask: pip install 'trusttrace[cluster]'") from missing
 
 
 def assess_on_cluster(context: Context, method: Detector) -> Assessment:
