@@ -80,7 +80,7 @@ def _postgresql(rest: str) -> Address:
     # libpq would wait for ever, and lets a later parameter outrank an earlier one.
     values = {"connect_timeout": os.getenv("PGCONNECT_TIMEOUT", str(CONNECT_SECONDS))}
     values |= {"user": user, "password": password}
-    values |= (parameter.split("=", 1) for parameter in parameters)
+    values |= {name: value for name, _, value in (parameter.partition("=") for parameter in parameters)}
     query = "&".join(
         f"{name}={quote(unquote_to_bytes(value), '')}" for name, value in values.items() if value
     )
