@@ -1,4 +1,4 @@
-"""All WTMs and the trust score beside their peers, and the kernel's precision.
+"""All WTMs beside their peers, and the kernel's precision.
 
     python -m benchmarks.trust.kernels DATA [--transactions N] [--only PART ...]
 
@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import neo4j
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -22,9 +21,6 @@ from benchmarks import networks
 from benchmarks.generated import generated
 from benchmarks.trust.plain_traces import PlainTraces
 from trusttrace.analytics.kernels.edges import LocalEdges
-from trusttrace.analytics.trust.anchors import choose_anchors
-from trusttrace.analytics.trust.credibility import credibility
-from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.analytics.trust.traces import group_traces
 from trusttrace.analytics.trust.walks import Walker
 from trusttrace.errors import DatabaseError
@@ -33,7 +29,6 @@ from trusttrace.machine import thread_count
 GROUPS, HOPS = 32, 2
 SAMPLE = 20
 CYPHER_SECONDS = 2
-TOLERANCE = 1e-3  # the trust score is published to three decimals
 
 # Only the longest paths, and so less than a WTM needs. One MATCH never uses an edge twice, hence the second.
 ENUMERATION = """
@@ -135,35 +130,16 @@ def cypher(network):
     )
 
 
-def score(network):
-    """Ours is a fixed number of steps, with no truncation error. PageRank stops at TOLERANCE in all."""
-    edges = LocalEdges(network)
-    tallies = tally_both(edges)
-    anchors = choose_anchors(edges, tallies["requester"])
-    everyone, no_spam = np.ones(len(network.requesters), bool), np.zeros(len(network.workers), bool)
-
-    def ours():
-        credibility(edges, tallies, anchors, anchors, everyone, no_spam)
-
-    seconds = timed("credibility", ours)
-    graph, trusted = nx.Graph(), network.trusted
-    ends = network.requester[trusted], network.worker[trusted] + len(network.requesters)
-    graph.add_edges_from(zip(*(end.tolist() for end in ends), strict=True))
-    start = dict.fromkeys(anchors.tolist(), 1)
-    pagerank = partial(nx.pagerank, graph, personalization=start, nstart=start, tol=TOLERANCE / len(graph))
-    print(f"  => networkx takes {timed('personalised PageRank', pagerank, 2) / seconds:.0f} times as long")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--transactions", type=int, default=10_000_000)
-    parts = [precision, products, walks, cypher, score]
+    parts = [precision, products, walks, cypher]
     parser.add_argument("--only", nargs="+", choices=[part.__name__ for part in parts])
     options = parser.parse_args()
     graphs = {
-        "Epinions": (lambda: networks.network(options.data, "epinions"), [precision, walks, cypher, score]),
-        "generated": (lambda: generated(options.transactions).network(), [products, walks, score]),
+        "Epinions": (lambda: networks.network(options.data, "epinions"), [precision, walks, cypher]),
+        "generated": (lambda: generated(options.transactions).network(), [products, walks]),
     }
     for name, (build, parts) in graphs.items():
         if parts := [part for part in parts if not options.only or part.__name__ in options.only]:

@@ -86,16 +86,15 @@ class Groups:
     def __init__(self, platform: Platform, group: np.ndarray, count: int = 0) -> None:
         """`group` numbers each worker's, or is NONE. There are at least `count`, though some may be empty."""
         self.platform, self.group, self.count = platform, group, max(count, int(group.max(initial=NONE)) + 1)
-        self.pairs = Decisions(
-            *(column[(group >= 0)[platform.decisions.worker]] for column in platform.decisions)
-        )
-        self.tie_of_pair, first = _numbered(self.pairs.requester, group[self.pairs.worker], self.count)
-        self.tie_requester, self.tie_group = self.pairs.requester[first], group[self.pairs.worker[first]]
-        self.tie_pairs, self.tie_decided, self.tie_favourable = (
-            self.by_tie(values) for values in (None, self.pairs.decided, self.pairs.favourable)
-        )
+        self._places, self.tie_of_pair, *ties = _ties(platform.decisions, group.astype(np.int32), self.count)
+        self.tie_requester, self.tie_group, self.tie_pairs, self.tie_decided, self.tie_favourable = ties
 
-    def by_tie(self, per_pair: np.ndarray | None) -> np.ndarray:
+    @cached_property
+    def pairs(self) -> Decisions:
+        """Those of the groups' workers."""
+        return Decisions(*(column.take(self._places) for column in self.platform.decisions))
+
+    def by_tie(self, per_pair: np.ndarray) -> np.ndarray:
         return np.bincount(self.tie_of_pair, per_pair, len(self.tie_group))
 
     def by_group(self, per_tie: np.ndarray) -> np.ndarray:
@@ -194,21 +193,12 @@ def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
 
 def _followers(groups: Groups) -> np.ndarray:
     """For each worker, the group whose insiders approve it most. A requester counts for its main group only."""
-    main, inside = np.full(len(groups.platform.fitness), NONE, np.int32), np.flatnonzero(groups.insider)
-    requester = groups.tie_requester[inside]
-    chosen = _largest(requester, groups.tie_favourable[inside], groups.tie_group[inside])
-    main[requester[chosen]] = groups.tie_group[inside[chosen]]
-
-    received = groups.platform.approvals_received.tocoo()
-    counts = main[received.col] >= 0
-    worker, option = received.row[counts], main[received.col[counts]]
-    number, first = _numbered(worker, option, groups.count)
-    worker, option, approvals = worker[first], option[first], np.bincount(number, received.data[counts])
-    chosen = _largest(worker, approvals, option)
-    chosen = chosen[approvals[chosen] >= MEMBER * groups.platform.tallies["worker"].decided[worker[chosen]]]
-    group = np.full(len(groups.group), NONE, np.int32)
-    group[worker[chosen]] = option[chosen]
-    return group
+    platform, inside = groups.platform, np.flatnonzero(groups.insider)
+    starts = np.searchsorted(groups.tie_requester[inside], np.arange(len(platform.fitness) + 1))
+    main, _ = _favourites(starts, inside, groups.tie_favourable[inside], groups.tie_group, groups.count)
+    received = platform.approvals_received
+    group, approvals = _favourites(received.indptr, received.indices, received.data, main, groups.count)
+    return np.where(approvals >= MEMBER * platform.tallies["worker"].decided, group, NONE)
 
 
 def _renumbered(group: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -217,25 +207,69 @@ def _renumbered(group: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.append(used.cumsum() - 1, NONE).astype(np.int32)[group]
 
 
-def _largest(row: np.ndarray, value: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """For each run of equal rows, the place of its largest value. A tie goes by the group, and never by the ids."""
-    value = value - 1e-9 * group
-    starts = np.flatnonzero(np.diff(row, prepend=NONE))
-    tops = np.flatnonzero(
-        value == np.repeat(np.maximum.reduceat(value, starts), np.diff(starts, append=len(row)))
-    )
-    return tops[np.diff(row[tops], prepend=NONE) > 0]
+@compiled
+def _favourites(
+    starts: np.ndarray, other: np.ndarray, weight: np.ndarray, group: np.ndarray, groups: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each CSR row: the `group` of its `other` ends that weighs most, or NONE, and that weight."""
+    favourite, most = np.full(len(starts) - 1, NONE, np.int32), np.zeros(len(starts) - 1)
+    sums = np.zeros(groups + 1)  # the last is for NONE
+    for row in range(len(favourite)):
+        for edge in range(starts[row], starts[row + 1]):
+            sums[group[other[edge]]] += weight[edge]
+        for edge in range(starts[row], starts[row + 1]):
+            option = group[other[edge]]
+            # A tie goes by the group, and never by the ids.
+            is_better = (
+                favourite[row] == NONE or sums[option] - 1e-9 * option > most[row] - 1e-9 * favourite[row]
+            )
+            if option != NONE and is_better:
+                favourite[row], most[row] = option, sums[option]
+        for edge in range(starts[row], starts[row + 1]):
+            sums[group[other[edge]]] = 0
+    return favourite, most
 
 
 @compiled
-def _numbered(row, group, groups):  # type: ignore[no-untyped-def]
-    """Number the distinct (row, group), given sorted rows, without sorting. Also each one's first place."""
-    number, first = np.empty(len(row), np.int32), np.empty(len(row), np.int32)
-    latest, count = np.full(groups, NONE, np.int32), 0
-    for place in range(len(row)):
-        known = latest[group[place]]
-        if known == NONE or row[first[known]] != row[place]:
-            latest[group[place]], first[count], known = count, place, count
-            count += 1
-        number[place] = known
-    return number, first[:count]
+def _ties(decisions: Decisions, group: np.ndarray, groups: int) -> tuple[np.ndarray, ...]:
+    """The place and the tie of each pair in a group. Then each tie's requester, group, pairs, decided and favourable.
+
+    The pairs come requester by requester, so a group's latest tie is the only one that a pair can join.
+    """
+    size = np.count_nonzero((group != NONE)[decisions.worker])
+    places, tie_of_pair = np.empty(size, np.int32), np.empty(size, np.int32)
+    of_requester, of_group, pairs = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+    )
+    decided, favourable = np.empty(size), np.empty(size)
+    latest, latest_requester, pair, ties = np.empty(groups, np.int32), np.full(groups, NONE, np.int32), 0, 0
+    for place in range(len(decisions.worker)):
+        requester, own = decisions.requester[place], group[decisions.worker[place]]
+        if own == NONE:
+            continue
+        if latest_requester[own] != requester:
+            latest[own], latest_requester[own], of_requester[ties], of_group[ties] = (
+                ties,
+                requester,
+                requester,
+                own,
+            )
+            pairs[ties] = decided[ties] = favourable[ties] = 0
+            ties += 1
+        places[pair], tie = place, latest[own]
+        tie_of_pair[pair] = tie
+        pairs[tie] += 1
+        decided[tie] += decisions.decided[place]
+        favourable[tie] += decisions.favourable[place]
+        pair += 1
+    return (
+        places,
+        tie_of_pair,
+        of_requester[:ties],
+        of_group[:ties],
+        pairs[:ties],
+        decided[:ties],
+        favourable[:ties],
+    )
