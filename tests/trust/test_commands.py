@@ -144,6 +144,24 @@ def test_similar_all_replaces_what_it_stored_before(trust, cli, rows):
         assert printed(cli, "similar", row.pop("id"), "--limit", 1) == [pytest.approx(row)]
 
 
+def test_similar_all_follows_new_work_and_mends_edges_edited_by_hand(trust, rows):
+    def stored():
+        found = trust.context.graph.run(
+            "MATCH (r)-[s:SIMILAR]->(o) RETURN r.id AS requester, o.id AS similar, s.similarity AS similarity, "
+            "s.implicit AS implicit"
+        )
+        return sorted(tuple(row.values()) for row in found)
+
+    before = trust.store_similar(3)
+    trust.context.graph.run(
+        "MATCH (r)-[s:SIMILAR]->(o) WITH r, s, o LIMIT 4 CREATE (r)-[:SIMILAR]->(o) REMOVE s.implicit",
+        write=True,
+    )
+    load(trust, [("late", worker, value) for _, worker, value in rows[:6]])
+    after = trust.store_similar(3)
+    assert stored() == sorted(after.itertuples(name=None)) != sorted(before.itertuples(name=None))
+
+
 def test_exported_matrices_and_vectors(trust, cli):
     load(trust, plain.THESIS, trust_threshold=0.9)
     one_each = trust.export_wtm(hops=1, groups=4).loc[("wt", 1)]

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.trust import plain
-from trusttrace.analytics.similarity.explicit import Similarity
-from trusttrace.analytics.similarity.implicit import all_implicit, implicit_by_paths, implicit_by_walks
+from trusttrace.analytics.similarity.explicit import NOBODY, Similarity
+from trusttrace.analytics.similarity.implicit import implicit_by_paths, implicit_by_walks, implicit_of_nearest
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -24,15 +24,30 @@ def test_both_similarities_equal_brute_force(rows, kind, hops):
     network = plain.network_of(rows)
     similarity = Similarity(network, kind)
     everyone = similarity.all_nearest()
+    implicit = implicit_of_nearest(everyone)
     for number, requester in enumerate(network.requesters):
         found = named(network, *similarity.explicit(number))
         assert found == pytest.approx(plain.explicit(rows, 0.5, requester, kind))
         found = implicit_by_paths(nearest_by_id(network, similarity), requester, hops)
         assert found == pytest.approx(plain.implicit(rows, 0.5, requester, hops, kind))
-        row = all_implicit(everyone, slice(number, number + 1))
-        assert named(network, row.indices, row.data) == pytest.approx(
-            plain.implicit(rows, 0.5, requester, 2, kind)
+        filled = everyone.others[number] != NOBODY
+        found = named(network, everyone.others[number, filled], implicit[number, filled])
+        expected = plain.implicit(rows, 0.5, requester, 2, kind)
+        assert found == pytest.approx(
+            {other: expected[other] for other in plain.explicit(rows, 0.5, requester, kind)}
         )
+
+
+@pytest.mark.parametrize("signs_only", [False, True])
+def test_the_nearest_are_the_top_of_all_and_ties_go_by_id(signs_only):
+    rows = [
+        (r, w, round(value) if signs_only else value) for r, w, value in plain.random_graph(2, 80, 30, 0.15)
+    ]
+    similarity = Similarity(plain.network_of(rows))
+    everyone = similarity.all_nearest(3)
+    for number, (others, values) in enumerate(zip(*everyone, strict=True)):
+        ranked = sorted(zip(*similarity.explicit(number), strict=True), key=lambda each: (-each[1], each[0]))
+        assert list(zip(others, values, strict=True)) == [*ranked, *[(NOBODY, 0)] * 3][:3]
 
 
 def test_agreement_stands_in_where_nothing_varies():

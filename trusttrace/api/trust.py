@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from trusttrace.api.verbs import Verbs, verb
 from trusttrace.options import Id
-from trusttrace.options.trust import HOPS, EdgeKind, Route
+from trusttrace.options.trust import HOPS, STORED_SIMILAR, EdgeKind, Route
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ class TrustVerbs(Verbs):
         return similar(self.context, str(requester), hops, method, kind, limit, walks, seed)
 
     @verb
-    def store_similar(self, limit: int = 5) -> "pd.DataFrame":
+    def store_similar(self, limit: int = STORED_SIMILAR) -> "pd.DataFrame":
         """Store each requester's nearest in the graph as :SIMILAR, in place of any stored before.
 
         Args:

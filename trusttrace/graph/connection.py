@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -222,6 +223,12 @@ class Graph:
             self._writer.lock = None
             with suppress(Neo4jError, DriverError):
                 session.close()
+
+    def helpers(self, count: int) -> ThreadPoolExecutor:
+        """Threads that write under the calling thread's lock, and stop with it."""
+        return ThreadPoolExecutor(
+            count, initializer=setattr, initargs=(self._writer, "lock", self._writer.lock)
+        )
 
     def explained(self, error: Exception) -> TrustTraceError:
         """Our error for one of the driver's."""

@@ -1,19 +1,24 @@
 """Trust along paths and the similarity of requesters, worked out by Neo4j itself with the library's queries."""
 
+from functools import partial
 from typing import Any
 
 import neo4j
+import numpy as np
 import pandas as pd
 
 from trusttrace.errors import DatabaseError
+from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph, has_code
 from trusttrace.graph.includes import expanded
-from trusttrace.graph.statements import records
+from trusttrace.graph.statements import batches
 from trusttrace.ids import not_in_graph
 from trusttrace.options import Role
-from trusttrace.options.trust import EdgeKind
+from trusttrace.options.trust import STORED_SIMILAR, EdgeKind
+from trusttrace.progress import advance
 
 TIMEOUT_SECONDS = 120
+SIMILAR_VALUES = ["similarity", "implicit"]
 _TOO_LARGE = ("TransactionTimedOut", "OutOfMemory")
 _ALL_ROWS = 2**31 - 1
 
@@ -63,9 +68,44 @@ def similarities(graph: Graph, requester: str, hops: int, kind: EdgeKind, neares
     return found.astype(columns).set_index("requester")
 
 
-def store_similar(graph: Graph, requesters: pd.Index, nearest: pd.DataFrame) -> None:
-    """Replace these requesters' :SIMILAR with the rows of `nearest`: requester, similar, similarity, implicit."""
-    each: dict[str, list[dict[str, Any]]] = {id: [] for id in requesters}
-    for row in records(nearest):
-        each[row.pop("requester")].append(row)
-    graph.write("trust/similar/store", rows=[{"id": id, "nearest": rows} for id, rows in each.items()])
+def store_similar(graph: Graph, nearest: pd.DataFrame) -> None:
+    """Make :SIMILAR equal these rows of requester, similar, similarity and implicit. The caller is the writer.
+
+    Requesters go by their number in the order of the ids. Only what differs is written.
+    """
+    nodes, ends, values = facts.listing(graph, "requester").nodes, ["requester", "similar"], SIMILAR_VALUES
+    wanted, stored = (
+        nearest.assign(**{end: nodes[nearest[end]] for end in ends}),
+        _stored_similar(graph, nodes),
+    )
+    both = wanted.merge(stored.drop_duplicates(ends), "left", ends, suffixes=("", "_stored"))
+    new = both["edge"].isna()
+    kept = both[~new].astype({"edge": int})
+    changed = (kept[values].to_numpy() != kept[[f"{name}_stored" for name in values]].to_numpy()).any(axis=1)
+
+    def write(name: str, batch: pd.DataFrame) -> int:
+        graph.write(
+            f"trust/similar/{name}", None, **{str(key): column.tolist() for key, column in batch.items()}
+        )
+        return len(batch)
+
+    # One batch is prepared while another commits. Batches that lock stored edges could deadlock, so they take turns.
+    work = [
+        ("delete", stored.loc[~stored["edge"].isin(kept["edge"]), ["edge"]], 1),
+        ("update", kept.loc[changed, ["edge", *values]], 1),
+        ("create", both.loc[new, [*ends, *values]], 2),
+    ]
+    done, total = 0, sum(len(rows) for _, rows, _ in work)
+    for name, rows, at_once in work:
+        with graph.helpers(at_once) as pool:
+            for written in pool.map(partial(write, name), batches(rows)):
+                advance(done := done + written, total)
+
+
+def _stored_similar(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
+    types = dict.fromkeys(["edge", "requester", "similar"], int) | dict.fromkeys(SIMILAR_VALUES, float)
+    parts = (
+        pd.DataFrame(graph.read("trust/similar/stored", nodes=run)[0]).astype(types)
+        for run in facts.node_runs(nodes, np.full(len(nodes), STORED_SIMILAR))
+    )
+    return pd.concat(parts, ignore_index=True)

@@ -6,3 +6,4 @@ Route = Literal["exact", "cypher", "walk"]
 EdgeKind = Literal["trust", "distrust"]
 
 HOPS = 2
+STORED_SIMILAR = 5

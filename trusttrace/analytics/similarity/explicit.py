@@ -18,6 +18,7 @@ In the thesis's example r1 agrees fully with the three others, and overlaps most
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import local
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -28,137 +29,195 @@ from trusttrace.machine import thread_count
 from trusttrace.options.trust import EdgeKind
 from trusttrace.progress import advance
 
-Neighbours = tuple[np.ndarray, np.ndarray]
-"""Requesters' numbers, and a positive value for each."""
-
 NEAREST = 20
 HUB_SAMPLE = 1000
 """When all requesters are compared, a worker proposes at most this many of its requesters as candidates."""
 FLAT = 1e-12
 """Summed squared deviations below this count as none."""
 DECIMALS = 9
+NOBODY = -1
+REQUESTERS_A_CHUNK = 2000
 
-# What is summed for each other requester, over the shared workers. X and Y are the two sides' deviations.
-_SUMS = _SEEN, _SHARED, _XY, _XX, _YY, _DIFFERENCE = range(6)
+# What is summed for each candidate, over the shared workers. x and y are the two sides' deviations.
+_SUMS = np.dtype([(name, float) for name in ("shared", "xy", "xx", "yy", "difference", "overlap")])
+
+
+class Neighbours(NamedTuple):
+    others: np.ndarray  # requesters' numbers
+    values: np.ndarray  # the similarity to each
+
+
+class _Lists(NamedTuple):
+    """Node i has the edges from `starts[i]` up to `starts[i + 1]`."""
+
+    starts: np.ndarray
+    other: np.ndarray
+    trust: np.ndarray
+    deviation: np.ndarray  # from the requester's mean
+
+
+class _Edges(NamedTuple):
+    by_requester: _Lists
+    by_worker: _Lists
+    at_hubs: _Lists  # by requester
+    hub_sample: int
+
+
+class _Scratch(NamedTuple):
+    """One thread's. `place` and `own_edge` are NOBODY between requesters."""
+
+    candidates: np.ndarray
+    sums: np.ndarray  # for each candidate
+    place: np.ndarray  # each requester's among the candidates
+    own_edge: np.ndarray  # to each hub
 
 
 @compiled
-def _similarities(requester, by_requester, by_worker, at_hubs, mean, limit, sums, found, mine):  # type: ignore[no-untyped-def]
-    """`sums`, `found` and `mine` are scratch space, which is left as it was given."""
-    starts, workers, values = by_requester
-    worker_starts, requesters, worker_values = by_worker
-    hub_starts, hubs, hub_values = at_hubs
+def _compare(requester: int, edges: _Edges, scratch: _Scratch) -> int:
+    """Fill in the candidates and their sums, and count them. Overlaps come as multiples of their mean."""
+    own, by_worker, at_hubs, most = edges
+    candidates, sums, place, own_edge = scratch
 
-    def add(other, ours, theirs):  # type: ignore[no-untyped-def]
-        x, y = ours - mean[requester], theirs - mean[other]
-        sums[other, _SHARED] += 1
-        sums[other, _XY] += x * y
-        sums[other, _XX] += x * x
-        sums[other, _YY] += y * y
-        sums[other, _DIFFERENCE] += abs(ours - theirs)
+    def add(candidate: int, edge: int, their_trust: float, y: float) -> None:
+        row, x = sums[candidate], own.deviation[edge]
+        row["shared"] += 1
+        row["xy"] += x * y
+        row["xx"] += x * x
+        row["yy"] += y * y
+        row["difference"] += abs(own.trust[edge] - their_trust)
 
-    count, sampled = 0, False
-    for edge in range(starts[requester], starts[requester + 1]):
-        worker = workers[edge]
-        first, size = worker_starts[worker], worker_starts[worker + 1] - worker_starts[worker]
-        if size > limit:
-            mine[worker], sampled = values[edge], True
-        for draw in range(min(size, limit)):
-            place = first + ((draw * size // limit + requester) % size if size > limit else draw)
-            other = requesters[place]
-            if other != requester and sums[other, _SEEN] == 0:
-                sums[other, _SEEN], found[count] = 1, other
+    start, end, count, sampled = own.starts[requester], own.starts[requester + 1], 0, False
+    for edge in range(start, end):
+        worker = own.other[edge]
+        first, size = by_worker.starts[worker], by_worker.starts[worker + 1] - by_worker.starts[worker]
+        if size > most:
+            own_edge[worker], sampled = edge, True
+        for draw in range(min(size, most)):
+            theirs = first + ((draw * size // most + requester) % size if size > most else draw)
+            other = by_worker.other[theirs]
+            if other == requester:
+                continue
+            if place[other] == NOBODY:
+                place[other], candidates[count], row = count, other, sums[count]
+                row["shared"] = row["xy"] = row["xx"] = row["yy"] = row["difference"] = 0
                 count += 1
-            if other != requester and size <= limit:
-                add(other, values[edge], worker_values[place])
+            if size <= most:
+                add(place[other], edge, by_worker.trust[theirs], by_worker.deviation[theirs])
 
-    # Only the choice of candidates is sampled: each one's shared hubs are all counted.
-    result, mean_overlap = np.empty(count), 0.0
+    total = 0.0
     for i in range(count):
-        other = found[i]
-        for edge in range(hub_starts[other], hub_starts[other + 1] if sampled else 0):
-            if mine[hubs[edge]] >= 0:
-                add(other, mine[hubs[edge]], hub_values[edge])
-        either = starts[requester + 1] - starts[requester] + starts[other + 1] - starts[other]
-        result[i] = sums[other, _SHARED] / (either - sums[other, _SHARED])
-        mean_overlap += result[i] / count
+        other, row = candidates[i], sums[i]
+        place[other] = NOBODY
+        # Only the choice of candidates is sampled: each one's shared hubs are all counted.
+        for theirs in range(at_hubs.starts[other], at_hubs.starts[other + 1] if sampled else 0):
+            edge = own_edge[at_hubs.other[theirs]]
+            if edge != NOBODY:
+                add(i, edge, at_hubs.trust[theirs], at_hubs.deviation[theirs])
+        either = end - start + own.starts[other + 1] - own.starts[other] - row["shared"]
+        row["overlap"] = row["shared"] / either
+        total += row["overlap"]
     for i in range(count):
-        row = sums[found[i]]
-        if min(row[_XX], row[_YY]) < FLAT:
-            alike = 1 - row[_DIFFERENCE] / row[_SHARED]
-        else:
-            alike = row[_XY] / np.sqrt(row[_XX] * row[_YY])
-        result[i] = alike / (1 + np.exp(-result[i] / mean_overlap))
-        for column in range(len(row)):
-            row[column] = 0
-    for edge in range(starts[requester], starts[requester + 1]):
-        mine[workers[edge]] = -1
-    return result
+        sums[i]["overlap"] *= count / total
+    for worker in own.other[start:end]:
+        own_edge[worker] = NOBODY
+    return count
 
 
-def _rows(matrix: sparse.csr_array | sparse.csc_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data
+@compiled
+def _similarity(sums: np.void) -> float:
+    if min(sums["xx"], sums["yy"]) < FLAT:
+        alike = 1 - sums["difference"] / sums["shared"]
+    else:
+        alike = sums["xy"] / np.sqrt(sums["xx"] * sums["yy"])
+    return np.round(alike / (1 + np.exp(-sums["overlap"])), DECIMALS)
 
 
-def strongest(neighbours: Neighbours, count: int) -> Neighbours:
-    """The `count` largest, first to last. Ties go by id."""
-    others, values = neighbours
-    if len(values) > count:
-        enough = values >= np.partition(values, -count)[-count]
-        others, values = others[enough], values[enough]
-    order = np.lexsort((others, -values))[:count]
-    return others[order], values[order]
+@compiled
+def _explicit(requester: int, edges: _Edges, scratch: _Scratch) -> np.ndarray:
+    return np.array([_similarity(scratch.sums[i]) for i in range(_compare(requester, edges, scratch))])
+
+
+@compiled
+def _keep_nearest(first: int, edges: _Edges, scratch: _Scratch, nearest: Neighbours) -> None:
+    """Fill in a row of `nearest` for each requester from `first` on, by an insertion sort."""
+    for row in range(len(nearest.others)):
+        others, values, least_overlap = nearest.others[row], nearest.values[row], 0.0
+        for i in range(_compare(first + row, edges, scratch)):
+            if scratch.sums[i]["overlap"] < least_overlap:
+                continue
+            other, value, rank = scratch.candidates[i], _similarity(scratch.sums[i]), len(others)
+            while rank > 0 and (value, -other) > (values[rank - 1], -others[rank - 1]):
+                if rank < len(others):
+                    others[rank], values[rank] = others[rank - 1], values[rank - 1]
+                rank -= 1
+            if rank < len(others):
+                others[rank], values[rank] = other, value
+                # Similarity is at most the sigmoid of the overlap, which rules out most candidates at a glance.
+                last = values[-1] - 10.0**-DECIMALS
+                if last > 0:
+                    least_overlap = np.log(last / (1 - last))
 
 
 class Similarity:
     """Compares requesters, given by number. Threads may share one. `hub_sample` trades candidates for time."""
 
     def __init__(self, network: Network, kind: EdgeKind = "trust", hub_sample: int | None = None) -> None:
-        self._shape = len(network.requesters), len(network.workers)
-        self._limit = hub_sample or self._shape[0]
-        value = network.direct_trust
-        degree = np.bincount(network.requester, minlength=self._shape[0])
-        self._mean = np.bincount(network.requester, value, self._shape[0]) / np.maximum(degree, 1)
+        self._shape = requesters, workers = len(network.requesters), len(network.workers)
+        hub_sample, trust = hub_sample or requesters, network.direct_trust
+        degree = np.bincount(network.requester, minlength=requesters)
+        mean = np.bincount(network.requester, trust, requesters) / np.maximum(degree, 1)
+        deviation = trust - mean[network.requester]
 
-        def matrix(pairs: np.ndarray) -> sparse.csr_array:
+        def numbered(pairs: np.ndarray) -> sparse.csr_array:
             ends = network.requester[pairs], network.worker[pairs]
-            return sparse.csr_array((value[pairs], ends), shape=self._shape)
+            return sparse.csr_array((np.flatnonzero(pairs), ends), shape=self._shape)
+
+        def lists(pairs: sparse.csr_array | sparse.csc_array) -> _Lists:
+            starts, other = pairs.indptr.astype(np.int32), pairs.indices.astype(np.int32)
+            return _Lists(starts, other, trust[pairs.data], deviation[pairs.data])
 
         chosen = network.trusted == (kind == "trust")
-        hub = np.bincount(network.worker[chosen], minlength=self._shape[1]) > self._limit
-        edges = matrix(chosen)
-        self._edges = _rows(edges), _rows(edges.tocsc()), _rows(matrix(chosen & hub[network.worker]))
+        hub = np.bincount(network.worker[chosen], minlength=workers) > hub_sample
+        edges, at_hubs = numbered(chosen), numbered(chosen & hub[network.worker])
+        self._edges = _Edges(lists(edges), lists(edges.tocsc()), lists(at_hubs), hub_sample)
         self._thread = local()
+
+    def _scratch(self) -> _Scratch:
+        if not hasattr(self._thread, "scratch"):
+            requesters, workers = self._shape
+            self._thread.scratch = _Scratch(
+                candidates=np.empty(requesters, np.int32),
+                sums=np.empty(requesters, _SUMS),
+                place=np.full(requesters, NOBODY, np.int32),
+                own_edge=np.full(workers, NOBODY, np.int32),
+            )
+        return self._thread.scratch
 
     def explicit(self, requester: int) -> Neighbours:
         """Everyone whose similarity to `requester` is positive, in no order."""
-        if not hasattr(self._thread, "scratch"):
-            requesters, workers = self._shape
-            self._thread.scratch = (
-                np.zeros((requesters, len(_SUMS))),
-                np.empty(requesters, int),
-                np.full(workers, -1.0),
-            )
-        sums, found, mine = self._thread.scratch
-        values = _similarities(int(requester), *self._edges, self._mean, self._limit, sums, found, mine)
-        values = values.round(DECIMALS)
+        values = _explicit(int(requester), self._edges, scratch := self._scratch())
         positive = np.flatnonzero(values > 0)
-        return found[positive], values[positive]
+        return Neighbours(scratch.candidates[positive], values[positive])
 
     def nearest(self, requester: int, count: int = NEAREST) -> Neighbours:
-        return strongest(self.explicit(requester), count)
+        """The most similar, first to last. Ties go by id."""
+        _keep_nearest(int(requester), self._edges, self._scratch(), row := _blank(1, count))
+        return Neighbours(*(column[row.others != NOBODY] for column in row))
 
-    def all_nearest(self, count: int = NEAREST) -> sparse.csr_array:
-        """Requesters x requesters: each row holds its `count` nearest, the nearest first."""
-        size, chunk = self._shape[0], 500
-        rows: list[Neighbours] = []
+    def all_nearest(self, count: int = NEAREST) -> Neighbours:
+        """Requesters x `count`: each one's `nearest`, filled up with NOBODY."""
+        nearest = _blank(requesters := self._shape[0], count)
+
+        def fill(first: int) -> int:
+            rows = Neighbours(*(column[first : first + REQUESTERS_A_CHUNK] for column in nearest))
+            _keep_nearest(first, self._edges, self._scratch(), rows)
+            return first + len(rows.others)
+
         with ThreadPoolExecutor(thread_count()) as pool:
-            for part in pool.map(
-                lambda start: [self.nearest(r, count) for r in range(start, min(start + chunk, size))],
-                range(0, size, chunk),
-            ):
-                rows += part
-                advance(len(rows), size)
-        others, values = zip((np.empty(0, int), np.empty(0)), *rows, strict=True)
-        starts = np.cumsum(list(map(len, others)))
-        return sparse.csr_array((np.concatenate(values), np.concatenate(others), starts), shape=(size, size))
+            for done in pool.map(fill, range(0, requesters, REQUESTERS_A_CHUNK)):
+                advance(done, requesters)
+        return nearest
+
+
+def _blank(rows: int, count: int) -> Neighbours:
+    return Neighbours(np.full((rows, count), NOBODY, np.int32), np.zeros((rows, count)))

@@ -22,8 +22,9 @@ from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from scipy import sparse
 
+from trusttrace.analytics.kernels.compiled import compiled
+from trusttrace.analytics.similarity.explicit import NOBODY, Neighbours
 from trusttrace.analytics.trust.walks import ratio_error
 
 Node = TypeVar("Node", bound=Hashable)
@@ -84,18 +85,20 @@ def implicit_by_walks(
     return estimates
 
 
-def all_implicit(nearest: sparse.csr_array, rows: slice = slice(None)) -> sparse.csr_array:
-    """Two steps at once for these rows of `Similarity.all_nearest`."""
-    first = nearest[rows]
-    own = np.arange(nearest.shape[0])[rows]
-    sums = (first + first @ nearest).tocoo()
-    ones = sparse.csr_array((np.ones(first.nnz), first.indices, first.indptr), shape=first.shape)
-    returns = np.bincount(row := first.tocoo().row, _present(nearest, first.indices, own[row]), len(own))
-    paths = ones @ (1 + np.diff(nearest.indptr)) - returns
-    away = sums.col != own[sums.row]
-    row, column = sums.row[away], sums.col[away]
-    return sparse.csr_array((sums.data[away] / paths[row], (row, column)), shape=first.shape)
-
-
-def _present(matrix: sparse.csr_array, row: np.ndarray, column: np.ndarray) -> np.ndarray:
-    return matrix[row, column] > 0 if len(row) else np.zeros(0)
+@compiled
+def implicit_of_nearest(nearest: Neighbours) -> np.ndarray:
+    """Over two steps, from every requester to each of its own in `Similarity.all_nearest`."""
+    others, values = nearest
+    implicit, rank_of = values.copy(), np.full(len(others), NOBODY, np.int32)
+    for requester, row in enumerate(others):
+        own = row[row != NOBODY]
+        rank_of[own], paths = np.arange(len(own)), len(own)
+        for step, between in enumerate(own):
+            for onward, end in enumerate(others[between]):
+                if end != NOBODY and end != requester:
+                    paths += 1
+                    if rank_of[end] != NOBODY:
+                        implicit[requester, rank_of[end]] += values[requester, step] * values[between, onward]
+        implicit[requester] /= max(paths, 1)
+        rank_of[own] = NOBODY
+    return implicit

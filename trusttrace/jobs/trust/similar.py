@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.analytics.similarity.explicit import HUB_SAMPLE, NEAREST, Similarity
-from trusttrace.analytics.similarity.implicit import all_implicit, implicit_by_paths, implicit_by_walks
+from trusttrace.analytics.similarity.explicit import HUB_SAMPLE, NEAREST, NOBODY, Similarity
+from trusttrace.analytics.similarity.implicit import implicit_by_paths, implicit_by_walks, implicit_of_nearest
 from trusttrace.analytics.trust.paths import check_hops
 from trusttrace.analytics.trust.walks import check_walks
 from trusttrace.errors import InputError
@@ -13,9 +13,7 @@ from trusttrace.graph import trust as in_cypher
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.trust.pair import all_time_network, check_limit
 from trusttrace.options.trust import EdgeKind, Route
-from trusttrace.progress import advance, log, step
-
-REQUESTERS_A_WRITE = 2000
+from trusttrace.progress import log, step
 
 
 def similar(
@@ -66,24 +64,15 @@ def store_similar(context: Context, limit: int) -> pd.DataFrame:
         raise InputError(f"From 1 to {NEAREST} similar requesters can be stored for each, not {limit}.")
     with context.writing() as graph:
         network = all_time_network(context)
-        ids = network.requesters
         with step("Comparing requesters"):
             nearest = Similarity(network, hub_sample=HUB_SAMPLE).all_nearest()
-        ranked = nearest.tocoo(copy=True)  # before SciPy sorts the rows by column
-        kept = np.arange(ranked.nnz) - nearest.indptr[ranked.row] < limit
-        row, other = ranked.row[kept], ranked.col[kept]
-        table = pd.DataFrame(
-            {"requester": ids[row], "similar": ids[other], "similarity": ranked.data[kept], "implicit": 0.0}
-        )
+            kept = row, _ = np.nonzero(nearest.others[:, :limit] != NOBODY)
+            values = {"similarity": nearest.values[kept], "implicit": implicit_of_nearest(nearest)[kept]}
+            table = pd.DataFrame({"requester": row, "similar": nearest.others[kept]} | values)
         with step("Storing similar requesters"):
-            for start in range(0, len(ids), REQUESTERS_A_WRITE):
-                share = slice(start, min(start + REQUESTERS_A_WRITE, len(ids)))
-                part = np.arange(*np.searchsorted(row, [share.start, share.stop]))
-                if len(part):
-                    table.loc[part, "implicit"] = all_implicit(nearest, share)[row[part] - start, other[part]]
-                in_cypher.store_similar(graph, ids[share], table.loc[part])
-                advance(share.stop, len(ids))
+            in_cypher.store_similar(graph, table)
     log.info(
         "Stored %s :SIMILAR relationships for %s requesters.", f"{len(row):,}", f"{len(np.unique(row)):,}"
     )
-    return table.set_index("requester")
+    ids = {end: network.requesters[table[end]] for end in ("requester", "similar")}
+    return table.assign(**ids).set_index("requester")

@@ -1,0 +1,3 @@
+UNWIND $edge AS number
+MATCH ()-[edge:SIMILAR]->() WHERE id(edge) = number
+DELETE edge
