@@ -14,6 +14,8 @@ import trusttrace
 from benchmarks.commands.tables import markdown
 from benchmarks.generated import generated_table
 from benchmarks.watching import command_line, watched
+from trusttrace.graph.server import jars
+from trusttrace.graph.server.class_archive import ClassArchive
 from trusttrace.graph.server.process import end, find_server
 
 THIS_CHECKOUT = Path(trusttrace.__file__).parents[1]
@@ -146,10 +148,11 @@ def _runs(checkout, inputs, rows, stages=False):
 
 
 def warm_up(earlier, rows, folder):
-    """What happens once for a user: Neo4j's jars are fetched and the kernels compiled."""
+    """What happens once for a user: Neo4j's jars are fetched, its classes archived, and the kernels compiled."""
     inputs = written_inputs(WARM_UP_ROWS, None, folder / "warm-up")
     for checkout in {earlier, THIS_CHECKOUT}:
         list(_runs(checkout, inputs, set(rows) - {"again", "export", "idle"}))
+    ClassArchive(jars.library()).build()
 
 
 def _measured(checkout, inputs, rows, stages):

@@ -51,7 +51,7 @@ def predictions(
         transactions.requesters.get_indexer(hidden["requester"]),
         transactions.workers.get_indexer(hidden["worker"]),
     )
-    return {method: Ranker(opinions, method).predict(*pairs, types) for method in methods}
+    return {method: Ranker.learnt(opinions, method).predict(*pairs, types) for method in methods}
 
 
 def rmse(predicted: np.ndarray, hidden: pd.DataFrame) -> float:

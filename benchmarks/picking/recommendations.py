@@ -43,7 +43,7 @@ def attacked(data: Path, name: str, seed: int) -> dict[str, float]:
     world = plant(network, [*halves, *(replace(ring, approval=(0.999, 1.0)) for ring in halves)], rng)
     work, planted = as_transactions(world.network), world.workers["identity"] == SPAM
     eligibility = screened(work)
-    ranker = Ranker(Opinions.of(work, eligibility.reliable))
+    ranker = Ranker.learnt(Opinions.of(work, eligibility.reliable))
     active = np.bincount(work.requester) >= JUDGED
     askers = rng.choice(np.flatnonzero(active & (world.requesters["ring"] < 0)), ASKERS, replace=False)
     offered = [w for r in askers for w in ranker.rank(r, UNTYPED, eligibility.offered, TOP, "").index]
@@ -81,7 +81,7 @@ def hub(data: Path) -> None:
         work = Transactions.from_frame(pd.DataFrame(columns))
         for method in ("blend", "crowdrec"):
             tracemalloc.start()
-            ranker = Ranker(Opinions.of(work), method)
+            ranker = Ranker.learnt(Opinions.of(work), method)
             ranker.rank(0, UNTYPED, np.ones(len(work.workers), bool), TOP, "")
             held, peak = (size / 2**20 for size in tracemalloc.get_traced_memory())
             tracemalloc.stop()

@@ -40,7 +40,7 @@ def predicted(ranker, pairs):
 def test_taste_is_learnt_from_a_log_of_plus_and_minus_one(method, pairs):
     frame = two_tastes(pairs)
     hidden = frame[frame["requester"].isin(map(str, range(12)))][:60]
-    ranker = Ranker(opinions_of(frame.drop(hidden.index)), method)
+    ranker = Ranker.learnt(opinions_of(frame.drop(hidden.index)), method)
     guess = predicted(ranker, hidden)
     assert ((guess > 0.5) == hidden["outcome"]).mean() > 0.8
     assert ranker.rank(0, UNTYPED, np.zeros(100, bool), 3, "").empty
@@ -54,14 +54,17 @@ def test_neither_unreliable_requesters_nor_the_order_of_rows_move_a_prediction(p
     )
     attacked = opinions_of(pd.concat([ring, frame]).sample(frac=1, random_state=0), ring["requester"])
     assert (
-        predicted(Ranker(attacked), asked).tolist() == predicted(Ranker(opinions_of(frame)), asked).tolist()
+        predicted(Ranker.learnt(attacked), asked).tolist()
+        == predicted(Ranker.learnt(opinions_of(frame)), asked).tolist()
     )
 
 
 def test_a_pair_s_own_record_and_the_task_type_count():
     rows = [(f"r{r}", w, t, float(w == t)) for r in range(6) for w in "ab" for t in "ab" for _ in range(3)]
     rows += [("harsh", "a", "a", 0.0)] * 9 + [("harsh", "b", "b", 1.0)] * 9 + [("new", "c", "a", 1.0)]
-    ranker = Ranker(opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "task_type", "outcome"])))
+    ranker = Ranker.learnt(
+        opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "task_type", "outcome"]))
+    )
     asked = [("new", "a", "a"), ("new", "a", "b"), ("harsh", "a", "a"), ("nobody", "nobody", "")]
     skilled, unskilled, rejected, strangers = predicted(
         ranker, pd.DataFrame(asked, columns=["requester", "worker", "task_type"])
@@ -71,7 +74,7 @@ def test_a_pair_s_own_record_and_the_task_type_count():
 
 
 def test_a_shortlist_finds_what_judging_everyone_would(monkeypatch):
-    ranker = Ranker(opinions_of(two_tastes(1900)))
+    ranker = Ranker.learnt(opinions_of(two_tastes(1900)))
     monkeypatch.setattr(ranking, "SHORTLIST", 10)
     requester = ranker.opinions.network.requesters.get_loc("4")
     pool = np.ones(100, bool)
@@ -91,7 +94,7 @@ def test_the_kernels_match_plain_counting(seed, pairs):
     requester, worker = np.divmod(
         np.arange(len(network.requesters) * len(network.workers)), len(network.workers)
     )
-    features = PairFeatures(opinions)
+    features = PairFeatures.fitted(opinions)
     rows = features.of(requester, worker, np.full(len(worker), UNTYPED)).neighbours
     triads = triad_features(requester, worker, features.people)
     for row, triad, r, w in zip(
@@ -153,7 +156,7 @@ def test_who_is_reliable_and_who_is_offered():
 def test_a_few_rave_ratings_do_not_outrank_long_records():
     rows = [(f"r{r}", f"w{w}", 0.6) for r in range(60) for w in range(12)]
     rows += [(f"r{r}", "raved", 1.0) for r in range(4)]
-    ranker = Ranker(opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "outcome"])))
+    ranker = Ranker.learnt(opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "outcome"])))
     stranger, fan = ranker.opinions.network.requesters.get_indexer(["r59", "r0"])
     everyone = np.ones(13, bool)
     assert "raved" not in ranker.rank(stranger, UNTYPED, everyone, 10, "").index
@@ -165,5 +168,5 @@ def test_the_only_specialist_is_offered_however_thin_its_record():
     rows = [(f"r{r}", f"w{w}", "survey", float((r + w) % 4 > 0)) for r in range(80) for w in range(12)]
     rows += [(f"r{r}", "specialist", "audio", 1.0) for r in range(4)]
     opinions = opinions_of(pd.DataFrame(rows, columns=["requester", "worker", "task_type", "outcome"]))
-    best = Ranker(opinions).rank(-1, opinions.task_types.get_loc("audio"), np.ones(13, bool), 1, "")
+    best = Ranker.learnt(opinions).rank(-1, opinions.task_types.get_loc("audio"), np.ones(13, bool), 1, "")
     assert best.index.tolist() == ["specialist"]

@@ -85,6 +85,7 @@ def transactions(graph: Graph, task_types: bool = False, durations: bool = False
         "outcome",
         "time",
         "reward",
+        "load",
         *(rows.filter(DURATIONS) if durations else ()),
     ]
     columns = {name: np.array(rows[name]) if name in rows else np.full(len(rows), np.nan) for name in names}
@@ -106,6 +107,7 @@ def exported_columns(graph: Graph) -> Columns:
     def read(nodes: list[int]) -> dict[str, Any]:
         part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted)[0]
         columns = decoded(part, wanted, requester_nodes, worker_nodes)
+        columns["load"] = np.array(part["load"], np.int32)
         if task_types:
             columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
         # A load under way may have added workers since they were listed.

@@ -20,6 +20,11 @@ def decided_work_on(graph: Graph, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(graph.read("picking/named_work", names=names), columns=columns)
 
 
+def last_screened_load(graph: Graph) -> int | None:
+    """The latest load that a published run has seen."""
+    return graph.read("picking/last_screened_load")[0]["load"]
+
+
 def usual_reward(graph: Graph) -> float | None:
     """The median of a sample of rewards, if any work was paid."""
     return graph.read("picking/usual_reward")[0]["reward"]

@@ -105,6 +105,7 @@ class Transactions:
     task_type: pd.Categorical | None = None
     seconds: np.ndarray | None = None  # spent on the work
     delay: np.ndarray | None = None  # seconds from the work to its decision
+    load: np.ndarray | None = None  # the number of the load that last wrote it
 
     @classmethod
     def from_frame(

@@ -46,7 +46,7 @@ class _Step(NamedTuple):
 
 class CrowdRec:
     def __init__(self, opinions: Opinions) -> None:
-        self._opinions = opinions
+        self.opinions = opinions
         network = opinions.network
         self._kinds = [Similarity(network, kind, HUB_SAMPLE) for kind in ("trust", "distrust")]
 
@@ -64,7 +64,7 @@ class CrowdRec:
     def _sorted_similarities(self, requester: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Of each kind, ending in a place past every requester."""
         found = [kind.explicit(requester) for kind in self._kinds]
-        end = self._opinions.shape.requesters
+        end = self.opinions.shape.requesters
         return [(np.append(np.sort(who), end), np.append(value[np.argsort(who)], 0)) for who, value in found]
 
     def _step(self, requester: int, rng: np.random.Generator) -> _Step | None:
@@ -114,9 +114,9 @@ class CrowdRec:
     def _typed_records(self, task_type: int) -> list[tuple[sparse.csr_array, np.ndarray]]:
         """For trust and then distrust: the rates in this type, and each requester's usual rate."""
         network, work, size = (
-            self._opinions.network,
-            self._opinions.typed_work,
-            self._opinions.shape.requesters,
+            self.opinions.network,
+            self.opinions.typed_work,
+            self.opinions.shape.requesters,
         )
         pair, rate = np.arange(len(network.worker)), network.direct_trust
         if task_type != UNTYPED:
@@ -128,7 +128,7 @@ class CrowdRec:
             count = np.bincount(requester, minlength=size)
             usual = np.bincount(requester, rate[side], size) / np.maximum(count, 1)
             usual[count == 0] = usual[count > 0].mean() if side.any() else np.nan
-            sides.append((sparse.csr_array((rate[side], (requester, worker)), self._opinions.shape), usual))
+            sides.append((sparse.csr_array((rate[side], (requester, worker)), self.opinions.shape), usual))
         return sides
 
     def predict(self, requester: int, task_type: int) -> tuple[np.ndarray, np.ndarray]:

@@ -39,98 +39,130 @@ class _TypeBias(NamedTuple):
         return residual / (weight + PRIOR_PAIRS_IN_TYPE), weight
 
 
-class PairFeatures:
+class _TypeBiases(NamedTuple):
+    """How each type, then each worker within it, then each requester, departs from the plain biases."""
+
+    overall: np.ndarray
+    worker: _TypeBias
+    requester: _TypeBias
+
+    @classmethod
+    def fitted(cls, opinions: Opinions) -> "_TypeBiases":
+        types = len(opinions.task_types) + 1
+        network, work, (requesters, workers) = opinions.network, opinions.typed_work, opinions.shape
+        requester, worker = network.requester[work.pair], network.worker[work.pair]
+        weight = work.decided / (work.decided + 1) * 2
+        reliable_weight = opinions.reliable[work.pair] * weight
+        residual = work.approved / work.decided - opinions.expected(requester, worker)
+        overall = np.bincount(work.task_type, reliable_weight * residual, types) / (
+            np.bincount(work.task_type, reliable_weight, types) + PRIOR_PAIRS
+        )
+        residual -= overall[work.task_type]
+
+        def by_type(node: np.ndarray, nodes: int, weight: np.ndarray) -> _TypeBias:
+            places, shape = (node, work.task_type), (nodes, types)
+            return _TypeBias(*(sparse.csr_array((x, places), shape) for x in (weight * residual, weight)))
+
+        of_worker = by_type(worker, workers, reliable_weight)
+        residual -= of_worker.of(worker, work.task_type)[0]
+        return cls(overall, of_worker, by_type(requester, requesters, weight))
+
+
+class _BothRoles(NamedTuple):
+    """What is needed besides where one id is one person. The arrays are those of `People`."""
+
+    given: Adjacency
+    as_worker: np.ndarray
+    as_requester: np.ndarray
+    requesters: np.ndarray  # their profiles from reliable pairs only
+
+
+class PairFeatures(NamedTuple):
     """Memory is linear in the pairs. The number -1 stands for a stranger, or for no task type."""
 
-    def __init__(self, opinions: Opinions) -> None:
-        self.opinions = opinions
+    opinions: Opinions
+    given: Adjacency
+    received: Adjacency  # reliable pairs only
+    requesters: np.ndarray  # their profiles
+    workers: np.ndarray
+    both_roles: _BothRoles | None
+    types: _TypeBiases | None
+
+    @classmethod
+    def fitted(cls, opinions: Opinions) -> "PairFeatures":
         network, reliable, (requesters, workers) = opinions.network, opinions.reliable, opinions.shape
         edges = np.empty(len(reliable), EDGE)
         edges["margin"], edges["residual"] = network.direct_trust - network.threshold, opinions.residual
         edges["time"] = _time_ranks(network.last_time, reliable)
         requester, worker = network.requester[reliable], network.worker[reliable]
         reliable_edges = edges.compress(reliable)
-        self._given = Adjacency.of(network.requester, requesters, network.worker, edges)
-        self._received = Adjacency.of(worker, workers, requester, reliable_edges)
-        biases = opinions.biases
-        self._requesters = _profiles(self._given, biases.requester, biases.worker, self._received)
-        self._workers = _profiles(self._received, biases.worker, biases.requester, self._given)
-        self._mean_time = np.ascontiguousarray(self._requesters["mean_time"])
+        given = Adjacency.of(network.requester, requesters, network.worker, edges)
+        received = Adjacency.of(worker, workers, requester, reliable_edges)
+        biases, both_roles = opinions.biases, None
         if network.same_ids:
-            given = Adjacency.of(requester, requesters, worker, reliable_edges)
-            self._reliable_requesters = _profiles(given, biases.requester, biases.worker, self._received)
-            self.people = People(
-                all_given=self._given,
-                given=given,
-                received=self._received,
+            reliably_given = Adjacency.of(requester, requesters, worker, reliable_edges)
+            both_roles = _BothRoles(
+                reliably_given,
                 as_worker=np.append(network.workers.get_indexer(network.requesters), -1) % workers,
                 as_requester=np.append(network.requesters.get_indexer(network.workers), -1) % requesters,
+                requesters=_profiles(reliably_given, biases.requester, biases.worker, received),
             )
-        if len(opinions.task_types):
-            self._fit_type_biases()
-
-    def _fit_type_biases(self) -> None:
-        """How each type, then each worker within it, then each requester, departs from the plain biases."""
-        opinions, types = self.opinions, len(self.opinions.task_types) + 1
-        network, work, (requesters, workers) = opinions.network, opinions.typed_work, opinions.shape
-        requester, worker = network.requester[work.pair], network.worker[work.pair]
-        weight = work.decided / (work.decided + 1) * 2
-        reliable_weight = opinions.reliable[work.pair] * weight
-        residual = work.approved / work.decided - opinions.expected(requester, worker)
-        self._type_bias = np.bincount(work.task_type, reliable_weight * residual, types) / (
-            np.bincount(work.task_type, reliable_weight, types) + PRIOR_PAIRS
+        return cls(
+            opinions,
+            given,
+            received,
+            requesters=_profiles(given, biases.requester, biases.worker, received),
+            workers=_profiles(received, biases.worker, biases.requester, given),
+            both_roles=both_roles,
+            types=_TypeBiases.fitted(opinions) if len(opinions.task_types) else None,
         )
-        residual -= self._type_bias[work.task_type]
 
-        def by_type(node: np.ndarray, nodes: int, weight: np.ndarray) -> _TypeBias:
-            places, shape = (node, work.task_type), (nodes, types)
-            return _TypeBias(*(sparse.csr_array((x, places), shape) for x in (weight * residual, weight)))
-
-        self._worker_types = by_type(worker, workers, reliable_weight)
-        residual -= self._worker_types.of(worker, work.task_type)[0]
-        self._requester_types = by_type(requester, requesters, weight)
+    @property
+    def people(self) -> People:
+        assert self.both_roles
+        given, as_worker, as_requester, _ = self.both_roles
+        return People(self.given, given, self.received, as_worker, as_requester)
 
     def worker_bias(self, task_type: int) -> np.ndarray:
         """How much better than usual each worker does in this type, whoever asks."""
         bias = self.opinions.biases.worker[:-1]
-        if task_type == UNTYPED:
+        if task_type == UNTYPED or not self.types:
             return bias
-        return bias + self._worker_types.of(np.arange(len(bias)), np.full(len(bias), task_type))[0]
+        return bias + self.types.worker.of(np.arange(len(bias)), np.full(len(bias), task_type))[0]
 
     def nearest_neighbours(self, requester: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The most similar requesters, and their similarity."""
-        overlap, starts = np.zeros(len(self._requesters), neighbours.OVERLAP), self._given.starts
-        others = neighbours.find_neighbours(np.int64(requester), self._given, self._received, overlap)
+        overlap, starts = np.zeros(len(self.requesters), neighbours.OVERLAP), self.given.starts
+        others = neighbours.find_neighbours(np.int64(requester), self.given, self.received, overlap)
         similarity = neighbours.similarity(overlap.take(others), starts[others + 1] - starts[others])
         nearest = np.argsort(-similarity, kind="stable")[:count]
         return others[nearest], similarity[nearest]
 
     def of(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> Features:
         """It is quickest where the pairs of one requester come together."""
-        opinions = self.opinions
-        requester = requester.astype(np.int64) % len(self._requesters)
-        worker = worker.astype(np.int64) % len(self._workers)
-        of_requester, of_worker = self._requesters.take(requester), self._workers.take(worker)
+        requester = requester.astype(np.int64) % len(self.requesters)
+        worker = worker.astype(np.int64) % len(self.workers)
+        of_requester, of_worker = self.requesters.take(requester), self.workers.take(worker)
         nearby = neighbours.neighbour_features(
-            requester, worker, self._given, self._received, self._mean_time
+            requester, worker, self.given, self.received, self.requesters["mean_time"]
         )
-        by_biases = opinions.expected(requester, worker)
+        by_biases = self.opinions.expected(requester, worker)
         baseline = by_biases + nearby["residual_by_correlation"]
         columns = [nearby, by_biases, of_requester, of_worker]
         columns += [of_requester[time] - of_worker[time] for time in _TIMES]
-        if opinions.network.same_ids:
+        if both := self.both_roles:
             columns += [
                 triad_features(requester, worker, self.people),
-                self._workers.take(self.people.as_worker[requester]),
-                self._reliable_requesters.take(self.people.as_requester[worker]),
+                self.workers.take(both.as_worker[requester]),
+                both.requesters.take(both.as_requester[worker]),
             ]
-        if len(opinions.task_types):
-            task_type = task_type % len(self._type_bias)
-            skill, worker_weight = self._worker_types.of(worker, task_type)
-            leniency, requester_weight = self._requester_types.of(requester, task_type)
-            baseline += self._type_bias[task_type] + skill + leniency
-            typed = task_type < len(opinions.task_types)
-            columns += [self._type_bias[task_type], skill, worker_weight, leniency, requester_weight, typed]
+        if types := self.types:  # last, so that trees which learnt before there were types still fit
+            task_type = task_type % len(types.overall)
+            skill, worker_weight = types.worker.of(worker, task_type)
+            leniency, requester_weight = types.requester.of(requester, task_type)
+            baseline += types.overall[task_type] + skill + leniency
+            typed = task_type < len(self.opinions.task_types)
+            columns += [types.overall[task_type], skill, worker_weight, leniency, requester_weight, typed]
         plain = [structured_to_unstructured(part) if part.dtype.names else part for part in columns]
         matrix = np.column_stack([baseline, *plain]).astype(np.float32)
         return Features(matrix, baseline.astype(np.float32), nearby)

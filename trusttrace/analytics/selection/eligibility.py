@@ -20,6 +20,7 @@ class Eligibility:
     verdict: pd.Series  # by worker
     offered: np.ndarray  # for each worker
     reliable: np.ndarray  # for each transaction
+    waiting: int  # how many workers and requesters are unscreened
 
     @classmethod
     def of(cls, transactions: Transactions, workers: pd.Series, requesters: pd.Series) -> "Eligibility":
@@ -33,4 +34,10 @@ class Eligibility:
             suspect = suspect | transactions.requesters.isin(workers.index[workers == "spam"])
         honest, grey = (of_requester == "honest").to_numpy(), (of_worker == "grey").to_numpy()
         requester, worker = transactions.requester, transactions.worker
-        return cls(of_worker, ~barred, ~suspect[requester] & (honest[requester] | ~grey[worker]))
+        reliable = ~suspect[requester] & (honest[requester] | ~grey[worker])
+        return cls(
+            of_worker,
+            ~barred,
+            reliable,
+            int((workers == UNSCREENED).sum() + (requesters == UNSCREENED).sum()),
+        )

@@ -7,4 +7,5 @@ RETURN collect(node) AS requester, collect(id(w)) AS worker, collect(coalesce(t.
        collect(CASE WHEN $wanted.seconds THEN coalesce(t.seconds, NaN) END) AS seconds,
        collect(CASE WHEN $wanted.delay THEN coalesce((t.decided_at.epochMillis - t.time.epochMillis) / 1000.0, NaN) END) AS delay,
        collect(CASE WHEN $wanted.reward THEN coalesce(t.reward, NaN) END) AS reward,
+       collect(coalesce(t.load, 0)) AS load,
        collect(CASE WHEN $task_types THEN coalesce(t.task_type, '') END) AS task_type

@@ -29,6 +29,8 @@ class Columns(NamedTuple):
 def values_of(transactions: pd.DataFrame) -> pd.DataFrame:
     """What is cached of these stored transactions, but for their ends."""
     values = pd.DataFrame(number_columns(transactions), copy=False)
+    if "load" in transactions:
+        values["load"] = transactions["load"].fillna(0).to_numpy(np.int32)
     if "task_type" in transactions:
         values["task_type"] = pd.Categorical(transactions["task_type"].astype("str").replace("", None))
     return values

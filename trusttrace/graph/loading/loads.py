@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES
@@ -64,7 +65,9 @@ def write(graph: Graph, changes: Changes) -> None:
     graph.transact(finish)
     if before and not left and changes.before.scale in (None, changes.after.scale):
         ids = {role: changes.ids(role) for role in ROLES}
-        cached_columns.extend(graph, before, ids, transactions.rows, transactions.overwritten)
+        cached_columns.extend(
+            graph, before, ids, transactions.rows.assign(load=load), transactions.overwritten
+        )
 
 
 def seed_cache(graph: Graph, changes: Changes) -> None:
@@ -72,7 +75,7 @@ def seed_cache(graph: Graph, changes: Changes) -> None:
     if stamp := graph.stamp():
         work = changes.numbered
         rows = cached_columns.values_of(changes.transactions.rows).assign(
-            requester=work.requester, worker=work.worker
+            requester=work.requester, worker=work.worker, load=np.int32(listed(graph)[-1].id)
         )
         cached_columns.put(
             graph, stamp, Columns({"requester": work.requesters, "worker": work.workers}, rows)

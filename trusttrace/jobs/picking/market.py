@@ -1,5 +1,6 @@
 """What `select`, `recommend` and `predict` start from: the transactions, and who is eligible."""
 
+import time
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.analytics.network.recency import Timeline, weights
+from trusttrace.analytics.network.recency import DAY, Timeline, weights
 from trusttrace.analytics.recommend.opinions import UNTYPED
 from trusttrace.analytics.selection.eligibility import UNSCREENED, Eligibility
 from trusttrace.analytics.selection.task_distance import one_spelling, type_distances
@@ -20,6 +21,7 @@ from trusttrace.jobs.screening.gathering import gather, window
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
 from trusttrace.progress import log, step
+from trusttrace.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Market:
     transactions: Transactions
     weight: np.ndarray  # for each transaction, by its age
     eligibility: Eligibility
+    until: float = np.inf  # Unix time at which a date that now lies in the future may come to be believed
 
 
 def pool_of(eligibility: Eligibility, available: list[str] | None) -> tuple[np.ndarray, list[str]]:
@@ -80,13 +83,20 @@ def noted(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return table
 
 
-def read_market(context: Context) -> Market:
-    graph, settings = context.graph, context.settings
+def weights_of(
+    transactions: Transactions, settings: Settings, timeline: Timeline | None = None
+) -> np.ndarray:
+    since, as_of = window(settings)
+    weight = weights(transactions, since, settings.half_life_days, as_of, timeline)
+    return np.ones(len(transactions.outcome)) if weight is None else weight
+
+
+def read_market(context: Context, quietly: bool = False) -> Market:
+    graph, horizon = context.graph, time.time() + DAY
     with step("Reading transactions"):
         transactions = facts.transactions(graph, task_types="task_type" in conventions(graph).properties)
-    timeline, (since, as_of) = Timeline.of(transactions.time), window(settings)
-    weight = weights(transactions, since, settings.half_life_days, as_of, timeline)
-    weight = np.ones(len(transactions.outcome)) if weight is None else weight
+    until = transactions.time.min(where=transactions.time > horizon, initial=np.inf) - DAY
+    weight = weights_of(transactions, context.settings, timeline := Timeline.of(transactions.time))
     types = None if transactions.task_type is None else one_spelling(transactions.task_type)
     transactions = replace(transactions, time=timeline.believed(transactions.time), task_type=types)
     if not transactions.counted.any():
@@ -96,17 +106,22 @@ def read_market(context: Context) -> Market:
         workers, requesters = fresh_verdicts(context, transactions)
     else:
         workers, requesters = stored_verdicts(context, "worker"), stored_verdicts(context, "requester")
-        if waiting := (workers == UNSCREENED).sum() + (requesters == UNSCREENED).sum():
-            log.warning(
-                "%s workers or requesters arrived after the last screen, and are left out "
-                "until `trusttrace screen` has run.",
-                f"{waiting:,}",
-            )
     eligibility = Eligibility.of(transactions, workers, requesters)
+    if not quietly:
+        report_waiting(eligibility)
     labels = facts.labels(graph)
     # The model's `distrusted` is only the record, which speaks for itself. A person may know more.
     refused = transactions.workers.isin(labels.index[labels == "distrusted"])
-    return Market(transactions, weight, replace(eligibility, offered=eligibility.offered & ~refused))
+    return Market(transactions, weight, replace(eligibility, offered=eligibility.offered & ~refused), until)
+
+
+def report_waiting(eligibility: Eligibility) -> None:
+    if eligibility.waiting:
+        log.warning(
+            "%s workers or requesters arrived after the last screen, and are left out "
+            "until `trusttrace screen` has run.",
+            f"{eligibility.waiting:,}",
+        )
 
 
 def stored_verdicts(context: Context, role: Role, ids: list[str] | None = None) -> pd.Series:

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.recommend.opinions import Opinions
 from trusttrace.ids import some
 from trusttrace.ingest.lists import read_table
-from trusttrace.jobs.picking.market import noted, read_market, type_number
+from trusttrace.jobs.picking.learning import learnt
+from trusttrace.jobs.picking.market import noted, type_number
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.recommender.ranker import Ranker
 from trusttrace.options import Source
 from trusttrace.options.picking import Predictor
 from trusttrace.progress import step
@@ -19,10 +18,8 @@ MOST_TYPE_NOTES = 5
 def predict(context: Context, pairs: Source, task_type: str | None, method: Predictor) -> pd.DataFrame:
     """A `task_type` column of `pairs` outranks the argument."""
     table = read_table(pairs, ["requester", "worker"], ["task_type"])
-    market = read_market(context)
-    with step("Learning what requesters approve"):
-        opinions = Opinions.of(market.transactions, market.eligibility.reliable, market.weight)
-        ranker = Ranker(opinions, method)
+    ranker, eligibility = learnt(context, method)
+    opinions = ranker.opinions
 
     notes: list[str] = []
     wanted = table.get("task_type", pd.Series("", table.index)).fillna("").replace("", task_type or "")
@@ -40,7 +37,7 @@ def predict(context: Context, pairs: Source, task_type: str | None, method: Pred
         notes.append(
             f"CrowdRec found no similar requester for {unanswered:,} pairs. The default method answers all."
         )
-    if spam := list(table["worker"][table["worker"].map(market.eligibility.verdict) == "spam"].unique()):
+    if spam := list(table["worker"][table["worker"].map(eligibility.verdict) == "spam"].unique()):
         notes.append(f"These workers are spam, whatever is predicted for them: {some(spam, 3)}.")
     index = pd.MultiIndex.from_frame(table[["requester", "worker"]])
     return noted(pd.DataFrame({"predicted": predicted}, index), notes)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from trusttrace.analytics.recommend.opinions import Opinions
 from trusttrace.analytics.selection.eligibility import UNSCREENED
 from trusttrace.analytics.selection.task_distance import one_spelling
 from trusttrace.errors import InputError, NotFoundError
@@ -16,6 +15,7 @@ from trusttrace.graph import facts, picking
 from trusttrace.graph.screening import verdicts
 from trusttrace.ids import MOST_IDS, as_ids, some
 from trusttrace.ingest.lists import listed_ids
+from trusttrace.jobs.picking.learning import learnt, learnt_from
 from trusttrace.jobs.picking.market import (
     Market,
     declining,
@@ -27,10 +27,8 @@ from trusttrace.jobs.picking.market import (
     verdicts_of,
 )
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.recommender.ranker import Ranker
 from trusttrace.options import Ids
 from trusttrace.options.picking import Predictor
-from trusttrace.progress import step
 
 BORROWER = ""
 """Stands for a requester who borrows the records of tasks that it names. No real id is empty."""
@@ -66,16 +64,11 @@ class Recommender:
     def __init__(self, context: Context, method: Predictor = "blend", like: list[str] | None = None) -> None:
         self._context = context
         self.revision = facts.revision(context.graph)
-        market = read_market(context)
-        self._eligibility = market.eligibility
-        market = _with_borrower(context, market, like) if like else market
-        with step("Learning what requesters approve"):
-            self._ranker = Ranker(
-                Opinions.of(market.transactions, market.eligibility.reliable, market.weight), method
-            )
-            self._ranker.rank(
-                -1, -1, market.eligibility.offered, 1, ""
-            )  # compiles, so the first caller needn't
+        self._ranker, self._eligibility = (
+            learnt_from(context, _with_borrower(context, read_market(context), like), method)
+            if like
+            else learnt(context, method)
+        )
 
     def recommend(
         self,
@@ -151,6 +144,7 @@ def _with_borrower(context: Context, market: Market, names: list[str]) -> Market
         "outcome": work["outcome"],
         "time": unknown,
         "reward": unknown,
+        "load": unknown,
     }
     types = old.task_type
     if types is not None:

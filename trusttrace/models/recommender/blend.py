@@ -8,13 +8,13 @@ rest. The prior count k is the variance within a pair over the variance between 
 unexplained, as in empirical Bayes.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions, TypedWork
 from trusttrace.analytics.recommend.pair_features import Features, PairFeatures
+from trusttrace.models.recommender.trees import Trees
 from trusttrace.progress import advance
 
 FOLDS = 10
@@ -23,7 +23,6 @@ FEWEST_PAIRS = 2_000
 """Trees need this many. Below it, the features' baseline is the prior."""
 OTHER_TYPES = 0.25
 """What the pair's own work counts for when it was of another type."""
-MISSING = -9.0
 
 
 class _Examples(NamedTuple):
@@ -32,30 +31,40 @@ class _Examples(NamedTuple):
     weight: np.ndarray
 
 
-class Blend:
-    def __init__(self, opinions: Opinions) -> None:
-        self._opinions = opinions
-        learnable = opinions.reliable.sum() >= FEWEST_PAIRS
-        self._trees = _fit_trees(_examples(opinions)) if learnable else None
-        self._prior_count = _prior_count(opinions)
-        self.features = PairFeatures(opinions)
+class Blend(NamedTuple):
+    features: PairFeatures
+    trees: Trees | None
+    prior_count: float
+
+    @classmethod
+    def of(cls, opinions: Opinions, trees: Trees | None) -> "Blend":
+        """The trees know nobody by name, so they may have learnt from an earlier state of the network."""
+        return cls(PairFeatures.fitted(opinions), trees, _prior_count(opinions))
+
+    @property
+    def opinions(self) -> Opinions:
+        return self.features.opinions
 
     def predict(
         self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray
     ) -> tuple[np.ndarray, Features]:
         """The predictions, and the features behind them. Pairs of one requester should come together."""
         features = self.features.of(requester, worker, task_type)
-        prior = self._trees(features.matrix) if self._trees and len(worker) else features.baseline
-        in_all = self._opinions.record(requester, worker)
-        in_type = self._opinions.record(requester, worker, task_type)
+        prior = self.trees.predict(features.matrix) if self.trees else features.baseline
+        in_all = self.opinions.record(requester, worker)
+        in_type = self.opinions.record(requester, worker, task_type)
         elsewhere = in_all.decided - in_type.decided
         share = np.where(task_type == UNTYPED, 1, OTHER_TYPES)
         # However much work of other types there is, it can't settle how this type will go.
-        share = share / (1 + (task_type != UNTYPED) * share * elsewhere / self._prior_count)
+        share = share / (1 + (task_type != UNTYPED) * share * elsewhere / self.prior_count)
         approved = in_type.approved + share * (in_all.approved - in_type.approved)
         decided = in_type.decided + share * elsewhere
-        prior_approvals = self._prior_count * prior.astype(float).clip(0, 1)
-        return (approved + prior_approvals) / (decided + self._prior_count), features
+        prior_approvals = self.prior_count * prior.astype(float).clip(0, 1)
+        return (approved + prior_approvals) / (decided + self.prior_count), features
+
+
+def learnt_trees(opinions: Opinions) -> Trees | None:
+    return Trees.fitted(*_examples(opinions)) if opinions.reliable.sum() >= FEWEST_PAIRS else None
 
 
 def _prior_count(opinions: Opinions) -> float:
@@ -80,34 +89,7 @@ def _examples(opinions: Opinions) -> _Examples:
         work = TypedWork(*(np.append(a, b[in_fold]) for a, b in zip(whole, typed, strict=True)))
         order = np.argsort(work.pair, kind="stable")
         pair, task_type, approved, decided = (column[order] for column in work)
-        rest = PairFeatures(opinions.without(fold))
+        rest = PairFeatures.fitted(opinions.without(fold))
         features = rest.of(network.requester[pair], network.worker[pair], task_type)
         examples.append(_Examples(features.matrix, approved / decided, decided / (decided + 2)))
     return _Examples(*map(np.concatenate, zip(*examples, strict=True)))
-
-
-def _fit_trees(examples: _Examples) -> Callable[[np.ndarray], np.ndarray]:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
-    def filled(rows: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(rows, nan=MISSING)
-
-    rows, outcome, weight = examples
-    options = {
-        "max_iter": 200,
-        "learning_rate": 0.06,
-        "max_leaf_nodes": int(np.clip(len(rows) // 800, 4, 31)),
-        "max_features": 0.3,
-        "early_stopping": False,
-        "random_state": 0,
-    }
-    weights = None if np.ptp(weight) == 0 else weight / weight.mean()
-    if np.array_equal(np.unique(outcome), [0, 1]):
-        # Log loss keeps the best workers apart, where squared error would put them all at 1.
-        classifier = HistGradientBoostingClassifier(l2_regularization=5, **options)
-        classifier.fit(filled(rows), outcome, weights)
-        return lambda rows: classifier.predict_proba(filled(rows))[:, 1]
-    regressor = HistGradientBoostingRegressor(l2_regularization=5, **options).fit(
-        filled(rows), outcome, weights
-    )
-    return lambda rows: regressor.predict(filled(rows))

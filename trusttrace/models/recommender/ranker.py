@@ -7,7 +7,7 @@ import pandas as pd
 
 from trusttrace.analytics.recommend.crowdrec import CrowdRec
 from trusttrace.analytics.recommend.opinions import UNTYPED, Opinions
-from trusttrace.models.recommender.blend import Blend
+from trusttrace.models.recommender.blend import Blend, learnt_trees
 from trusttrace.options.picking import Predictor
 
 SHORTLIST = 300
@@ -23,9 +23,9 @@ DECIMALS = 4
 class Ranker:
     """Nodes and task types go by number, with -1 for a stranger or for no type. Threads may share one."""
 
-    def __init__(self, opinions: Opinions, method: Predictor = "blend") -> None:
-        self.opinions = opinions
-        self._model = Blend(opinions) if method == "blend" else CrowdRec(opinions)
+    def __init__(self, model: Blend | CrowdRec) -> None:
+        self._model = model
+        self.opinions = opinions = model.opinions
         network, reliable = opinions.network, opinions.reliable
         self._requesters, self._approvers = (
             np.bincount(network.worker[pairs], minlength=len(network.workers))
@@ -33,6 +33,10 @@ class Ranker:
         )
         self._by_bias = lru_cache(16)(self._sorted_by_bias)
         self._specialists = lru_cache(16)(self._have_done)
+
+    @classmethod
+    def learnt(cls, opinions: Opinions, method: Predictor = "blend") -> "Ranker":
+        return cls(Blend.of(opinions, learnt_trees(opinions)) if method == "blend" else CrowdRec(opinions))
 
     def predict(self, requester: np.ndarray, worker: np.ndarray, task_type: np.ndarray) -> np.ndarray:
         """The blend answers every pair. CrowdRec gives NaN where it reaches nobody who judged the worker."""
