@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.ingest.text import arrow, as_text, series
+from trusttrace.ingest.text import arrow, as_text, buffers, series
 from trusttrace.ingest.values.escaping import escaped
 
 _ROWS_AT_ONCE = 200_000
@@ -43,4 +43,5 @@ def write_csv(
     for start in range(0, len(frame), _ROWS_AT_ONCE):
         columns = [_cells(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
         lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
-        file.write("\n".join(lines.to_pylist()) + "\n")
+        ended = pc.binary_join_element_wise(lines, *(pa.scalar(end, pa.large_string()) for end in ("", "\n")))
+        file.write(str(buffers(ended)[1], "utf-8"))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.statements import table_of
+from trusttrace.graph.statements import column_of
 from trusttrace.options import Role
 
 _WORK = dict.fromkeys(["key", "requester", "worker", "batch", "task_type"], "str") | {"seconds": "float64"}
@@ -14,8 +14,10 @@ _PENDING = _WORK | dict.fromkeys(["platform", "transaction", "task", *_JUDGED], 
 def accounts(graph: Graph, role: Role, columns: list[str]) -> pd.DataFrame:
     """Every account of a role, by id, with its values of the user's own `columns`."""
     found = graph.read("exports/accounts", role, columns=columns)[0]["accounts"]
-    records = [dict(zip(["id", *columns], account, strict=True)) for account in found]
-    return table_of(records, ["id", *columns]).astype({"id": "str"}).set_index("id")
+    table = {
+        name: column_of([account[place] for account in found]) for place, name in enumerate(["id", *columns])
+    }
+    return pd.DataFrame(table).astype({"id": "str"}).set_index("id")
 
 
 def pending(graph: Graph, requester: str | None, batch: str | None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The graph's facts as arrays and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
@@ -17,7 +18,7 @@ from trusttrace.graph.cache.columns import Columns
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.graph.screening import verdicts as stored_verdicts
-from trusttrace.graph.statements import table_of
+from trusttrace.graph.statements import column_of
 from trusttrace.options import Role
 from trusttrace.progress import advance
 
@@ -130,11 +131,23 @@ def exported_columns(graph: Graph) -> Columns:
 def transaction_facts(graph: Graph) -> pd.DataFrame:
     """Every transaction with all its properties, in the order of the keys."""
     found = graph.read("facts/nodes", "requester")[0]
-    parts = [
-        table_of(graph.read("facts/transaction_facts", nodes=nodes)[0]["facts"], ["key"])
-        for nodes in node_runs(found["nodes"], found["sizes"])
-    ]
-    return pd.concat(parts).sort_values("key", ignore_index=True)
+
+    def read(nodes: list[int]) -> pd.DataFrame:
+        part = graph.read("facts/transaction_facts", nodes=nodes)[0]
+        columns = {name: pd.Series(part[name], dtype="str") for name in ("requester", "worker")}
+        for name, column in zip(part["names"], part["columns"], strict=True):
+            columns[name] = (
+                column_of(column["cells"]) if "cells" in column else _times(column["microseconds"])
+            )
+        return pd.DataFrame(columns)
+
+    with ThreadPoolExecutor(2) as pool:
+        table = pd.concat(pool.map(read, node_runs(found["nodes"], found["sizes"])), ignore_index=True)
+    return table.sort_values("key", ignore_index=True) if len(table) else table.assign(key=table["worker"])
+
+
+def _times(microseconds: Sequence[int | None] | pd.Series) -> pd.Series:
+    return pd.Series(pa.array(microseconds, pa.int64()).cast(pa.timestamp("us", "UTC")).to_pandas())
 
 
 def answers(graph: Graph) -> pd.DataFrame:
@@ -147,7 +160,7 @@ def answers(graph: Graph) -> pd.DataFrame:
         )
         for nodes in node_runs(found["nodes"], found["sizes"])
     )
-    given["time"] = pd.to_datetime(given["time"], unit="us", utc=True).dt.as_unit("us")
+    given["time"] = _times(given["time"]).array
     return given.merge(tasks(graph), on="task_id").sort_values("key", ignore_index=True)
 
 

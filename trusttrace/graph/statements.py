@@ -48,13 +48,19 @@ def _values(column: pd.Series) -> list[Any]:
 def table_of(rows: list[dict[str, Any]], columns: Sequence[str] = ()) -> pd.DataFrame:
     """Property maps as a table that has at least `columns`, with Neo4j's times as pandas'."""
     table = pd.DataFrame(rows, dtype=object)
-    for name, column in table.items():
-        if dtype := _DTYPES.get(pd.api.types.infer_dtype(present := column.dropna())):
-            table[name] = column.astype(dtype)
-        elif present.size and all(isinstance(time, DateTime) for time in present):
-            times = pd.to_datetime([time.to_native() for time in present], utc=True).as_unit("us")
-            table[name] = pd.Series(times, present.index)
+    table = pd.DataFrame({name: column_of(cells) for name, cells in table.items()}, table.index)
     return table.reindex(columns=table.columns.union(columns, sort=False))
+
+
+def column_of(cells: Sequence[Any] | pd.Series) -> pd.Series:
+    """Values from Neo4j, in the type that they share."""
+    column = pd.Series(cells, dtype=object)
+    if dtype := _DTYPES.get(pd.api.types.infer_dtype(present := column.dropna())):
+        return column.astype(dtype)
+    if present.size and all(isinstance(time, DateTime) for time in present):
+        times = pd.to_datetime([time.to_native() for time in present], utc=True).as_unit("us")
+        return pd.Series(times, present.index).reindex(column.index)
+    return column
 
 
 def batches(frame: pd.DataFrame, size: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:

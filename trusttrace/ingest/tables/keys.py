@@ -138,4 +138,4 @@ def keyed_by(keys: pd.Series) -> str | None:
     """`id` or `platform` if each key is made from such an id alone. A row then finds its like by its key."""
     if keys.str.fullmatch(r"i:[^.]+").all():
         return "id"
-    return None if keys.str.match(r"[hin]:|\w+:h:").any() else "platform"
+    return None if keys.str.match(r"[hin]:|[A-Za-z0-9_]+:h:").any() else "platform"

@@ -8,8 +8,10 @@ import pandas as pd
 
 from trusttrace.ingest.text import arrow, buffers
 
-_FORMULA = r"['\s]*[=+\-@\t\r]"
-_HARMLESS = r"-\d+(?:\.\d+)?|[+-]"  # a negative number, or a sign alone as in Toloka's verdicts
+# Spelt out, since pandas matches a pattern with \s or \d row by row in Python.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_FORMULA = f"['{_SPACES}]*[=+\\-@\t\r]"
+_HARMLESS = r"-[0-9]+(?:\.[0-9]+)?|[+-]"  # a negative number, or a sign alone as in Toloka's verdicts
 
 
 def escaped(text: pd.Series) -> pd.Series:
