@@ -164,7 +164,7 @@ def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Serie
 def _write_screened(files: _Files, role: Role, given: pd.DataFrame, packed: pd.Series, run: int) -> int:
     """Nodes and changes of verdict as cypher/screening/verdicts/publish.cypher leaves them."""
     lookup = packed.reset_index(drop=True) + runs.FIRST
-    table = verdicts.unpack(lookup, role).astype({"percentile": float}).assign(lookup=lookup)
+    table = verdicts.node_properties(lookup, role)
     tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})
     first = files.nodes(LABELS[role], given.join(table), tags)
     changed = np.flatnonzero(table["verdict"] != "unknown")

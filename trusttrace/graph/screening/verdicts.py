@@ -117,26 +117,49 @@ def set_rows(run: Run, role: Role, rows: list[Record], run_id: str | None = None
     run("screening/verdicts/publish", role, rows=rows, run=run_id, **layout)
 
 
-def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> None:
-    """Write the rows from `pack` that differ from the stored ones. Until the run ends, `take_back` undoes it."""
+def node_properties(lookup: pd.Series, role: Role) -> pd.DataFrame:
+    """What cypher/screening/verdicts/publish.cypher makes of packed rows, where there is no label."""
+    return unpack(lookup, role).astype({"percentile": float}).assign(lookup=lookup)
+
+
+def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> pd.Series:
+    """Write the rows from `pack` that differ from the stored ones, and return everyone's stored row.
+
+    Until the run ends, `take_back` undoes it.
+    """
     before = stored.reindex(packed.index)
     differs = packed != before.str.rstrip("0123456789")
-    rows, done = pd.DataFrame({"model": packed[differs] + run, "before": before[differs]}), 0
-    for batch in batches(rows.rename_axis("id").reset_index()):
+    after = (packed + run).where(differs, before)
+    rows, done = pd.DataFrame({"model": after[differs], "before": before[differs]}), 0
+    for batch in batches(rows):
         graph.transact(partial(_replace, role, batch, run))
         advance(done := done + len(batch), len(rows))
+    return after
 
 
 def _replace(role: Role, batch: pd.DataFrame, run_id: str, run: Run) -> None:
-    old = batch[batch["before"] != UNSCREENED]
-    run(
-        "screening/verdicts/journal",
-        run=run_id,
-        side=role,
-        ids=old["id"].tolist(),
-        before=old["before"].tolist(),
-    )
-    set_rows(run, role, records(batch[["id", "model"]]), run_id)
+    old = batch["before"][batch["before"] != UNSCREENED]
+    run("screening/verdicts/journal", run=run_id, side=role, ids=old.index.tolist(), before=old.tolist())
+    in_full = field(batch["model"], "verdict") != field(batch["before"], "verdict")
+    in_full |= batch["before"] == UNSCREENED
+    if not in_full.all():
+        ids, changes = _changed_properties(role, batch[~in_full])
+        in_full |= batch.index.isin(
+            run("screening/verdicts/amend", role, ids=ids, changes=changes)[0]["labelled"]
+        )
+    if in_full.any():
+        set_rows(run, role, records(batch["model"][in_full].rename_axis("id").reset_index()), run_id)
+
+
+def _changed_properties(role: Role, rows: pd.DataFrame) -> tuple[list[str], list[Record]]:
+    """The ids in some order, and for each the properties that differ."""
+    new, old = (node_properties(rows[name], role) for name in ("model", "before"))
+    differs = (new != old).fillna(True).to_numpy(bool) & (new.notna() | old.notna()).to_numpy()
+    table, ids, changes = pa.Table.from_pandas(new, preserve_index=False), [], []
+    for places in rows.groupby(differs @ 2 ** np.arange(differs.shape[1])).indices.values():
+        ids += rows.index[places].tolist()
+        changes += table.select(list(new.columns[differs[places[0]]])).take(places).to_pylist()
+    return ids, changes
 
 
 def take_back(graph: Graph, role: Role, run: str) -> None:
