@@ -1,4 +1,4 @@
-"""Install the committed code elsewhere, from a wheel and from a git URL, and screen with no `java`.
+"""Install the committed code elsewhere, with no extras, from a wheel and from a git URL, and screen with no `java`.
 
 python -m benchmarks.session.install DATA
 """
@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 ROOT = Path(__file__).parents[2]
+MOST_MEGABYTES = 1200
 UV = [shutil.which("uv", path=Path(sys.executable).parent) or "uv", "--quiet", "--system-certs"]
 
 
@@ -50,11 +51,23 @@ def agrees(program, file, folder):
     return unchanged and listed == tagged["spam"]
 
 
+def megabytes(folder):
+    """On disk, as `du` counts."""
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*")) / 10**6
+
+
+def asks_for_extra(program, folder):
+    ended = subprocess.run([program, "train"], cwd=folder, capture_output=True, text=True)
+    print(f"=> `train` exits with {ended.returncode}: {ended.stderr.strip()}")
+    return ended.returncode == 1 and "trusttrace[train]" in ended.stderr
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--files", nargs="+", default=["bitcoin-otc.csv", "epinions.txt.gz"])
     options, results = parser.parse_args(), []
+    os.environ.pop("PYTHONPATH", None)  # or the checkout would run in place of what was installed
     with TemporaryDirectory() as name:
         folder = Path(name)
         subprocess.run(["git", "clone", "--quiet", ROOT, folder / "clone"], check=True)
@@ -62,10 +75,15 @@ def main():
         for kind, source in {"wheel": next(folder.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}.items():
             print(f"From {source}", flush=True)
             subprocess.run([*UV, "venv", "--python", sys.executable, folder / kind], check=True)
-            subprocess.run([*UV, "pip", "install", "--python", folder / kind, source], check=True, cwd=folder)
+            # With bytecode, as pip leaves it.
+            install = [*UV, "pip", "install", "--compile-bytecode", "--python", folder / kind, source]
+            subprocess.run(install, check=True, cwd=folder)
+            print(f"=> {(size := megabytes(folder / kind)):,.0f} MB", flush=True)
+            program = folder / kind / "bin" / "trusttrace"
+            results += [size <= MOST_MEGABYTES, asks_for_extra(program, folder)]
             for file in options.files:
                 network = options.data.resolve() / "networks" / file
-                results.append(agrees(folder / kind / "bin" / "trusttrace", network, folder))
+                results.append(agrees(program, network, folder))
     sys.exit(not all(results))
 
 
