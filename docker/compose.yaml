@@ -12,6 +12,10 @@ x-graph: &graph
   TRUSTTRACE_URI: bolt://neo4j:7687
   NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Choose a password of at least 8 characters for Neo4j}
 
+x-alerts: &alerts
+  TRUSTTRACE_WEBHOOK: ${TRUSTTRACE_WEBHOOK:-}
+  TRUSTTRACE_WEBHOOK_SECRET: ${TRUSTTRACE_WEBHOOK_SECRET:-}
+
 x-needs-neo4j: &needs-neo4j
   neo4j: {condition: service_healthy}
 
@@ -41,7 +45,7 @@ services:
     command: [screen, /inbox]
     depends_on: *needs-neo4j
     environment:
-      <<: *graph
+      <<: [*graph, *alerts]
       TRUSTTRACE_CLUSTER: ${TRUSTTRACE_CLUSTER:-}
     volumes: ["workspace:/data", "${INBOX:-./inbox}:/inbox:ro"]
 
@@ -51,7 +55,7 @@ services:
     command: [serve, --host, 0.0.0.0, --port, "8000", --allow-host, console]
     depends_on: *needs-neo4j
     environment:
-      <<: *graph
+      <<: [*graph, *alerts]
       TRUSTTRACE_TOKEN: ${TRUSTTRACE_TOKEN:?Choose a token for analysts}
       TRUSTTRACE_LOOKUP_TOKEN: ${TRUSTTRACE_LOOKUP_TOKEN:?Choose another token for lookups}
     ports: ["127.0.0.1:8000:8000"]
