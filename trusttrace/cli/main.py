@@ -1,5 +1,7 @@
 """The command line's entry, and how a failure or Ctrl-C ends. It imports the rest once it can catch those."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -48,11 +50,19 @@ def _ending_on_ctrl_c() -> Iterator[None]:
             leave()
 
 
+def _collect_less_garbage() -> None:
+    """Searching the libraries' objects for cycles, as they load and again at exit, takes a third of a second."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    """With `arguments` it runs inside another program, whose signals it leaves alone."""
+    """With `arguments` it runs inside another program, whose signals and memory it leaves alone."""
     is_ours = (
         arguments is None and signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
     )  # as in the background
+    if arguments is None:
+        _collect_less_garbage()
     with _ending_on_ctrl_c() if is_ours else nullcontext():
         from trusttrace.machine import limit_threads
 
