@@ -37,7 +37,7 @@ _CLIENTS.set_forkserver_preload([__name__, "trusttrace.cli.app", "trusttrace.job
 
 
 def _client(folder, arguments):
-    """The command line, with a bulk import from 2,000 rows. It notes when each step and statement begins."""
+    """The command line, where 2,000 rows are worth a bulk import. It notes when each step and statement begins."""
     os.chdir(folder)
     os.environ.pop("TRUSTTRACE_URI", None)
     os.environ.update({f"TRUSTTRACE_{name.upper()}": str(value) for name, value in SETTINGS.items()})

@@ -25,6 +25,12 @@ DETAILED = table(
     b  ann       Zoë    approved q1   dog    d1     -       cat
     """
 ).assign(task_type=['two\nlines, "quoted" \\', "=1+1"], time=["2025-01-02T03:04:05.678Z", None])
+TEXTS = ["ends\\", '\\"', '"opens', "nul\x00", "\ufeffmark", "a\rb", "a\tb", "a\x1fb", "\N{GRINNING FACE}"]
+AWKWARD = pd.DataFrame(
+    {"requester": "ann", "worker": [f"<{text}>" for text in TEXTS], "status": "approved", "task_type": TEXTS}
+).assign(
+    reward=[1e-320, 1e22, 0.1 + 0.2] * 3, time=["1999-12-31T23:59:59.5Z", "2025-01-02T03:04:05Z", None] * 3
+)
 EVERY_TYPE = """
 CREATE (:Theirs:Too {
   text: 'a "b",\\n c\\\\', blank: '', padded: ' x ', none: [], texts: ['a;b', '', 'c'],
@@ -37,20 +43,15 @@ CREATE (:Theirs:Too {
 
 
 def first_screen(trust):
-    return trust.screen(*small_marketplace(), DETAILED, keep="country", link="device")
+    return trust.screen(*small_marketplace(), DETAILED, AWKWARD, keep="country", link="device")
 
 
 @pytest.fixture(scope="module")
 def imported(tmp_path_factory):
     """An engine on a workspace of its own, and the graph that the bulk importer left there."""
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        trusttrace.open(tmp_path_factory.mktemp("managed") / "wörk space", salt="salt", **SMALL) as engine,
-    ):
+    with trusttrace.open(tmp_path_factory.mktemp("managed") / "wörk space", salt="salt", **SMALL) as engine:
         try:
-            patch.setattr("trusttrace.jobs.loading.load.BULK_ROWS", 1)
             first_screen(engine)
-            patch.undo()
             yield engine, content(engine.context.graph)
         finally:
             engine.context.server.stop(grace_seconds=0)

@@ -1,188 +1,147 @@
-"""A large first load through Neo4j's bulk importer, into a store of its own that is swapped in when whole."""
+"""A first load through Neo4j's bulk importer, into a store of its own that is swapped in when whole."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
-from trusttrace.analytics.network.bipartite import Network, positions
+from trusttrace.analytics.network.bipartite import ROLES, positions
 from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.import_tables import CHUNK_ROWS, ImportTables
 from trusttrace.graph.loading.loads import record_of
 from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.graph.schema import FORMAT_VERSION
 from trusttrace.graph.screening import runs, verdicts
-from trusttrace.graph.server.java import LIST_SEPARATOR, run_importer
+from trusttrace.graph.server.importer import Importer
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.statements import LABELS
+from trusttrace.machine import thread_count
 from trusttrace.options import Role
 from trusttrace.progress import step
 
-_CHUNK_ROWS = 500_000
-_TYPES = {"f": "double", "i": "long", "u": "long", "b": "boolean", "M": "datetime"}
+Judge = Callable[[Changes], Mapping[Role, pd.Series]]
+"""Gives everyone's packed verdict row."""
 
 
-class _Files:
-    """The importer's CSV files. We number the nodes, which spares it mapping their ids."""
-
-    def __init__(self, folder: Path) -> None:
-        self.arguments: list[str] = []
-        self.longest_row = 0
-        self.has_line_breaks = False
-        self._folder = folder
-        self._nodes = 0
-
-    def nodes(self, label: str, properties: pd.DataFrame, tags: pd.Series | None = None) -> int:
-        """Write nodes, perhaps with a second label each, and return the number of the first."""
-        first = self._nodes
-        self._nodes += len(properties)
-        more = {} if tags is None else {":LABEL": tags.astype("str")}
-        self._write(f"--nodes={label}", {":ID": np.arange(first, self._nodes)} | more, properties)
-        return first
-
-    def node(self, label: str, properties: Mapping[str, Any]) -> int:
-        return self.nodes(
-            label, pd.DataFrame([{name: value for name, value in properties.items() if value is not None}])
-        )
-
-    def relationships(self, kind: str, start: np.ndarray, end: np.ndarray, properties: pd.DataFrame) -> None:
-        # In the order of their starts, a requester's edges lie together in the store.
-        order = np.argsort(start, kind="stable")
-        self._write(f"--relationships={kind}", {":START_ID": start, ":END_ID": end}, properties, order)
-
-    def _write(
-        self,
-        option: str,
-        structure: Mapping[str, Any],
-        properties: pd.DataFrame,
-        order: np.ndarray | None = None,
-    ) -> None:
-        if not len(properties):
-            return
-        columns = {name: pa.array(values) for name, values in structure.items()}
-        row_bytes = 0
-        for name, column in properties.dropna(axis="columns", how="all").items():
-            kind, values = _typed(column)
-            columns[f"{name}:{kind}"] = values
-            if pa.types.is_large_string(values.type):
-                row_bytes += pc.max(pc.binary_length(values)).as_py()
-                self.has_line_breaks |= pc.any(pc.match_substring_regex(values, "[\r\n]")).as_py()
-        self.longest_row = max(self.longest_row, row_bytes)
-        table = pa.table(columns).combine_chunks()
-        order = np.arange(len(table)) if order is None else order
-        name = f"{len(self.arguments)}.csv"
-        with (self._folder / name).open("wb") as file:
-            for start in range(0, len(table), _CHUNK_ROWS):
-                chunk = table.take(order[start : start + _CHUNK_ROWS])
-                pyarrow.csv.write_csv(chunk, file, pyarrow.csv.WriteOptions(include_header=not start))
-        self.arguments.append(f"{option}={name}")
-
-
-def _typed(column: pd.Series) -> tuple[str, pa.Array]:
-    """The importer's name for a column's type, and the values as it reads them."""
-    if column.dtype == object and isinstance(items := column.iloc[0], list):
-        kind = "double[]" if items and isinstance(items[0], float) else "string[]"
-        return kind, pa.array([LIST_SEPARATOR.join(map(str, items))], pa.large_string())
-    kind = _TYPES.get(column.dtype.kind, "string")
-    if kind == "datetime":
-        text = pa.array(pd.to_datetime(column, utc=True).dt.tz_localize(None)).cast(pa.string())
-        return kind, pc.binary_join_element_wise(pc.utf8_replace_slice(text, 10, 11, "T"), "Z", "")
-    values = pa.array(column.astype("str") if kind == "string" else column, from_pandas=True)
-    return kind, values.cast(pa.large_string()) if kind == "string" else values
-
-
-def import_all(
-    server: ManagedServer, changes: Changes, packed: Mapping[Role, pd.Series], earlier: Sequence[Load]
-) -> None:
+def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, earlier: Sequence[Load]) -> None:
     """Replace the server's empty store with one that holds `changes`, and the records of `earlier` undone loads.
 
-    Verdict rows in `packed` become those of the first run, which the caller must finish.
+    The verdicts of `judge` become those of the first run, which the caller must finish.
     """
     library = server.library()
-    with server.scratch_home() as home:
-        files = _Files(home)
+    with server.scratch_home() as home, ThreadPoolExecutor(thread_count()) as pool:
+        importer = Importer(home)
+        files = _Files(ImportTables(importer), changes, next_id(earlier))
+        writing = [pool.submit(files.write_facts)]  # they needn't wait for the verdicts
+        packed = judge(changes) if judge else None
         with step("Preparing the import"):
-            _write_files(files, changes, packed, next_id(earlier))
-            for load in earlier:
-                if load.outcome == "undone":
-                    times = {"started": load.properties["started"].to_native(), "finished": load.finished}
-                    files.node("Load", load.properties | times | {"unreported": None})
+            run = files.write_run() if packed else None
+            for role in ROLES:
+                accounts = files.given(role)
+                if packed:
+                    accounts["lookup"] = packed[role].reindex(files.ids[role]).array + runs.FIRST
+                for start in range(0, len(accounts), CHUNK_ROWS):
+                    writing.append(
+                        pool.submit(files.write_accounts, role, accounts[start:][:CHUNK_ROWS], run)
+                    )
+            files.write_records(earlier)
+            for job in writing:
+                job.result()
         with step("Importing"):
-            arguments = ["--id-type=actual", *files.arguments]
-            run_importer(
-                library, home, arguments, files.longest_row, files.has_line_breaks, "import the rows"
-            )
+            importer.run(library, "actual", "import the rows")
         server.adopt(home)
 
 
-def _write_files(files: _Files, changes: Changes, packed: Mapping[Role, pd.Series], load: int) -> None:
-    now, transactions = pd.Timestamp.now("UTC"), changes.numbered
-    ids = {"requester": transactions.requesters, "worker": transactions.workers, "task": changes.ids("task")}
+class _Files:
+    """What a load writes over Bolt, and a screen after it, as tables for the importer."""
 
-    def given(role: str) -> pd.DataFrame:
-        nodes = pd.DataFrame({"id": ids[role]})
-        return nodes.merge(changes.nodes[role].rows, on="id", how="left") if role in changes.nodes else nodes
-
-    first = {"task": files.nodes("Task", given("task"))}
-    if packed:
-        run = files.node("Run", {"id": runs.FIRST, "outcome": "running", "started": now})
-        for role, rows in packed.items():
-            first[role] = _write_screened(files, role, given(role), rows.reindex(ids[role]), run)
-    else:
-        for name in ("worker", "requester"):
-            first[name] = files.nodes(LABELS[name], given(name).assign(**verdicts.UNSCREENED_NODE))
-
-    def numbers(role: str, column: pd.Series) -> np.ndarray:
-        return first[role] + positions(column, ids[role])
-
-    facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=load)
-    ends = first["requester"] + transactions.requester, first["worker"] + transactions.worker
-    files.relationships("TRANSACTED", *ends, facts)
-    _write_trust_edges(files, transactions.network(), first["requester"], first["worker"])
-    if len(rows := changes.answers.rows):
-        ends = numbers("worker", rows["worker"]), numbers("task", rows["task_id"])
-        files.relationships("ANSWERED", *ends, rows.drop(columns=["worker", "task_id"]).assign(load=load))
-    if len(uses := changes.identifiers):
-        identifiers = uses.drop_duplicates("hash")[["kind", "hash"]]
-        first["identifier"] = files.nodes("Identifier", identifiers)
-        ids["identifier"] = pd.Index(identifiers["hash"])
-        for role, own in uses.groupby("role"):
-            ends = numbers(role, own["id"]), numbers("identifier", own["hash"])
-            files.relationships("USES", *ends, own[[]].assign(load=load))
-
-    files.node("Load", record_of(changes) | {"id": load, "outcome": "done", "started": now, "finished": now})
-    marker = {"id": "graph", "format_version": FORMAT_VERSION, "missing_schema": "{}"}
-    files.node("TrustTrace", asdict(changes.after) | marker)
-    files.node("TrustTrace", {"id": "lock"})
-
-
-def _write_screened(files: _Files, role: Role, given: pd.DataFrame, packed: pd.Series, run: int) -> int:
-    """Nodes and changes of verdict as cypher/screening/verdicts/publish.cypher leaves them."""
-    lookup = packed.reset_index(drop=True) + runs.FIRST
-    table = verdicts.node_properties(lookup, role)
-    tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})
-    first = files.nodes(LABELS[role], given.join(table), tags)
-    changed = np.flatnonzero(table["verdict"] != "unknown")
-    change = table[["verdict", "reason"]].iloc[changed].rename(columns={"verdict": "to"})
-    files.relationships(
-        "CHANGED", np.full(len(changed), run), first + changed, change.assign(**{"from": "unknown"})
-    )
-    return first
-
-
-def _write_trust_edges(files: _Files, network: Network, first_requester: int, first_worker: int) -> None:
-    sums = pd.DataFrame(
-        {
-            "approved": network.approved,
-            "decided": network.decided.astype(np.int64),
-            "direct_trust": network.direct_trust,
+    def __init__(self, tables: ImportTables, changes: Changes, load: int) -> None:
+        self._tables, self._changes, self._load = tables, changes, load
+        self._transactions = changes.numbered
+        self.ids = {
+            "task": changes.ids("task"),
+            "worker": self._transactions.workers,
+            "requester": self._transactions.requesters,
+            "identifier": pd.Index(changes.identifiers.get("hash", [])).unique(),
         }
-    )
-    for kind, among in (("TRUSTS", network.trusted), ("DISTRUSTS", ~network.trusted)):
-        ends = first_requester + network.requester[among], first_worker + network.worker[among]
-        files.relationships(kind, *ends, sums[among])
+        self._first = {role: tables.reserve(len(ids)) for role, ids in self.ids.items()}
+
+    def given(self, role: str) -> pd.DataFrame:
+        """Every node of one kind, in the order of their numbers, with what the files say of it."""
+        nodes, edit = pd.DataFrame({"id": self.ids[role]}), self._changes.nodes.get(role)
+        return nodes.merge(edit.rows, on="id", how="left") if edit else nodes
+
+    def write_facts(self) -> None:
+        """All that is neither an account nor a record."""
+        tables, changes, work = self._tables, self._changes, self._transactions
+        tables.nodes("Task", self._first["task"], self.given("task"))
+        facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=self._load)
+        ends = self._first["requester"] + work.requester, self._first["worker"] + work.worker
+        tables.relationships("TRANSACTED", *ends, facts)
+        self._write_trust_edges()
+        if len(rows := changes.answers.rows):
+            ends = self._numbers("worker", rows["worker"]), self._numbers("task", rows["task_id"])
+            answers = rows.drop(columns=["worker", "task_id"]).assign(load=self._load)
+            tables.relationships("ANSWERED", *ends, answers)
+        if len(uses := changes.identifiers):
+            tables.nodes(
+                "Identifier", self._first["identifier"], uses.drop_duplicates("hash")[["kind", "hash"]]
+            )
+            for role, own in uses.groupby("role"):
+                ends = self._numbers(role, own["id"]), self._numbers("identifier", own["hash"])
+                tables.relationships("USES", *ends, own[[]].assign(load=self._load))
+
+    def write_run(self) -> int:
+        return self._tables.node(
+            "Run", {"id": runs.FIRST, "outcome": "running", "started": pd.Timestamp.now("UTC")}
+        )
+
+    def write_accounts(self, role: Role, accounts: pd.DataFrame, run: int | None) -> None:
+        """A stretch of `given`'s rows. With a run they have a `lookup`, and end as publish.cypher leaves them."""
+        first = self._first[role] + accounts.index[0]
+        if run is None:
+            self._tables.nodes(LABELS[role], first, accounts.assign(**verdicts.UNSCREENED_NODE))
+            return
+        table = verdicts.node_properties(accounts["lookup"], role)
+        tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})
+        self._tables.nodes(LABELS[role], first, accounts.drop(columns="lookup").join(table), tags)
+        changed = np.flatnonzero(table["verdict"] != "unknown")
+        change = table[["verdict", "reason"]].iloc[changed].rename(columns={"verdict": "to"})
+        self._tables.relationships(
+            "CHANGED", np.full(len(changed), run), first + changed, change.assign(**{"from": "unknown"})
+        )
+
+    def write_records(self, earlier: Sequence[Load]) -> None:
+        """Those of the loads, the marker and the lock."""
+        tables, now = self._tables, pd.Timestamp.now("UTC")
+        for load in earlier:
+            if load.outcome == "undone":
+                times = {"started": load.properties["started"].to_native(), "finished": load.finished}
+                tables.node("Load", load.properties | times | {"unreported": None})
+        done = {"id": self._load, "outcome": "done", "started": now, "finished": now}
+        tables.node("Load", record_of(self._changes) | done)
+        marker = {"id": "graph", "format_version": FORMAT_VERSION, "missing_schema": "{}"}
+        tables.node("TrustTrace", asdict(self._changes.after) | marker)
+        tables.node("TrustTrace", {"id": "lock"})
+
+    def _numbers(self, role: str, ids: pd.Series) -> np.ndarray:
+        return self._first[role] + positions(ids, self.ids[role])
+
+    def _write_trust_edges(self) -> None:
+        # A screen's own sums won't do: they may be weighted by age, or leave out what is before --since.
+        network = self._transactions.network()
+        sums = pd.DataFrame(
+            {
+                "approved": network.approved,
+                "decided": network.decided.astype(np.int64),
+                "direct_trust": network.direct_trust,
+            }
+        )
+        requester, worker = (
+            self._first["requester"] + network.requester,
+            self._first["worker"] + network.worker,
+        )
+        for kind, among in (("TRUSTS", network.trusted), ("DISTRUSTS", ~network.trusted)):
+            self._tables.relationships(kind, requester[among], worker[among], sums[among])

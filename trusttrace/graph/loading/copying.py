@@ -17,7 +17,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 from trusttrace.errors import DatabaseError
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.server.java import LIST_SEPARATOR, run_importer
+from trusttrace.graph.server.importer import LIST_SEPARATOR, Importer
 from trusttrace.progress import advance, step
 
 _ROWS_IN_MEMORY = 100_000
@@ -71,11 +71,8 @@ def _typed(value: Any) -> tuple[str, str]:
 class _Files:
     """A file for each set of properties and their types, so that no cell is ever missing."""
 
-    def __init__(self, folder: Path) -> None:
-        self.arguments: list[str] = []
-        self.longest_row = 0
-        self.has_line_breaks = False
-        self._folder = folder
+    def __init__(self, importer: Importer) -> None:
+        self._importer = importer
         self._paths: dict[tuple[str, ...], Path] = {}
         self._waiting: defaultdict[tuple[str, ...], list[list[str]]] = defaultdict(list)
 
@@ -89,16 +86,14 @@ class _Files:
 
     def flush(self) -> None:
         for header, rows in self._waiting.items():
-            is_new = header not in self._paths
-            path = self._paths.setdefault(header, self._folder / f"{len(self._paths)}.csv")
-            with path.open("a", encoding="utf-8", newline="") as file:
+            if is_new := header not in self._paths:
+                self._paths[header] = self._importer.new_file("nodes" if ":ID" in header else "relationships")
+            with self._paths[header].open("a", encoding="utf-8", newline="") as file:
                 if is_new:
-                    self.arguments.append(f"--{'nodes' if ':ID' in header else 'relationships'}={path.name}")
                     csv.writer(file, lineterminator="\n").writerow(header)
                 csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
-            for text in map("".join, rows):
-                self.longest_row = max(self.longest_row, len(text))
-                self.has_line_breaks |= "\n" in text or "\r" in text
+            texts = list(map("".join, rows))
+            self._importer.expect(max(map(len, texts)), any("\n" in text or "\r" in text for text in texts))
         self._waiting.clear()
 
 
@@ -109,7 +104,8 @@ def size(graph: Graph) -> int:
 
 def copy_into(home: Path, graph: Graph, library: Path) -> int:
     """Build the store of a scratch home, and return its size. Nobody may write to the graph meanwhile."""
-    files, total, done = _Files(home), size(graph), 0
+    importer = Importer(home)
+    files, total, done = _Files(importer), size(graph), 0
 
     def add(structure: Mapping[str, object], properties: Mapping[str, Any]) -> None:
         nonlocal done
@@ -128,6 +124,5 @@ def copy_into(home: Path, graph: Graph, library: Path) -> int:
             add({":START_ID": start, ":END_ID": end, ":TYPE": kind}, properties)
         files.flush()
     with step("Importing"):
-        arguments = ["--id-type=integer", *files.arguments]
-        run_importer(library, home, arguments, files.longest_row, files.has_line_breaks, "copy the graph")
+        importer.run(library, "integer", "copy the graph")
     return done

@@ -55,8 +55,10 @@ def publish(now: Rings, earlier: Rings, run_id: str, run: Run) -> None:
         set(moved["ring"]),
     )
     differs = [new != old or new["id"] in regrouped for new, old in zip(records(rings), known, strict=True)]
-    run("screening/rings/put", rows=records(rings.loc[differs]), run=run_id)
+    if any(differs):
+        run("screening/rings/put", rows=records(rings.loc[differs]), run=run_id)
     for name, side in (("screening/rings/leave", "right_only"), ("screening/rings/join", "left_only")):
         for role, rows in moved[moved["side"] == side].groupby("role"):
             run(name, role, rows=records(rows[MEMBER_COLUMNS]))
-    run("screening/rings/delete", rows=[{"id": id} for id in earlier.rings.index.difference(now.rings.index)])
+    if gone := [{"id": id} for id in earlier.rings.index.difference(now.rings.index)]:
+        run("screening/rings/delete", rows=gone)

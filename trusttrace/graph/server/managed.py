@@ -20,7 +20,7 @@ import psutil
 from trusttrace.errors import DatabaseError, UnavailableError
 from trusttrace.graph.server.process import GRACE_SECONDS, end, find_server, instance_option, is_alive
 from trusttrace.graph.server.store import SYSTEM, Store
-from trusttrace.machine import MIB, total_memory
+from trusttrace.machine import MIB, thread_count, total_memory
 from trusttrace.progress import step
 from trusttrace.settings import Settings
 from trusttrace.workspace import Workspace, replacing, stored_secret
@@ -226,6 +226,7 @@ class ManagedServer:
             f"server.bolt.listen_address=127.0.0.1:{port}",
             f"server.memory.pagecache.size={self.page_cache_mib}m",
             f"db.memory.transaction.max={self.heap_mib // 2}m",
+            f"internal.dbms.index_population.workers={thread_count()}",  # by default, a quarter of them
         )
         if not self.store.has_database(SYSTEM):
             self.store.set_first_password(self.password)

@@ -37,7 +37,7 @@ from trusttrace.options.loading import Loading
 from trusttrace.progress import log, step
 
 BULK_ROWS = 30_000
-"""From about here the bulk importer wins back the start of its own JVM."""
+"""From about here the bulk importer wins back the restart of a server. Before a first start, it always wins."""
 
 
 @dataclass(frozen=True)
@@ -137,12 +137,13 @@ class Loader:
             if planned is None:
                 planned = self._first_plan if self._first_plan and not needs_salt else self._plan(None, salt)
                 changes = planned.changes
-                if context.server and len(changes.transactions.rows) + len(changes.answers.rows) >= BULK_ROWS:
+                rows = len(changes.transactions.rows) + len(changes.answers.rows)
+                if context.server and rows >= (BULK_ROWS if context.has_graph() else 1):
                     from trusttrace.graph.loading.bulk import import_all
 
                     self._save_bad_rows(None, salt)
                     changes.record["trail"] = self._trail(planned).packed(0)
-                    import_all(context.server, changes, judge(changes) if judge else {}, earlier)
+                    import_all(context.server, changes, judge, earlier)
                     with context.writing() as graph:  # which adds the constraints that an import lacks
                         loads.seed_cache(graph, changes)
                 else:
