@@ -152,6 +152,11 @@ def warm_up(earlier, rows, folder):
     inputs = written_inputs(WARM_UP_ROWS, None, folder / "warm-up")
     for checkout in {earlier, THIS_CHECKOUT}:
         list(_runs(checkout, inputs, set(rows) - {"again", "export", "idle"}))
+    archive_classes()
+
+
+def archive_classes():
+    """Wait for what a first start of Neo4j sets going in the background."""
     ClassArchive(jars.library()).build()
 
 
