@@ -63,6 +63,7 @@ class Settings(AlertSettings):
 
     # Loading
     overlap: Overlap | None = None
+    post_backlog: int = Field(1_000_000, ge=1)  # rows
     source: SecretStr | None = None  # a database's URL, which may hold a password
     sql: str | None = None
 
@@ -134,6 +135,7 @@ class SettingKeywords(TypedDict, total=False):
     idle_minutes: float
     wait_seconds: float
     overlap: Overlap | None
+    post_backlog: int
     source: str | None
     sql: str | None
     threshold: float

@@ -25,6 +25,7 @@ class Workspace:
         self.erased = self.root / "erased.json"
         self.cache = self.root / "cache"
         self.bad_rows = self.root / "bad-rows"
+        self.queue = self.root / "posts.sqlite"
 
     def own_files(self) -> list[Path]:
         """What a backup holds beside the graph."""

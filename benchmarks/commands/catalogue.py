@@ -169,12 +169,18 @@ CONSOLE = [
     _page("query result", "/query/result", {"query": "top-suspects"}),
 ]
 
+_POSTED = [
+    {"id": f"posted-{number}", "requester": "{requester}", "worker": "{worker}", "rating": 5}
+    for number in range(100)
+]
+
 DECIDING = [
     Command("`label`", "label {other} spam", call("label", "{other}", "spam"), _decision("confirm")),
     Command("`reviews`", "reviews", call("reviews"), Request("/api/reviews?id={other}")),
     Command("`reverse`", "reverse {review}", call("reverse", "{review}"), _decision("reverse")),
     Command("`label --ring`", "label --ring {ring} spam", call("label_ring", "{ring}", "spam")),
     Command("`reverse --ring`", "reverse --ring {ring}", call("reverse_ring", "{ring}")),
+    Command("Posting 100 transactions", http=Request("/api/transactions", {"transactions": _POSTED})),
 ]
 
 SERVE = Command("`serve`, until it answers", "serve")

@@ -10,7 +10,6 @@ import os
 import random
 import re
 import secrets
-import signal
 import subprocess
 import sys
 import tempfile
@@ -66,7 +65,7 @@ def served(workspace: Path) -> Iterator[str]:
                 client.ask("/healthz")
             yield address
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from trusttrace.graph.screening import verdicts
+from trusttrace.graph.screening import runs, verdicts
 
 
 def rows(role="worker", **fields):
@@ -15,9 +15,8 @@ def rows(role="worker", **fields):
 def set_verdicts(trust, role="worker", **fields):
     """Store these rows as if a screen had given them."""
     packed = verdicts.pack(pd.DataFrame(fields), role)
-    verdicts.set_rows(
-        trust.context.graph.write, role, [{"id": id, "model": row} for id, row in packed.items()]
-    )
+    with runs.recorded(graph := trust.context.graph, {}):
+        verdicts.set_rows(graph.write, role, [{"id": id, "model": row} for id, row in packed.items()])
 
 
 def write_settings(trust, text):

@@ -10,7 +10,7 @@ import pytest
 from trusttrace.jobs.session.context import Context
 from trusttrace.web.server import Server
 
-TOKEN, LOOKUP_TOKEN = "analyst-token", "lookup-token"
+TOKEN, LOOKUP_TOKEN, POST_TOKEN = "analyst-token", "lookup-token", "post-token"
 
 
 def eventually(is_so, seconds=60):
@@ -22,12 +22,13 @@ def eventually(is_so, seconds=60):
 
 
 @contextmanager
-def serving(workspace=None):
+def serving(workspace=None, **settings):
     """A real server on a free port, and an analyst's client for it."""
-    context = Context(workspace, patient=False)
+    context = Context(workspace, patient=False, **settings)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TRUSTTRACE_TOKEN", TOKEN)
         patch.setenv("TRUSTTRACE_LOOKUP_TOKEN", LOOKUP_TOKEN)
+        patch.setenv("TRUSTTRACE_POST_TOKEN", POST_TOKEN)
         server = Server(context, "127.0.0.1", 0)
     thread = threading.Thread(target=server.serve_until_stopped, args=[lambda link: None])
     thread.start()

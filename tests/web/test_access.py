@@ -12,8 +12,8 @@ import httpx
 import pytest
 
 from tests.support import work
-from tests.web.serving import LOOKUP_TOKEN, TOKEN, serving
-from trusttrace.web import analysis, console, late_panels, lookups, workbench
+from tests.web.serving import LOOKUP_TOKEN, POST_TOKEN, TOKEN, serving
+from trusttrace.web import analysis, console, late_panels, lookups, posts, workbench
 from trusttrace.web.access import Access
 from trusttrace.web.gate import Gate
 from trusttrace.web.metrics import Metrics
@@ -33,18 +33,21 @@ def routes(*modules):
         yield min(route.methods), re.sub("{.*}", "w1", route.path)
 
 
-def test_every_route_needs_a_token_and_a_lookup_token_only_looks_up(api, trust):
+def test_every_route_needs_a_token_and_a_narrow_token_does_only_its_own_work(api, trust):
     def status(method, path, token):
         return api.request(method, path, headers={"Authorization": f"Bearer {token}".strip()}).status_code
 
     for method, path in [
-        *routes(lookups, analysis, console, late_panels, workbench),
+        *routes(lookups, posts, analysis, console, late_panels, workbench),
         ("GET", "/openapi.json"),
     ]:
         for token in ("", "wrong"):
             assert status(method, path, token) == (200 if path == "/healthz" else 401), path
-    for method, path in routes(analysis, console, late_panels, workbench):
+    for method, path in routes(posts, analysis, console, late_panels, workbench):
         assert status(method, path, LOOKUP_TOKEN) == 403, path
+    for method, path in routes(lookups, analysis, console, late_panels, workbench):
+        assert status(method, path, POST_TOKEN) == (200 if path == "/healthz" else 403), path
+    assert status("POST", "/api/transactions", POST_TOKEN) == 400
     for method, path in routes(lookups):
         assert status(method, path, LOOKUP_TOKEN) not in (401, 403), path
     assert httpx.get(api.base_url.join(f"/?token={LOOKUP_TOKEN}"), trust_env=False).status_code == 401
@@ -74,7 +77,9 @@ def test_other_sites_cannot_drive_a_signed_in_browser(api, trust):
 
 
 def test_the_cookie_is_secure_wherever_the_browser_came_by_https():
-    gate = Gate(None, Access(TOKEN, LOOKUP_TOKEN, "0.0.0.0", ["trust.example"]), Metrics(None), None)
+    gate = Gate(
+        None, Access(TOKEN, LOOKUP_TOKEN, POST_TOKEN, "0.0.0.0", ["trust.example"]), Metrics(None, None), None
+    )
 
     async def is_secure(host, **headers):
         # The proxy is another machine to the server, as it is under Compose.
@@ -91,7 +96,7 @@ def test_the_cookie_is_secure_wherever_the_browser_came_by_https():
 
 
 def test_a_server_open_to_others_answers_to_addresses_and_the_names_allowed():
-    access = Access("a", "b", "0.0.0.0", ["Trust.Example:443"])
+    access = Access("a", "b", "c", "0.0.0.0", ["Trust.Example:443"])
     hosts = ["trust.example", "192.0.2.1:8000", "[::1]:8000", "other.example", "", "["]
     assert [access.is_our_host(host) for host in hosts] == [True, True, True, False, False, False]
 

@@ -70,7 +70,7 @@ def test_a_label_a_load_a_run_and_an_erasure_show_up_with_no_restart(api, screen
     eventually(lambda: lookup("w1")["verdict"] == "spam")
     screened.load(work(5, seed=9).assign(worker="new"))
     assert eventually(lambda: lookup("new").get("verdict")) == "unknown"
-    assert lookup("new")["trust_score"] is None
+    eventually(lambda: lookup("new")["provisional"])
     screened.screen()
     eventually(lambda: lookup("new")["run"] == "2")
     assert lookup("new")["transactions"] == 5
@@ -92,6 +92,7 @@ def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened
         screened.label("w2", "spam")
         assert [held("w1"), held("w2")] == [("honest", "1"), ("spam", "1")]
     assert [held("w1"), held("w2")] == [("grey", "2"), ("spam", "2")]
+    copy.close()
 
 
 def test_a_server_migrates_an_older_graph_before_it_reads_it(screened):

@@ -29,8 +29,9 @@ class ServingVerbs(Verbs):
             reward: Add their trust for a coming task at this price.
 
         Returns:
-            The columns of `verdicts`, then `early_warning`, `decline_risk`, `run` and `run_time`. A task
-            type or a reward adds `tatrust` and `ratrust`.
+            The columns of `verdicts`, then `early_warning`, `decline_risk`, `provisional` (true where
+            the row counts work that no screen has seen), `run` and `run_time`. A task type or a reward adds
+            `tatrust` and `ratrust`.
 
         Example:
             trust.score("w17", "w18")["trust_score"]
@@ -48,7 +49,7 @@ class ServingVerbs(Verbs):
 
         Returns:
             By id: `verdict`, `spam_probability`, `trust_score`, `percentile`, `approval_rate`,
-            `transactions`, the count of `requesters` (or `workers`), `ring` and `reason`.
+            `transactions`, the count of `requesters` (or `workers`), `ring`, `reason`, `decision` and `rule`.
 
         Example:
             trust.verdicts().query("verdict == 'spam'")

@@ -41,9 +41,10 @@ class SessionVerbs(Verbs):
         Example:
             trust.backup("backup.zip")
         """
+        from trusttrace.jobs.loading.posting.drain import drain
         from trusttrace.jobs.session.backup import backup
 
-        backup(self.context, file)
+        backup(self.context, file, first=lambda: drain(self.context))
 
     @verb
     def restore(self, file: str | Path, force: bool = False) -> None:

@@ -86,6 +86,7 @@ class _HeldLock:
 
 class _Writer(threading.local):
     lock: _HeldLock | None = None
+    transaction: Run | None = None  # see `atomically`
 
 
 class Graph:
@@ -146,6 +147,8 @@ class Graph:
 
     def transact(self, work: Callable[[Run], Result]) -> Result:
         """Call `work` with a function that runs named statements, all in one transaction."""
+        if self._writer.transaction:
+            return work(self._writer.transaction)
 
         def attempt(session: neo4j.Session) -> Result:
             names: set[str] = set()
@@ -160,6 +163,18 @@ class Graph:
                 return result
 
         return self._retrying(attempt, write=True)
+
+    def atomically(self, work: Callable[[], None]) -> None:
+        """Call `work`, whose writes are all committed together. Its reads don't see them."""
+
+        def joined(run: Run) -> None:
+            self._writer.transaction = run
+            try:
+                work()
+            finally:
+                self._writer.transaction = None
+
+        self.transact(joined)
 
     def run(self, text: str, parameters: Record | None = None, write: bool = False) -> list[Record]:
         def work(session: neo4j.Session) -> list[Record]:

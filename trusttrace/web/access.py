@@ -8,19 +8,21 @@ import os
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
-from enum import IntEnum
+from enum import Enum
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from trusttrace.errors import InputError
 from trusttrace.workspace import Workspace, replacing
 
-VARIABLES = {"token": "TRUSTTRACE_TOKEN", "lookup_token": "TRUSTTRACE_LOOKUP_TOKEN"}
+VARIABLES = {name: f"TRUSTTRACE_{name.upper()}" for name in ("token", "lookup_token", "post_token")}
 
 
-class Right(IntEnum):
-    NONE = 0
-    LOOKUP = 1
-    ANALYST = 2
+class Right(Enum):
+    NONE = "nothing"
+    LOOKUP = "lookups"
+    POST = "posting transactions"
+    ANALYST = "everything"
 
 
 def _same(given: str, secret: str) -> bool:
@@ -35,13 +37,20 @@ def is_loopback(host: str) -> bool:
 
 class Access:
     def __init__(
-        self, token: str, lookup_token: str, host: str = "127.0.0.1", allowed: Iterable[str] = ()
+        self,
+        token: str,
+        lookup_token: str,
+        post_token: str,
+        host: str = "127.0.0.1",
+        allowed: Iterable[str] = (),
     ) -> None:
-        if token == lookup_token:
-            raise InputError(f"{' and '.join(VARIABLES.values())} are the same, so lookups could label too.")
-        if not all(text.isascii() and text.isprintable() for text in (token, lookup_token)):
+        self._rights = {token: Right.ANALYST, lookup_token: Right.LOOKUP, post_token: Right.POST}
+        if len(self._rights) < len(VARIABLES):
+            raise InputError(
+                f"{', '.join(VARIABLES.values())} must all differ, or one could do another's work."
+            )
+        if not all(text.isascii() and text.isprintable() for text in self._rights):
             raise InputError("A token travels in an HTTP header, so it must be printable ASCII.")
-        self._token, self._lookup_token = token, lookup_token
         self._hosts = {"localhost", host.lower(), *(_host_name(name) for name in allowed)}
         self._is_local = is_loopback(host)
         self.session = hmac.new(token.encode(), b"session", hashlib.sha256).hexdigest()
@@ -49,11 +58,10 @@ class Access:
         self.cookie = f"trusttrace-{hashlib.sha256(self.session.encode()).hexdigest()[:8]}"
         # The printed link ends up in logs, so it holds a token that lasts only as long as this process.
         self.link_token = secrets.token_urlsafe(24)
+        self._rights[self.link_token] = Right.ANALYST
 
     def right(self, token: str) -> Right:
-        if _same(token, self._lookup_token):
-            return Right.LOOKUP
-        return Right.ANALYST if _same(token, self._token) or _same(token, self.link_token) else Right.NONE
+        return next((right for secret, right in self._rights.items() if _same(token, secret)), Right.NONE)
 
     def is_session(self, cookie: str) -> bool:
         return _same(cookie, self.session)
@@ -78,14 +86,18 @@ def tokens(workspace: Workspace) -> dict[str, str]:
     if len(given) == len(VARIABLES):
         return given
     path = workspace.root / "tokens.json"
-    if not path.exists():
-        generated = {name: secrets.token_urlsafe(24) for name in VARIABLES}
-        if not workspace.root.is_dir():
-            return generated | given
-        with replacing(path, 0o600) as scratch:
-            scratch.write_text(json.dumps(generated, indent=2) + "\n")
-    with suppress(ValueError, KeyError, TypeError, AttributeError):
-        stored = json.loads(path.read_text("utf-8-sig"))
-        if all(found := [stored[name].strip() for name in VARIABLES]):
-            return dict(zip(VARIABLES, found, strict=True)) | given
-    raise InputError(f"{path} must hold a token and a lookup_token. Delete it to get new ones.")
+    stored = _stored_tokens(path) if path.exists() else {}
+    if missing := [name for name in VARIABLES if name not in stored]:
+        stored |= {name: secrets.token_urlsafe(24) for name in missing}
+        # Where the workspace is missing or read-only, these last only as long as this process.
+        with suppress(OSError), replacing(path, 0o600) as scratch:
+            scratch.write_text(json.dumps(stored, indent=2) + "\n")
+    return stored | given
+
+
+def _stored_tokens(path: Path) -> dict[str, str]:
+    with suppress(ValueError, AttributeError):
+        stored = {name: token.strip() for name, token in json.loads(path.read_text("utf-8-sig")).items()}
+        if stored and all(stored.values()) and stored.keys() <= VARIABLES.keys():
+            return stored
+    raise InputError(f"{path} must hold a token, a lookup_token and a post_token. Delete it to get new ones.")

@@ -18,14 +18,16 @@ from trusttrace import errors
 from trusttrace.graph.analyst.readonly import DeadlineError
 from trusttrace.graph.reviews import StaleError
 from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.session.post_queue import BacklogError
 from trusttrace.pages.rendering import STYLES
-from trusttrace.web import analysis, console, late_panels, lookups, workbench
+from trusttrace.web import analysis, console, late_panels, lookups, posts, workbench
 from trusttrace.web.access import Access
 from trusttrace.web.gate import Gate
 from trusttrace.web.service import Service, page, service_of
 
 _STATUSES = {
     StaleError: 409,
+    BacklogError: 429,
     errors.NotFoundError: 404,
     errors.InputError: 400,
     errors.UnavailableError: 503,
@@ -33,7 +35,7 @@ _STATUSES = {
     DeadlineError: 504,
     errors.TrustTraceError: 502,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "5"}}
 
 
 def create_app(context: Context, access: Access) -> ASGIApp:
@@ -41,16 +43,16 @@ def create_app(context: Context, access: Access) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        await run_in_threadpool(service.scores.follow)
+        await run_in_threadpool(service.start)
         yield
-        service.scores.close()
+        await run_in_threadpool(service.close)
 
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(
         title="trusttrace", version=version("trusttrace"), docs_url=None, redoc_url=None, lifespan=lifespan
     )
     app.state.service = service
-    for module in (lookups, analysis, console, late_panels, workbench):
+    for module in (lookups, posts, analysis, console, late_panels, workbench):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), "static")
     app.mount("/styles", StaticFiles(directory=STYLES), "styles")

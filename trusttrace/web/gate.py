@@ -20,9 +20,12 @@ BODY_BYTES = 16 * 2**20
 SESSION_SECONDS = 30 * 24 * 3600
 
 _OPEN = re.compile(r"/static/|/styles/")
-_FOR_LOOKUPS = re.compile(
-    r"/api/(workers|requesters|scores|trust|rings|recommendations)\b|/metrics\Z|/openapi\.json\Z"
-)
+_PATHS_FOR = {
+    Right.LOOKUP: re.compile(
+        r"/api/(workers|requesters|scores|trust|rings|recommendations)\b|/metrics\Z|/openapi\.json\Z"
+    ),
+    Right.POST: re.compile(r"/api/transactions\Z"),
+}
 _HEADERS = [
     (
         b"content-security-policy",
@@ -88,8 +91,8 @@ class Gate:
             return self._sign_in(request)
         if (right := self._right(request)) is Right.NONE:
             raise Refusal(401, "Send a token, as `Authorization: Bearer TOKEN`.")
-        if right is Right.LOOKUP and not _FOR_LOOKUPS.match(path):
-            raise Refusal(403, "This token is for lookups only.")
+        if right is not Right.ANALYST and not _PATHS_FOR[right].match(path):
+            raise Refusal(403, f"This token is for {right.value} only.")
         return None
 
     def _right(self, request: Request) -> Right:

@@ -16,7 +16,7 @@ from trusttrace.ids import MOST_IDS, not_in_graph
 from trusttrace.ingest.limits import ID_BYTES
 from trusttrace.jobs.picking.context_trust import context_trust
 from trusttrace.jobs.review.rings import RingState
-from trusttrace.jobs.serving.score_copy import Held
+from trusttrace.jobs.serving.held import Held
 from trusttrace.options import Role
 from trusttrace.web import schemas
 from trusttrace.web.service import Connected, Service, connected, service_of
@@ -77,6 +77,7 @@ async def worker(
 ) -> Response:
     """One worker's score. 404 if the graph has no such worker."""
     service = service_of(request)
+    service.scores.rescoring.want([id])
     row = _row(held := service.scores.current(), "worker", id)
     if task_type is None and reward is None:
         return _one(service, held, row)
@@ -90,15 +91,20 @@ async def scores(request: Request, asked: schemas.ScoresAsked) -> Response:
     if len(ids := asked.workers) > MOST_IDS:
         raise InputError(f"One lookup takes at most {MOST_IDS:,} ids, and this has {len(ids):,}.")
     service = service_of(request)
-    known = (held := service.scores.current()).rows["worker"]
-    rows = [row for row in map(known.get, ids) if row]
-    fields = {"not_found": [id for id in ids if id not in known] if len(rows) < len(ids) else []}
-    for id in fields["not_found"]:
+    service.scores.rescoring.want(ids)
+    found = list(map((held := service.scores.current()).rows["worker"].get, ids))
+    rows = [row for row in found if row]
+    missing = [id for id, row in zip(ids, found, strict=True) if not row] if len(rows) < len(ids) else []
+    fields = {"not_found": missing}
+    for id in missing:
         _check_length(id)
     if rows and (asked.task_type is not None or asked.reward is not None):
-        found = [id for id in ids if id in known]
-        trusts, fields["notes"] = await _for_task(request, found, asked.task_type, asked.reward)
-        rows = [to_json(from_json(known[id]) | trusts[id], inf_nan_mode="null") for id in found]
+        known = [id for id, row in zip(ids, found, strict=True) if row]
+        trusts, fields["notes"] = await _for_task(request, known, asked.task_type, asked.reward)
+        rows = [
+            to_json(from_json(row) | trusts[id], inf_nan_mode="null")
+            for id, row in zip(known, rows, strict=True)
+        ]
     return _many(rows, **fields, **service.origin(held))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstraints
 
-from trusttrace.options import Role
+from trusttrace.options import Role, gating
 from trusttrace.options.evidence import ROW_LIMIT, TIMEOUT_SECONDS, Verdict
 
 
@@ -17,6 +17,20 @@ class ScoresAsked(Asked):
     workers: list[str] = Field(validation_alias=AliasChoices("workers", "ids"))
     task_type: str | None = None
     reward: float | None = None
+
+
+class Posted(BaseModel):
+    transactions: list[dict[str, Any]] = Field(
+        description="Rows of a plain table: requester, worker, status or rating, and best an id and a time.",
+        examples=[
+            [{"id": "t1", "requester": "acme", "worker": "w17", "status": "approved", "time": 1774173631}]
+        ],
+    )
+    scale: str | None = Field(None, description="Of the ratings, such as 1:5, if the graph has none yet.")
+
+
+class Taken(BaseModel):
+    accepted: int = Field(description="How many rows the post had, known ones too.")
 
 
 class QueryAsked(Asked):
@@ -55,7 +69,7 @@ class Decision(Asked):
 class Origin(BaseModel):
     run: str | None = Field(description="The run that this is from; null before the first.")
     run_time: datetime | None
-    stale: bool = Field(description="Neo4j can't be reached, so a newer run or label may be missing.")
+    stale: bool = Field(description="Newer work, or a newer run, label or rule, may be missing: see the log.")
 
 
 class _Row(BaseModel):
@@ -67,6 +81,9 @@ class _Row(BaseModel):
     transactions: int | None
     ring: str | None
     reason: str
+    provisional: bool = Field(description="The row counts work that no screen has seen.")
+    decision: gating.Decision
+    rule: str = Field(description="The one that gave the decision.")
     run: str | None
 
 

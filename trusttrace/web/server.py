@@ -17,7 +17,8 @@ class Server(uvicorn.Server):
     """Takes its port at once, so that a taken one is reported before Neo4j is started."""
 
     def __init__(self, context: Context, host: str, port: int, allowed_hosts: Iterable[str] = ()) -> None:
-        context.require_graph()
+        if not context.has_graph():
+            context.workspace.create()
         self.access = Access(**tokens(context.workspace), host=host, allowed=allowed_hosts)
         self._context, self._host = context, host
         self._listener = _listen(host, port)
@@ -39,6 +40,12 @@ class Server(uvicorn.Server):
         with self._listener:
             # Requests never wait for Neo4j, so this is the moment to start it, and to migrate or repair the graph.
             with closing(Context(self._context.workspace.root, self._context.settings.uri)) as patient:
+                if not patient.has_graph():
+                    log.warning(
+                        "The workspace %s holds no graph, so it starts empty.", patient.workspace.root
+                    )
+                    with patient.exclusive(), patient.writing():
+                        pass
                 patient.graph  # noqa: B018 (a wrong address or password ends the command here)
             if not is_loopback(self._host):
                 log.warning(

@@ -8,8 +8,10 @@ from fastapi.responses import HTMLResponse
 
 from trusttrace.errors import UnavailableError
 from trusttrace.graph.connection import Graph
+from trusttrace.jobs.serving.held import Held
+from trusttrace.jobs.serving.inbox import Inbox
 from trusttrace.jobs.serving.network_copy import NetworkCopy
-from trusttrace.jobs.serving.score_copy import Held, ScoreCopy
+from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.jobs.session.context import Context
 from trusttrace.pages.rendering import environment
 from trusttrace.web.metrics import Metrics
@@ -22,7 +24,16 @@ class Service:
         self.context = context
         self.scores = ScoreCopy(context)
         self.network = NetworkCopy(context, self.scores)
-        self.metrics = Metrics(self.scores)
+        self.inbox = Inbox(context, self.scores.wake)
+        self.metrics = Metrics(self.scores, self.inbox)
+
+    def start(self) -> None:
+        self.scores.follow()
+        self.inbox.start()
+
+    def close(self) -> None:
+        self.scores.close()
+        self.inbox.close()
 
     @property
     def graph(self) -> Graph:
@@ -41,7 +52,7 @@ def service_of(request: Request) -> Service:
 
 async def connected(request: Request) -> Service:
     """Refuse at once while Neo4j is down, or requests would pile up behind a server that hangs."""
-    if (service := service_of(request)).scores.is_stale:
+    if (service := service_of(request)).scores.is_cut_off:
         raise UnavailableError(
             "Neo4j is not answering. Score lookups go on, and the rest returns when it does."
         )

@@ -41,13 +41,13 @@ def early_warning(
     history = history_of(transactions, as_of, timeline)
     if len(history.time) == 0:
         return pd.DataFrame({"early_warning": False, "decline_risk": np.nan}, workers)
-    history = history.rows(np.argsort(_moments(history.worker, history.time)))
+    history = in_order(history)
     parties = Parties.of(transactions.requesters, workers, transactions.same_ids)
     if model is None:
         sample = history.rows(history.worker % stride(len(history.time)) == 0)
         model = DeclineModel(sample, parties, transactions.threshold)
     columns = {
-        "early_warning": _has_turned(history, len(workers)),
+        "early_warning": has_turned(history, len(workers)),
         "decline_risk": model.risk(history, parties),
     }
     return pd.DataFrame(columns, workers)
@@ -64,12 +64,17 @@ def history_of(
     return history.rows(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
 
 
+def in_order(history: History) -> History:
+    return history.rows(np.argsort(_moments(history.worker, history.time)))
+
+
 def _moments(worker: np.ndarray, time: np.ndarray) -> np.ndarray:
     """Numbers that sort by worker, and then by the second."""
     return (worker.astype(np.int64) << 32) + time.astype(np.int64)
 
 
-def _has_turned(history: History, workers: int) -> np.ndarray:
+def has_turned(history: History, workers: int) -> np.ndarray:
+    """The mark of each worker, from a history that is `in_order`."""
     moment, outcome = _moments(history.worker, history.time), history.outcome
     summed, squared = (
         np.concatenate([[0], np.rint(values * EXACT).astype(np.int64).cumsum()])

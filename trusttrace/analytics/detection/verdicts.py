@@ -317,7 +317,7 @@ def rule_coordinated(rulings: Rulings, role: Role, found: Coordination, judged: 
 
 def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     rulings = Rulings(len(tally.pairs), "unknown", "None of its work has been approved or rejected yet.")
-    _rule_by_record(rulings, tally, record)
+    rule_by_record(rulings, tally, record)
 
     group = {name: column.to_numpy() for name, column in collusion.group.items()}
     circle = (
@@ -355,7 +355,7 @@ def rule_workers(tally: Tally, record: Record, collusion: Collusion) -> Rulings:
     return rulings
 
 
-def _rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
+def rule_by_record(rulings: Rulings, tally: Tally, record: Record) -> None:
     """By independent requesters, who must agree when counted one by one and when counted by their work."""
     size = (_decided(tally), " with ", (tally.pairs, "requester"))
     rate = 100 * ratio(tally.favourable, tally.decided)

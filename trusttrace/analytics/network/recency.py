@@ -11,14 +11,14 @@ array([0.25, 0.5 , 1.  ])
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.analytics.network.bipartite import Network, Transactions
 from trusttrace.errors import InputError
 
 DAY = 86_400.0
@@ -81,6 +81,20 @@ class Timeline:
     def believed(self, time: np.ndarray) -> np.ndarray:
         """`time`, with NaN for each implausible date."""
         return np.where((time >= EARLIEST) & (time <= (self.newest or 0.0)), time, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """How a screen counts time. For a share of the data, `timeline` is that of the whole."""
+
+    timeline: Timeline
+    since: float | None = None
+    as_of: float | None = None
+    half_life_days: float | None = None
+
+    def network(self, transactions: Transactions) -> Network:
+        weight = weights(transactions, self.since, self.half_life_days, self.as_of, self.timeline)
+        return replace(transactions, time=self.timeline.believed(transactions.time)).network(weight)
 
 
 def weights(

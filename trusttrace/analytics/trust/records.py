@@ -66,7 +66,8 @@ class Clock(NamedTuple):
     @classmethod
     def of(cls, edges: Edges) -> "Clock":
         first, last, dated = edges.run("requester", _span)
-        if np.sum(dated) < 0.8 * np.sum(edges.sum("requester")) or not np.nanmin(first) < np.nanmax(last):
+        is_dated = np.sum(dated) >= max(0.8 * np.sum(edges.sum("requester")), 1)
+        if not is_dated or not np.nanmin(first) < np.nanmax(last):
             return cls(np.zeros(1), np.ones(1))
         times = np.linspace(np.nanmin(first), np.nanmax(last), CLOCK_STEPS + 1)
         begun = np.sum(edges.run("requester", partial(_begun, times))[0], axis=0).cumsum()
@@ -75,6 +76,14 @@ class Clock(NamedTuple):
     def age(self, time: np.ndarray, now: float) -> np.ndarray:
         """As seen when the share `now` had begun. Undated work is new."""
         return np.nan_to_num(np.maximum(1 - np.interp(time, self.times, self.shares) / now, 0))
+
+
+class Norms(NamedTuple):
+    """What is usual on the platform, and so what a record is measured against."""
+
+    usual: float  # the approval rate, with one vote for each pair
+    allowance: float  # how many passers-by count for each of a worker's other requesters
+    clock: Clock
 
 
 def _span(block: Block) -> tuple[np.ndarray, ...]:
@@ -105,12 +114,13 @@ class Records:
     ) -> None:
         """`unvouched` marks workers. `passing_odds` is a typical worker's passers-by for each other requester."""
         requesters = tallies["requester"]
-        self.usual = round(
-            float(requesters.votes @ voters.innocent + 1) / float(requesters.pairs @ voters.innocent + 2), 3
+        votes, pairs = (float(sums @ voters.innocent) for sums in (requesters.votes, requesters.pairs))
+        self.norms = Norms(
+            usual=min(max(round((votes + 1) / (pairs + 2), 3), 0.001), 0.999),
+            allowance=PASSING_LEEWAY * passing_odds / max(1 - passing_odds, 1e-6),
+            clock=Clock.of(edges),
         )
-        self.usual = min(max(self.usual, 0.001), 0.999)
-        self.clock, self._edges = Clock.of(edges), edges
-        self._allowance = PASSING_LEEWAY * passing_odds / max(1 - passing_odds, 1e-6)
+        self._edges = edges
         # Keys follow from the graph's shape, and not from the ids or the outcomes.
         self.keys = {
             role: edges.sum(role, None, tallies[opposite(role)].pairs) + tallies[role].pairs ** 2
@@ -134,15 +144,23 @@ class Records:
         return sample
 
     def of(self, chosen: Selection | None = None, now: float = 1.0) -> Record:
-        kernel = partial(_record, chosen, partial(self.clock.age, now=now), self.usual, self._allowance)
+        kernel = partial(_record, chosen, self.norms, now)
         return Record._make(self._edges.run("worker", kernel, self._own, self._far))
+
+
+def record_under(
+    norms: Norms, edges: Edges, unvouched: np.ndarray, voters: Voters, votes: np.ndarray, pairs: np.ndarray
+) -> Record:
+    """The whole records of a few workers. `votes` and `pairs` are each requester's, on the whole platform."""
+    own = [unvouched, np.zeros(len(edges.workers))]  # no keys, as no pairs are chosen by them
+    far = [np.zeros(len(edges.requesters)), votes, pairs, *voters]
+    return Record._make(edges.run("worker", partial(_record, None, norms, 1.0), own, far))
 
 
 def _record(
     chosen: Selection | None,
-    age_of: Callable[[np.ndarray], np.ndarray],
-    usual: float,
-    allowance: float,
+    norms: Norms,
+    now: float,
     block: Block,
     unvouched: np.ndarray,
     key: np.ndarray,
@@ -152,7 +170,7 @@ def _record(
     *far: np.ndarray,
 ) -> Record:
     voters, cast, decided = Voters(*(values[block.other] for values in far)), vote(block), block.decided
-    approving = cast > 0.5
+    approving, usual, allowance = cast > 0.5, norms.usual, norms.allowance
     counted = voters.innocent & ~(block.spread(unvouched) & (voters.unvouched & approving | voters.passing))
     if chosen is not None:
         counted &= chosen(block, key, far_key)
@@ -163,7 +181,7 @@ def _record(
         weight[passing] = block.spread(np.minimum(ratio(allowed, block.sum(passing)), 1))[passing]
 
     habit = (far_votes[block.other] - cast + HABIT_PRIOR * usual) / (far_pairs[block.other] - 1 + HABIT_PRIOR)
-    age, outcome = age_of(block.last_time), block.direct_trust
+    age, outcome = norms.clock.age(block.last_time, now), block.direct_trust
     credible, volume, recent = (
         weight * voters.credibility,
         weight * np.sqrt(decided),

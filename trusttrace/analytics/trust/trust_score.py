@@ -53,6 +53,7 @@ class Scores(NamedTuple):
     score: np.ndarray
     newcomer: float  # the score of a worker with no record
     check: ScoreCheck | None
+    coefficients: np.ndarray
 
 
 class _Examples(NamedTuple):
@@ -66,28 +67,42 @@ class _Examples(NamedTuple):
 
 def trust_scores(records: Records, record: Record) -> Scores:
     """`record` is the whole of `records`."""
-    sample, usual = records.sample(MOST_PAIRS), records.usual
-    *earlier, last = folds = [_examples(sample, *fold) for fold in _folds(sample.clock)]
+    sample, usual = records.sample(MOST_PAIRS), records.norms.usual
+    *earlier, last = folds = [_examples(sample, *fold) for fold in _folds(sample.norms.clock)]
     # The last fold is predicted by what the others taught, so the check is of decisions never seen.
     check = _checked(last, expit(last.features @ _learnt(earlier, usual)))
     coefficients = _learnt(folds, usual)
-    log_odds = np.append(_features(record, usual) @ coefficients, coefficients[0])
-    scores = expit(STEP * np.rint(log_odds / STEP))
-    return Scores(scores[:-1], float(scores[-1]), check)
+    newcomer = float(_stepped(coefficients[0]))
+    return Scores(score_of(record, usual, coefficients), newcomer, check, coefficients)
+
+
+def score_of(record: Record, usual: float, coefficients: np.ndarray | None) -> np.ndarray:
+    """With no `coefficients`, by those that hold before anything is learnt."""
+    features = _features(record, usual)
+    return _stepped(features @ (_prior(features, usual) if coefficients is None else coefficients))
+
+
+def _stepped(log_odds: np.ndarray) -> np.ndarray:
+    return expit(STEP * np.rint(log_odds / STEP))
+
+
+def _prior(features: np.ndarray, usual: float) -> np.ndarray:
+    coefficients = np.zeros(features.shape[1])
+    coefficients[:2] = logit(usual), RATE_PRIOR
+    return coefficients
 
 
 def _examples(records: Records, seen: Selection, hidden: Selection, now: float) -> _Examples:
     outcome = records.of(hidden)
     rows = np.flatnonzero(outcome.votes > 0)
     rest, votes = Record._make(column[rows] for column in records.of(seen, now)), outcome.votes[rows]
-    rate = (rest.approvals + PRIOR_VOTES * records.usual) / (rest.votes + PRIOR_VOTES)
-    return _Examples(_features(rest, records.usual), rate, votes, outcome.approvals[rows] / votes)
+    rate = (rest.approvals + PRIOR_VOTES * records.norms.usual) / (rest.votes + PRIOR_VOTES)
+    return _Examples(_features(rest, records.norms.usual), rate, votes, outcome.approvals[rows] / votes)
 
 
 def _learnt(folds: list[_Examples], usual: float) -> np.ndarray:
     examples = _Examples(*map(np.concatenate, zip(*folds, strict=True)))
-    prior = np.zeros(examples.features.shape[1])
-    prior[:2] = logit(usual), RATE_PRIOR
+    prior = _prior(examples.features, usual)
     if (votes := examples.votes).sum() < FEWEST_HIDDEN:
         return prior
     weight = votes * np.minimum(votes, MOST_ALIKE).sum() / votes.sum()

@@ -1,6 +1,6 @@
 // Neo4j makes a commit of its own for each name that it hasn't met, which would outdate the cache. So it meets
 // those of loads, screens and reviews at the start. A name that is missing here costs one more reading of the graph.
-CREATE (n:Spam:Grey:Ring:Run:Load:Review:RingReview:Overwritten:Superseded)
+CREATE (n:Spam:Grey:Ring:Run:Load:Review:RingReview:Overwritten:Superseded:Unscreened:ScoreModel)
 CREATE (n)-[:TRUSTS]->(n), (n)-[:DISTRUSTS]->(n), (n)-[:IN_RING]->(n), (n)-[:CHANGED]->(n), (n)-[:ABOUT]->(n),
        (n)-[:REVIEWED_IN]->(n), (n)-[:WARNED]->(n), (n)-[:SIMILAR]->(n)
 SET n = {
@@ -12,6 +12,7 @@ SET n = {
   anchors: 0, anchors_verified: 0, digest: 0, accepted: 0, spam: 0, grey: 0, distrusted: 0, honest: 0,
   unknown: 0, rings: 0, new_rings: 0, new_spam: 0, cleared: 0, open: 0, reviewed: 0, overturned: 0,
   paid_to_confirmed: 0, hidden_decisions: 0, score_auc: 0, score_log_loss: 0, rate_auc: 0, rate_log_loss: 0,
+  posted: 0, number: 0, name: 0, content: 0,
   from: 0, to: 0, role: 0, ids: 0, rows: 0,
   evidence: 0, kind: 0, reasons: 0, at_stake: 0, shills: 0, bribed: 0, approvals: 0, pay: 0,
   decision: 0, time: 0, reviewer: 0, note: 0, place: 0, reverses: 0, batch: 0, file: 0, model_verdict: 0,

@@ -87,6 +87,7 @@ def finish(graph: Graph, people: Mapping[Role, list[str]]) -> None:
         graph.write("loading/forget/copies", side=role, ids=ids)
         _erase_mentions(graph, ids)
     graph.write("loading/undo/sweep", columns=conventions(graph).columns)
+    graph.write("loading/undo/sweep_notes")
     graph.write("loading/forget/finish")
 
 

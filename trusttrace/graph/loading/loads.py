@@ -12,6 +12,7 @@ from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph import facts
 from trusttrace.graph.cache import columns as cached_columns
 from trusttrace.graph.cache.columns import Columns
+from trusttrace.graph.commits import Stamp
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.records import listed, next_id
@@ -32,11 +33,18 @@ def record_of(changes: Changes) -> dict[str, Any]:
 
 def write(graph: Graph, changes: Changes) -> None:
     load, before = next_id(listed(graph)), graph.stamp()
-    graph.write("loading/begin", load=load, record=record_of(changes), conventions=asdict(changes.after))
+    write_as(graph, changes, load, record_of(changes))
+    extend_cache(graph, before, changes, load)
+
+
+def write_as(graph: Graph, changes: Changes, load: int, record: dict[str, Any]) -> None:
+    graph.write("loading/begin", load=load, record=record, conventions=asdict(changes.after))
     transactions, answers = changes.transactions, changes.answers
     with step("Writing nodes"):
         for kind, rows in _journal(changes).items():
-            graph.write_rows("loading/journal", rows, load=load, kind=kind)
+            # Where a load is being extended, its own rows were not there before it.
+            earlier = rows[rows["load"] != load] if "load" in rows else rows
+            graph.write_rows("loading/journal", earlier, load=load, kind=kind)
         for role in LABELS:
             create_nodes(graph, role, changes.ids(role))
         for role, edit in changes.nodes.items():
@@ -52,10 +60,7 @@ def write(graph: Graph, changes: Changes) -> None:
         touched = pd.concat([transactions.rows.filter(PAIR), transactions.overwritten.filter(PAIR)])
         graph.write_rows("loading/refresh_pairs", touched.drop_duplicates())
         reinterpret(graph, changes.before, changes.after)
-    requesters = {
-        name: set(getattr(transactions, name).get("requester", ())) for name in ("rows", "overwritten")
-    }
-    left = sorted(requesters["overwritten"] - requesters["rows"])
+    left = _left_behind(changes)
 
     def finish(run: Run) -> None:
         run("loading/finish", load=load)
@@ -63,7 +68,17 @@ def write(graph: Graph, changes: Changes) -> None:
             run("loading/drop_idle", ids=left, columns=changes.after.columns)
 
     graph.transact(finish)
-    if before and not left and changes.before.scale in (None, changes.after.scale):
+
+
+def _left_behind(changes: Changes) -> list[str]:
+    """The requesters whose work moves to another."""
+    edit = changes.transactions
+    return sorted(set(edit.overwritten.get("requester", ())) - set(edit.rows.get("requester", ())))
+
+
+def extend_cache(graph: Graph, before: Stamp | None, changes: Changes, load: int) -> None:
+    if before and not _left_behind(changes) and changes.before.scale in (None, changes.after.scale):
+        transactions = changes.transactions
         ids = {role: changes.ids(role) for role in ROLES}
         cached_columns.extend(
             graph, before, ids, transactions.rows.assign(load=load), transactions.overwritten
@@ -128,15 +143,20 @@ def delete_and_refresh(graph: Graph, transactions: pd.DataFrame) -> None:
     graph.transact(both)
 
 
+def _differs(before: Conventions, after: Conventions, name: str) -> bool:
+    old, new = getattr(before, name), getattr(after, name)
+    return None not in (old, new) and old != new
+
+
+def reinterprets(before: Conventions, after: Conventions) -> bool:
+    return any(_differs(before, after, name) for name in ("scale", "trust_threshold", "same_ids"))
+
+
 def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:
     """Bring every outcome and trust edge in line with a changed scale, threshold or sameness of ids."""
-
-    def changed(name: str) -> bool:
-        old, new = getattr(before, name), getattr(after, name)
-        return None not in (old, new) and old != new
-
-    if not any(map(changed, ["scale", "trust_threshold", "same_ids"])):
+    if not reinterprets(before, after):
         return
+    changed = partial(_differs, before, after)
     stored = facts.transactions(graph)
     pairs = pd.DataFrame(
         {"requester": stored.requesters[stored.requester], "worker": stored.workers[stored.worker]}

@@ -46,6 +46,7 @@ def _take_back(graph: Graph, load: Load, outcome: Outcome) -> None:
             for role in ("requester", "worker"):
                 graph.write("loading/undo/drop_columns", role, nulls=dict.fromkeys(added))
         graph.write("loading/undo/sweep", columns=before.columns)
+        graph.write("loading/undo/sweep_notes")
         loads.reinterpret(graph, after, before)
         graph.write("loading/undo/drop_journal", load=load.id)
         graph.write("loading/undo/finish", load=load.id, outcome=outcome)

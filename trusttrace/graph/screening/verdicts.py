@@ -93,6 +93,16 @@ def unpack(packed: pd.Series, role: Role) -> pd.DataFrame:
     return table.rename(columns={"requesters": counterpart(role)})
 
 
+def labels_in(table: pd.DataFrame) -> pd.Series:
+    """Each unpacked row's verdict if a person gave it, as cypher/screening/verdicts/publish.cypher words that."""
+    return table["verdict"].where(table["reason"].str.startswith("Labelled ", na=False))
+
+
+def with_unscreened(packed: pd.Series, ids: Sequence[str]) -> pd.Series:
+    """The rows of these ids. One that `packed` lacks is a newcomer's."""
+    return packed.reindex(pd.Index(ids, dtype="str"), fill_value=UNSCREENED)
+
+
 def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own: bool = False) -> pd.Series:
     """The packed rows of these ids, or of everyone. With `own`, as the model gave them, under any label."""
     if ids is None:

@@ -9,7 +9,7 @@ from trusttrace.analytics.network.bipartite import opposite
 from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import loads as writing
-from trusttrace.graph.loading import records, stored
+from trusttrace.graph.loading import posted, records, stored
 from trusttrace.graph.loading import undo as undoing
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.erasure import roles_of_a_person
@@ -19,6 +19,7 @@ from trusttrace.ids import as_ids, mail_id, not_in_graph, some
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
 from trusttrace.jobs.loading.identifiers import salt_of
 from trusttrace.jobs.loading.people import annotation_marks, salted_mail_id
+from trusttrace.jobs.loading.posting.drain import drain
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
@@ -52,8 +53,13 @@ def undo(context: Context, wanted: int | None) -> pd.DataFrame:
         load = _named(listed, wanted) if wanted is not None else open_to_undo[-1] if open_to_undo else None
         if load is None:
             raise InputError("There is no load to take back.")
+        if wanted is None and load.outcome == "done" and posted.is_posted(load):
+            raise _holds_posts(load, listed)
         if load.outcome == "done":
-            undoing.undo(graph, load)
+            if posts := [other for other in listed if other.outcome == "done" and other.id > load.id]:
+                posted.undo_beneath(graph, load, posts)
+            else:
+                undoing.undo(graph, load)
             log.info("Took back load %d. %s", load.id, _STALE)
             if load.trail.bookmarks:
                 log.info(
@@ -71,12 +77,20 @@ def undo(context: Context, wanted: int | None) -> pd.DataFrame:
 def _named(listed: Sequence[Load], id: int) -> Load:
     if not (load := next((load for load in listed if load.id == id), None)):
         raise NotFoundError(f"There is no load {id}. `trusttrace loads` lists them.")
-    if (
-        load.outcome == "done"
-        and (later := [other.id for other in listed if other.outcome == "done"][-1]) > id
-    ):
-        raise InputError(f"Load {later} builds on load {id}, so take that back first.")
+    # Posts go on whatever happens to the files, so a file can be taken back from beneath them.
+    later = [other for other in listed if other.outcome == "done" and other.id > id]
+    blocking = [other.id for other in later if posted.is_posted(load) or not posted.is_posted(other)]
+    if load.outcome == "done" and blocking:
+        raise InputError(f"Load {blocking[-1]} builds on load {id}, so take that back first.")
     return load
+
+
+def _holds_posts(load: Load, listed: Sequence[Load]) -> InputError:
+    files = [other.id for other in listed if other.outcome == "done" and not posted.is_posted(other)]
+    return InputError(
+        f"The latest load holds posted rows, which no file can bring back. `undo {load.id}` takes them back."
+        + "".join(f" `undo {id}` takes back the last file, and keeps them." for id in files[-1:])
+    )
 
 
 def rescale(context: Context, scale: str | Sequence[float]) -> None:
@@ -100,6 +114,7 @@ def forget(context: Context, given: Iterable[object], role: Role | None) -> None
     """Erase these people for good, with their work, answers, identifiers, reviews and history."""
     ids = list(dict.fromkeys(as_ids(given)))
     with context.writing() as graph:
+        drain(context)  # they may be known only from a post
         same_ids, salt = conventions(graph).same_ids, salt_of(context, create=False)
         names = {id: _names(id, salt) for id in ids}
         roles: list[Role] = roles_of_a_person(role, same_ids) if role else ["worker", "requester"]

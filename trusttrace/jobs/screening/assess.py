@@ -14,6 +14,7 @@ from trusttrace.analytics.detection.collusion import with_coordination
 from trusttrace.analytics.detection.coordination.findings import Coordination, find_coordination
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.detection.rulings import Rulings
+from trusttrace.analytics.detection.score_model import ScoreModel
 from trusttrace.analytics.detection.scoring import Scoring
 from trusttrace.analytics.detection.verdicts import (
     FOR_REVIEW,
@@ -30,6 +31,7 @@ from trusttrace.analytics.detection.verdicts import (
 )
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges, marked
 from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
+from trusttrace.analytics.network.recency import Window
 from trusttrace.analytics.trust.tallies import Tally, tally_both
 from trusttrace.analytics.trust.trust_score import ScoreCheck
 from trusttrace.analytics.trust.wtv import stored_vectors
@@ -53,6 +55,7 @@ class Evidence:
     identifiers: pd.DataFrame | None = None  # role, id, kind, hash
     answer_findings: pd.DataFrame | None = None  # from `find_answer_spam`
     decline: pd.DataFrame | None = None  # from `early_warning`
+    window: Window | None = None  # that the network was summed under
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,7 @@ class Assessment:
     anchors_verified: bool  # whether any of them is
     model: str
     score_check: ScoreCheck | None
+    score_model: ScoreModel
 
 
 def numbered(evidence: Evidence) -> tuple[Labels, np.ndarray]:
@@ -127,7 +131,7 @@ def assess(
         chance = rule_answers(rulings["worker"], chance, edges.workers, evidence.answer_findings)
         if edges.same_ids:
             add_other_role(rulings, edges, evidence.labels)
-        score = scoring.trust_scores(chance)
+        score, score_model = scoring.trust_scores(chance, evidence.window)
         workers = _table(edges, "worker", tallies["worker"], rulings["worker"], chance, score).assign(
             credibility=np.nan, inputs=pd.array(inputs, "str"), **_warnings(edges.workers, evidence.decline)
         )
@@ -151,6 +155,7 @@ def assess(
         len(scoring.verified_anchors) > 0,
         name,
         scoring.by_record.check,
+        score_model,
     )
 
 

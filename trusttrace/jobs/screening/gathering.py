@@ -1,13 +1,12 @@
 """Everything that a screen judges by, read from the graph."""
 
-from dataclasses import replace
 from datetime import UTC, date, datetime, time
 
 import pandas as pd
 
 from trusttrace.analytics.detection.early_warning import early_warning
 from trusttrace.analytics.network.bipartite import Network, Transactions
-from trusttrace.analytics.network.recency import Timeline, weights
+from trusttrace.analytics.network.recency import Timeline, Window, weights
 from trusttrace.graph import facts
 from trusttrace.jobs.screening.assess import Evidence
 from trusttrace.jobs.session.context import Context
@@ -31,11 +30,11 @@ def gather(
     context: Context, network: Network | None = None, transactions: Transactions | None = None
 ) -> Evidence:
     """A caller that has the network or the transactions at hand spares their export."""
-    graph, decline = context.graph, None
+    graph, decline, span = context.graph, None, None
     if network is None:
         with step("Reading transactions"):
             transactions = transactions or facts.transactions(graph, durations=True)
-        network, decline = weighed(transactions, context.settings)
+        network, decline, span = weighed(transactions, context.settings)
     findings = None
     if facts.counts(graph)["answers"]:
         findings = answer_findings(facts.answers(graph), context.settings)
@@ -46,6 +45,7 @@ def gather(
         identifiers=facts.identifiers(graph),
         answer_findings=findings,
         decline=decline,
+        window=span,
     )
 
 
@@ -63,14 +63,13 @@ def report_implausible(timeline: Timeline) -> None:
         )
 
 
-def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame]:
+def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame, Window]:
     report_implausible(timeline := Timeline.of(transactions.time))
-    since, as_of = window(settings)
+    span = Window(timeline, *window(settings), settings.half_life_days)
     with step("Summing pairs"):
-        weight = weights(transactions, since, settings.half_life_days, as_of, timeline)
-        network = replace(transactions, time=timeline.believed(transactions.time)).network(weight)
+        network = span.network(transactions)
     with step("Looking for declines"):
-        return network, early_warning(transactions, as_of, timeline)
+        return network, early_warning(transactions, span.as_of, timeline), span
 
 
 def answer_findings(answers: pd.DataFrame, settings: Settings) -> pd.DataFrame | None:

@@ -69,7 +69,7 @@ def _with(changes: Changes, graph: Graph | None, context: Context) -> Evidence:
     require_room_to_screen(
         context, {"transactions": len(transactions.outcome)} | {k: len(v) for k, v in sizes.items()}
     )
-    network, decline = weighed(transactions, context.settings)
+    network, decline, window = weighed(transactions, context.settings)
     return Evidence(
         network,
         verified=facts.verified(graph) if graph else [],
@@ -77,4 +77,5 @@ def _with(changes: Changes, graph: Graph | None, context: Context) -> Evidence:
         identifiers=pd.concat([graph and facts.identifiers(graph), changes.identifiers]),
         answer_findings=answer_findings(answers, context.settings) if len(answers) else None,
         decline=decline,
+        window=window,
     )

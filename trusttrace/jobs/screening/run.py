@@ -10,9 +10,10 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import facts
-from trusttrace.graph.connection import Graph
+from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.evidence.runs import backlog
-from trusttrace.graph.screening import rings, runs, verdicts
+from trusttrace.graph.screening import rings, runs, score_model, verdicts
+from trusttrace.jobs.loading.posting.drain import drain
 from trusttrace.jobs.screening.assess import Assessment, assess
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.screening.outcome import Earlier, Outcome, noteworthy
@@ -63,6 +64,11 @@ def _judged(context: Context, method: Detector) -> tuple[Assessment, Outcome]:
         return assessment, Outcome(assessment, earlier.result(), labels)
 
 
+def _publish(assessment: Assessment, outcome: Outcome, run_id: str, run: Run) -> None:
+    rings.publish(outcome.rings, outcome.earlier_rings, run_id, run)
+    score_model.publish(assessment.score_model, run)
+
+
 def run_screen(
     context: Context,
     method: Detector,
@@ -71,11 +77,13 @@ def run_screen(
     accepted: dict[str, Any] | None = None,
 ) -> Screened:
     """The caller is the writer. `imported` is a screen whose verdicts came in with a bulk import."""
+    if not imported:
+        drain(context)
     graph, settings = context.graph, context.settings
     counts = facts.counts(graph)
     if not counts["transactions"] + counts["answers"]:
         raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
-    previous, _ = runs.last_published(graph)
+    previous = None if imported else runs.last_published(graph)[0]
     how = {"method": method, "settings": settings.model_dump_json(include=RECORDED_SETTINGS)}
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
     with runs.recorded(graph, timings, begun, **how) as recording:
@@ -102,10 +110,14 @@ def run_screen(
         if reviewed:
             record["accepted"] = True
         with step("Writing verdicts"):
-            recording.last_step = partial(rings.publish, outcome.rings, outcome.earlier_rings, run)
+            recording.last_step = partial(_publish, assessment, outcome, run)
             recording.warnings = outcome.new_warnings
             for role, side in () if imported else outcome.sides.items():
                 verdicts.publish(graph, role, side.packed, side.stored, run)
             record |= backlog(graph).rows[0]
+    if imported:  # which judged the files alone
+        drain(context)
     changes = noteworthy(imported.changes) if imported else runs.changes(graph, previous, run)
-    return Screened(run, assessment, outcome, changes, labelled_rows(graph))
+    return Screened(
+        run, assessment, outcome, changes, imported.labelled if imported else labelled_rows(graph)
+    )

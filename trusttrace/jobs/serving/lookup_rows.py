@@ -1,14 +1,43 @@
-"""Accounts' rows as a lookup finds them, for the commands that apply the rules to many at once."""
+"""Accounts' rows as a lookup finds them, for a command that looks up once."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
+from trusttrace.graph import serving
 from trusttrace.graph.screening import verdicts
+from trusttrace.graph.serving import SinceRun
+from trusttrace.ids import MOST_IDS
 from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.session.post_queue import PostQueue
 from trusttrace.options import Role
 
 
 def lookup_rows(context: Context, role: Role, ids: Sequence[str] | None = None) -> pd.DataFrame:
-    """Every field of these accounts, or of everyone, by id."""
-    return verdicts.unpack(verdicts.read_packed(context.graph, role, ids), role)
+    """Every field of those of the ids that are known, or of everyone. New work is counted, and is `provisional`."""
+    return rows_and_run(context, role, ids)[0]
+
+
+def rows_and_run(context: Context, role: Role, ids: Sequence[str] | None) -> tuple[pd.DataFrame, SinceRun]:
+    with PostQueue(context.workspace) as queue:
+        is_queued = queue.backlog() > 0  # first, as a row is in the graph before it leaves the queue
+    since = serving.since_run(context.graph)
+    packed = verdicts.read_packed(context.graph, role, ids)
+    if role != "worker" or not (is_queued or since.is_loaded or since.is_undone):
+        return verdicts.unpack(packed, role).assign(provisional=False), since
+    moved = _rescored(context, packed, ids, since)
+    packed = pd.concat([packed.drop(moved.index, errors="ignore"), moved]).sort_index()
+    return verdicts.unpack(packed, role).assign(provisional=packed.index.isin(moved.index)), since
+
+
+def _rescored(context: Context, packed: pd.Series, ids: Sequence[str] | None, since: SinceRun) -> pd.Series:
+    from trusttrace.jobs.serving.new_work import NewWork  # slow to import
+
+    new_work = NewWork(context)
+    with new_work.queue:
+        ids = new_work.everyone(since) if ids is None else ids
+        parts = [
+            new_work.rescored(verdicts.with_unscreened(packed, ids[start : start + MOST_IDS]), since).packed
+            for start in range(0, len(ids), MOST_IDS)
+        ]
+    return pd.concat([packed[:0], *parts])

@@ -1,6 +1,7 @@
 """The network in memory, for what a server works out on request: pair trust, WTMs, recommendations."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -24,9 +25,14 @@ from trusttrace.progress import log
 
 Kept = TypeVar("Kept")
 
+REST = 20
+
 
 class NetworkCopy:
-    """Each part is built at first use, and again once what it was built from has changed."""
+    """Each part is built at first use, and again once what it was built from has changed.
+
+    Posts change the graph all the time, so they wait until the last building is REST times its length ago.
+    """
 
     def __init__(self, context: Context, scores: ScoreCopy) -> None:
         self._context, self._scores = context, scores
@@ -34,6 +40,9 @@ class NetworkCopy:
         self._learning = threading.Lock()
         self._building = threading.RLock()
         self._kept: dict[str, tuple[Hashable, Any]] = {}
+        self._but_for_posts: Hashable = None
+        self._version: Hashable = None
+        self._rested_at = self._relearn_at = 0.0
 
     def trust(self, requester: str, worker: str, hops: int) -> pd.DataFrame:
         check_hops(hops)
@@ -63,21 +72,30 @@ class NetworkCopy:
         if self._recommender is None:
             with self._learning:
                 self._recommender = self._recommender or Recommender(self._context)
-        elif self._recommender.revision != self._scores.current().revision and self._learning.acquire(False):
+        elif self._is_outdated(self._recommender) and self._learning.acquire(False):
             threading.Thread(target=self._relearn, daemon=True).start()
         return self._recommender
 
+    def _is_outdated(self, recommender: Recommender) -> bool:
+        built, now = recommender.revision, self._scores.current().revision
+        return built._replace(load=now.load) != now or (built != now and time.monotonic() > self._relearn_at)
+
     def _relearn(self) -> None:
+        started = time.monotonic()
         try:
             self._recommender = Recommender(self._context)
         except TrustTraceError as error:
             log.warning("Recommendations are from an earlier state of the graph: %s", error)
         finally:
+            self._relearn_at = _rested(started)
             self._learning.release()
 
     def _facts(self) -> Hashable:
-        revision = self._scores.current().revision
-        return revision.load, revision.erasures
+        held = self._scores.current()
+        but_for_posts = held.finished, held.since.files, held.revision.erasures
+        if but_for_posts != self._but_for_posts or time.monotonic() > self._rested_at:
+            self._but_for_posts, self._version = but_for_posts, (held.revision.load, held.revision.erasures)
+        return self._version
 
     def _transactions(self) -> Transactions:
         return self._keep("transactions", self._facts(), lambda: facts.transactions(self._context.graph))
@@ -88,8 +106,14 @@ class NetworkCopy:
         with self._building:
             if name not in self._kept or self._kept[name][0] != version:
                 self._kept.pop(name, None)  # never two copies at once
+                started = time.monotonic()
                 self._kept[name] = version, build()
+                self._rested_at = max(self._rested_at, _rested(started))
             return self._kept[name][1]
+
+
+def _rested(started: float) -> float:
+    return (now := time.monotonic()) + REST * (now - started)
 
 
 def _number(ids: pd.Index, role: Role, id: str) -> int:

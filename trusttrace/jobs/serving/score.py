@@ -6,8 +6,10 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
-from trusttrace.graph.screening import runs, verdicts
+from trusttrace.graph.screening import verdicts
 from trusttrace.ids import MOST_IDS, as_ids, not_in_graph
+from trusttrace.jobs.gating.rulebook import with_decisions
+from trusttrace.jobs.serving.lookup_rows import lookup_rows, rows_and_run
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
 
@@ -19,11 +21,18 @@ def score(
     ids = as_ids(workers)
     if len(ids) > MOST_IDS:
         raise InputError(f"One lookup takes at most {MOST_IDS:,} ids, and this has {len(ids):,}.")
-    graph = context.graph
-    packed = verdicts.read_packed(graph, role, list(dict.fromkeys(ids)))
-    if unknown := [id for id in ids if id not in packed.index]:
+    table, since = rows_and_run(context, role, list(dict.fromkeys(ids)))
+    if unknown := [id for id in ids if id not in table.index]:
         raise not_in_graph(role, unknown)
-    table = verdicts.unpack(packed, role)[[*verdicts.table_columns(role), "early_warning", "decline_risk"]]
+    shown = [
+        *verdicts.table_columns(role),
+        "early_warning",
+        "decline_risk",
+        "provisional",
+        "decision",
+        "rule",
+    ]
+    table = with_decisions(context, table, role)[shown]
     if task_type is not None or reward is not None:
         from trusttrace.jobs.picking.context_trust import context_trust  # slow to import
 
@@ -31,11 +40,11 @@ def score(
             raise InputError("--task-type and --reward apply to workers only.")
         in_context = context_trust(context, list(table.index), task_type, reward)
         table = table.join(in_context[in_context.columns.difference(table.columns, sort=False)])
-    run, finished = runs.last_published(graph)
-    return table.loc[ids].assign(run=run, run_time=finished)
+    return table.loc[ids].assign(run=since.run, run_time=since.finished)
 
 
 def verdict_table(context: Context, role: Role) -> pd.DataFrame:
-    """Everyone's row as it stands, most suspect first."""
-    table = facts.verdicts(context.graph, role)
-    return verdicts.most_suspect_first(table[verdicts.table_columns(role)])
+    """Everyone's row as the last run left it, most suspect first, with the decision that a lookup gives now."""
+    table = facts.verdicts(context.graph, role)[verdicts.table_columns(role)]
+    decided = with_decisions(context, lookup_rows(context, role), role)
+    return verdicts.most_suspect_first(table.join(decided[["decision", "rule"]]))

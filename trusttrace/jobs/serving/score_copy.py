@@ -1,4 +1,4 @@
-"""Everyone's scores in memory, as JSON ready to send, kept in step with the graph.
+"""Everyone's scores in memory, kept in step with the graph, the queue of posts and the rules.
 
 Only a newly published run has every row read again. A load, a label or an erasure changes just the rows that
 it concerns, so the half-written verdicts of a run under way never get in with them.
@@ -6,61 +6,56 @@ it concerns, so the half-written verdicts of a run under way never get in with t
 
 import threading
 import time
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
+from collections.abc import Collection
 
 import pandas as pd
-from pydantic_core import from_json
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import TrustTraceError, UnavailableError
 from trusttrace.graph import facts, serving
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.screening import runs, verdicts
+from trusttrace.graph.schema import conventions
+from trusttrace.graph.screening import verdicts
+from trusttrace.graph.serving import SinceRun
+from trusttrace.jobs.gating.rule_copy import RuleCopy
+from trusttrace.jobs.gating.rulebook import Rulebook
+from trusttrace.jobs.serving.held import Held, written_by
+from trusttrace.jobs.serving.rescoring import Rescoring
 from trusttrace.jobs.session.context import Context
+from trusttrace.jobs.session.post_queue import PostQueue
 from trusttrace.options import Role
 from trusttrace.progress import log
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.25
+REST_SECONDS = 0.05
+"""Between two refreshes, however fast the posts come."""
 SILENT_SECONDS = 5.0
 """Neo4j counts as down once it has taken this long over the smallest of queries."""
-
-_ROWS_AT_ONCE = 5_000  # between two such pieces, lookups get their turn
-
-
-@dataclass(frozen=True)
-class Held:
-    """Never changed, only replaced, so whoever holds one sees a single state."""
-
-    revision: facts.Revision
-    run: str | None
-    finished: datetime | None
-    rows: dict[Role, dict[str, bytes]]  # by id, each a JSON object
-    reviewed: dict[Role, list[str]]
-
-    @cached_property
-    def verdict_counts(self) -> Counter[tuple[Role, str]]:
-        return Counter(
-            (role, from_json(row)["verdict"]) for role in ROLES for row in self.rows[role].values()
-        )
+CATCH_UP_SECONDS = 2.0
+"""How long a new run's rows are kept back while the work that it hasn't seen is counted."""
 
 
 class ScoreCopy:
     def __init__(self, context: Context) -> None:
         self.held: Held | None = None
-        self._context = context
+        self.scale: list[float] | None = None  # of the graph's ratings
+        self.rules, self.rescoring = RuleCopy(context), Rescoring(context)
+        self._context, self._queue = context, PostQueue(context.workspace)
         self._refreshing = threading.Lock()
-        self._closed = threading.Event()
+        self._woken, self._closed = threading.Event(), threading.Event()
         self._has_failed = False
         self._asked_at: float | None = None
+        self._notes_read = 0
+
+    @property
+    def is_cut_off(self) -> bool:
+        """From Neo4j."""
+        asked_at = self._asked_at
+        return self._has_failed or (asked_at is not None and time.monotonic() - asked_at > SILENT_SECONDS)
 
     @property
     def is_stale(self) -> bool:
-        asked_at = self._asked_at
-        return self._has_failed or (asked_at is not None and time.monotonic() - asked_at > SILENT_SECONDS)
+        return self.is_cut_off or self.rescoring.has_failed or self.rules.problem is not None
 
     def current(self) -> Held:
         if self.held is None:
@@ -72,19 +67,25 @@ class ScoreCopy:
         self.refresh()
         threading.Thread(target=self._follow, daemon=True).start()
 
+    def wake(self) -> None:
+        self._woken.set()
+
     def close(self) -> None:
         self._closed.set()
+        with self._refreshing:
+            self.rescoring.close()
+            self._queue.close()
 
     def refresh(self) -> None:
         with self._refreshing:
+            if self._closed.is_set():
+                return
             try:
                 self._asked_at = time.monotonic()
                 graph = self._context.graph
                 revision = facts.revision(graph)
                 self._asked_at = None
-                # A graph that was away may have been restored, to the same counts.
-                if self.held is None or self.held.revision != revision or self._has_failed:
-                    self.held = _updated(graph, self.held, revision)
+                self._update(graph, revision)
             except Exception as error:  # whatever it is, lookups must go on and say that they are stale
                 if not self._has_failed:
                     reason = error if isinstance(error, TrustTraceError) else repr(error)
@@ -96,56 +97,90 @@ class ScoreCopy:
                 self._has_failed = False
 
     def _follow(self) -> None:
-        while not self._closed.wait(POLL_SECONDS):
+        while not self._closed.wait(REST_SECONDS):
+            if self.rescoring.is_done or self.is_stale:
+                self._woken.wait(POLL_SECONDS - REST_SECONDS)
+            self._woken.clear()
             self.refresh()
 
+    def _update(self, graph: Graph, revision: facts.Revision) -> None:
+        held, rulebook = self.held, self.rules.refresh(revision)
+        # A graph that was away may have been restored, to the same counts.
+        if held is None or held.revision != revision or self._has_failed:
+            since, self.scale = serving.since_run(graph), conventions(graph).scale
+            is_same_run = held is not None and (held.run, held.finished) == (since.run, since.finished)
+            if not is_same_run and (fresh := self._of_new_run(graph, revision, since, rulebook)):
+                self.held = held = fresh
+            elif held is not None:
+                self._follow_changes(graph, held, revision, since)
+                held.revision, held.since = revision, since if is_same_run else held.since
+        assert held is not None
+        if rulebook is not held.rulebook:
+            earlier, held.rulebook = held.rulebook, rulebook
+            for role in ROLES:
+                ids = rulebook.concerned(earlier, role)
+                self._show_again(
+                    held, role, held.rows[role].keys() if ids is None else ids & held.rows[role].keys()
+                )
+        self.rescoring.advance(held, self._queue.backlog() > 0)
 
-def _updated(graph: Graph, held: Held | None, revision: facts.Revision) -> Held:
-    run, finished = runs.last_published(graph)
-    reviewed = {role: serving.reviewed_ids(graph, role) for role in ROLES}
-    if held is None or (held.run, held.finished) != (run, finished):
+    def _of_new_run(
+        self, graph: Graph, revision: facts.Revision, since: SinceRun, rulebook: Rulebook
+    ) -> Held | None:
+        """None if the next run has begun to write already. Then we wait for that one."""
+        reviewed = {role: serving.reviewed_ids(graph, role) for role in ROLES}
         packed = {role: verdicts.read_packed(graph, role) for role in ROLES}
-        is_overtaken = any((_written_by(rows) > int(run or 0)).any() for rows in packed.values())
-        # If the next run has begun to write already, wait for that one.
-        if held is None or not is_overtaken:
-            return Held(
-                revision, run, finished, {role: _json(packed[role], role, run) for role in ROLES}, reviewed
-            )
+        if self.held and any((written_by(rows) > int(since.run or 0)).any() for rows in packed.values()):
+            return None
+        held = Held(revision, since, rulebook, packed, reviewed)
+        for role in ROLES:
+            held.show_stored(role, packed[role])
+        noted, self._notes_read = serving.noted(graph)
+        rescoring, deadline = self.rescoring, time.monotonic() + CATCH_UP_SECONDS
+        rescoring.start_over()
+        rescoring.add([*serving.loaded_workers(graph, since), *noted["worker"]])
+        # One worker at least, so that the helper has started and read the model before the first post.
+        rescoring.add(self.held.warned if self.held else packed["worker"].index[:1])
+        while True:
+            rescoring.advance(held, self._queue.backlog() > 0, alerting=self.held is not None)
+            if rescoring.is_done or rescoring.has_failed or time.monotonic() > deadline:
+                return held
 
-    is_labels_only = (held.revision.load, held.revision.erasures) == (revision.load, revision.erasures)
-    rows = {}
-    for role in ROLES:
-        rows[role], changed = dict(held.rows[role]), {*held.reviewed[role], *reviewed[role]}
-        if not is_labels_only:
-            changed |= rows[role].keys() ^ set(serving.all_ids(graph, role))
-        for id in changed:
-            rows[role].pop(id, None)
-        rows[role] |= _json(verdicts.read_packed(graph, role, list(changed)), role, held.run)
-    return Held(revision, held.run, held.finished, rows, reviewed)
+    def _follow_changes(self, graph: Graph, held: Held, revision: facts.Revision, since: SinceRun) -> None:
+        noted, self._notes_read = serving.noted(graph, self._notes_read)
+        newcomers = [id for id in noted["requester"] if id not in held.rows["requester"]]
+        held.show_stored("requester", held.stored("requester", newcomers))
+        self.rescoring.add(noted["worker"])
+        # Posts bring nobody who is not in a note. A file may, and an undo or an erasure takes people away.
+        is_filed = (held.since.files, held.revision.erasures) != (since.files, revision.erasures)
+        for role in ROLES:
+            if is_filed or self._has_failed:
+                self._follow_ids(held, role, set(serving.all_ids(graph, role)))
+            if held.revision.reviews != revision.reviews or is_filed or self._has_failed:
+                self._follow_labels(graph, held, role)
 
+    def _follow_ids(self, held: Held, role: Role, stored: set[str]) -> None:
+        come, gone = stored - held.rows[role].keys(), held.rows[role].keys() - stored
+        held.show_stored(role, held.stored(role, come))
+        if role == "worker":
+            self.rescoring.add([*come, *gone])  # some of those whom the graph lacks are still in the queue
+            gone -= held.provisional
+        held.remove(role, gone)
 
-def _written_by(packed: pd.Series) -> pd.Series:
-    return verdicts.field(packed, "run").replace("", "0").astype("int64")
+    def _follow_labels(self, graph: Graph, held: Held, role: Role) -> None:
+        reviewed = serving.reviewed_ids(graph, role)
+        now = verdicts.read_packed(graph, role, list({*held.reviewed[role], *reviewed}))
+        held.reviewed[role], changed = reviewed, now[now != held.stored(role, now.index)]
+        if changed.empty:
+            return
+        held.packed[role] = pd.concat([held.packed[role].drop(changed.index, errors="ignore"), changed])
+        self._show_again(held, role, changed.index.tolist())
+        if role == "requester":  # whose approvals may no longer count
+            self.rescoring.add(held.provisional)
 
-
-def _json(packed: pd.Series, role: Role, run: str | None) -> dict[str, bytes]:
-    """A row is from `run`, unless a later one has rewritten it."""
-    rows: dict[str, bytes] = {}
-    for start in range(0, len(packed), _ROWS_AT_ONCE):
-        piece = packed.iloc[start : start + _ROWS_AT_ONCE]
-        table = verdicts.unpack(piece, role)
-        table["run"] = table["run"].where(_written_by(piece).to_numpy() > int(run or 0), run)
-        table = table.assign(**{role: table.index})[[*_columns(role), "run"]]
-        lines = table.to_json(orient="records", lines=True).encode().splitlines()
-        rows.update(zip(piece.index.tolist(), lines, strict=True))
-    return rows
-
-
-def _columns(role: Role) -> Iterable[str]:
-    verdict, *others = verdicts.table_columns(role)
-    return [
-        verdict,
-        role,
-        *others,
-        *(["early_warning", "decline_risk"] if role == "worker" else ["credibility"]),
-    ]
+    def _show_again(self, held: Held, role: Role, ids: Collection[str]) -> None:
+        """A provisional row stays until its successor is ready, or its warning would be off for a moment."""
+        moved = held.provisional.intersection(ids) if role == "worker" else set()
+        held.show_stored(role, held.stored(role, [id for id in ids if id not in moved]))
+        self.rescoring.add(moved)
+        self.rescoring.want(moved)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,8 +28,11 @@ _RESTORING = "restoring"
 """A file in a store that a restore swapped in, until that restore ends. It has the backup's digest."""
 
 
-def backup(context: Context, file: str | Path) -> None:
-    """Neo4j Community has no online backup, so other commands wait while the graph is dumped."""
+def backup(context: Context, file: str | Path, first: Callable[[], None]) -> None:
+    """Neo4j Community has no online backup, so other commands wait while the graph is dumped.
+
+    `first` is called once we are the writer, to bring in what the graph doesn't hold yet.
+    """
     server, workspace, file = managed_server(context), context.workspace, Path(file)
     context.require_graph()
     if file.exists() and not _manifest(file):
@@ -39,6 +43,7 @@ def backup(context: Context, file: str | Path) -> None:
     with context.exclusive(), server.scratch_home() as scratch, step("Backing up"):
         was_running = server.ready_uri() is not None
         with context.writing() as graph:  # so that the backup holds no half-done load
+            first()
             erased = len(erasure.tombstones(graph))
         try:
             if erased > server.store.wiped or not _dump_the_store(context, server, scratch):

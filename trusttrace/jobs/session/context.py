@@ -14,7 +14,7 @@ from trusttrace.jobs.session import recovery
 from trusttrace.jobs.session.connector import Connector
 from trusttrace.jobs.session.locks import file_lock, naming_a_full_disk
 from trusttrace.progress import log
-from trusttrace.settings import read_settings
+from trusttrace.settings import Settings, read_settings
 from trusttrace.workspace import Workspace
 
 COLD_SECONDS = 30.0
@@ -33,10 +33,13 @@ class Context:
         workspace: str | Path | None = None,
         uri: str | None = None,
         patient: bool = True,
+        already_read: Settings | None = None,
         **settings: Any,
     ) -> None:
         self.workspace = Workspace(workspace)
-        self.settings = read_settings(self.workspace.settings).overridden(uri=uri, **settings)
+        self.settings = (already_read or read_settings(self.workspace.settings)).overridden(
+            uri=uri, **settings
+        )
         self.server = None if self.settings.uri else ManagedServer(self.workspace, self.settings)
         self._patient = patient
         self._connector = Connector(self.workspace, self.server, self.settings.uri, patient)

@@ -1,4 +1,4 @@
-"""Erasing people from the whole workspace: its graph, its bad rows and its logs.
+"""Erasing people from the whole workspace: its graph, its queue of posts, its bad rows and its logs.
 
 A restore replaces the graph and the tombstones in it. So a managed workspace also remembers them in a file.
 """
@@ -15,6 +15,7 @@ from trusttrace.graph.loading import erasure
 from trusttrace.graph.loading.erasure import Erased, Tombstone
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.ids import mail_id
+from trusttrace.jobs.session.post_queue import PostQueue
 from trusttrace.options import Role
 from trusttrace.workspace import Workspace, replacing
 
@@ -63,6 +64,11 @@ def catch_up(graph: Graph, workspace: Workspace) -> None:
 def finish_pending(graph: Graph, workspace: Workspace, server: ManagedServer | None) -> None:
     if not (people := erasure.pending(graph)):
         return
+    from trusttrace.graph.screening import score_model  # slow to import
+
+    score_model.erase(graph, people)
+    with PostQueue(workspace) as queue:
+        queue.erase(people)
     mention = erasure.mention(id for ids in people.values() for id in ids)
     erase_from_bad_rows(workspace, erased(graph))
     for file in list(workspace.bad_rows.glob("*")):

@@ -47,13 +47,13 @@ def assess_on_cluster(context: Context, method: Detector) -> Assessment:
                 )
                 advance(len(shares), len(bounds) - 1)
             try:
-                edges, decline = spread_out(cluster, nodes, workers.ids, shares, bounds, settings)
+                edges, decline, window = spread_out(cluster, nodes, workers.ids, shares, bounds, settings)
             except UnavailableError as error:
                 raise UnavailableError(
                     f"The Dask workers can't reach Neo4j at {graph.address.uri}. Give --uri an address that they "
                     "can reach, or --cluster-folder a folder that they all see."
                 ) from error
-        evidence = replace(gather(context, edges.around()), decline=decline)
+        evidence = replace(gather(context, edges.around()), decline=decline, window=window)
         return assess(evidence, context.workspace.models, settings.threshold, method, edges)
 
 

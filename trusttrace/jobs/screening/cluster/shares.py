@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -21,7 +21,7 @@ from trusttrace.analytics.kernels.blocks import PAIR_COLUMNS
 from trusttrace.analytics.kernels.dask_edges import Cluster, DaskEdges, task
 from trusttrace.analytics.kernels.partitions import NODE_COST, Pairs, even_bounds, pairs_of
 from trusttrace.analytics.network.bipartite import Network, Transactions
-from trusttrace.analytics.network.recency import Timeline, weights
+from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.errors import TrustTraceError
 from trusttrace.jobs.screening.cluster.declines import early_warnings
 from trusttrace.jobs.screening.gathering import report_implausible, window
@@ -93,11 +93,9 @@ def _timeline(now: float, share: Transactions) -> Timeline:
     return Timeline.of(share.time, now)
 
 
-def _summed(
-    span: tuple[float | None, float | None, float | None], timeline: Timeline, first: int, share: Transactions
-) -> tuple[Pairs, np.ndarray, np.ndarray]:
+def _summed(span: Window, first: int, share: Transactions) -> tuple[Pairs, np.ndarray, np.ndarray]:
     """The share's pairs, and how many transactions each of its workers and each requester has in it."""
-    network = replace(share, time=timeline.believed(share.time)).network(weights(share, *span, timeline))
+    network = span.network(share)
     return pairs_of(network, first), network.worker_transactions, network.requester_transactions
 
 
@@ -108,8 +106,8 @@ def spread_out(
     shares: Sequence[Share],
     bounds: list[int],
     settings: Settings,
-) -> tuple[DaskEdges, pd.DataFrame]:
-    """The network's edges on the cluster, and every worker's early warning."""
+) -> tuple[DaskEdges, pd.DataFrame, Window]:
+    """The network's edges on the cluster, every worker's early warning, and how time was counted."""
     common = delayed(nodes, traverse=False)
     transactions = cluster.compute(
         [
@@ -119,11 +117,11 @@ def spread_out(
     )
     timeline = Timeline.joined(cluster.results([task(_timeline, time.time(), each) for each in transactions]))
     report_implausible(timeline)
-    since, as_of = window(settings)
+    span = Window(timeline, *window(settings), settings.half_life_days)
     parties = Parties.of(nodes.requesters, workers, nodes.same_ids)
-    decline = early_warnings(cluster, transactions, bounds, parties, nodes.threshold, as_of, timeline)
+    decline = early_warnings(cluster, transactions, bounds, parties, nodes.threshold, span.as_of, timeline)
 
-    add_up = partial(_summed, (since, settings.half_life_days, as_of), timeline)
+    add_up = partial(_summed, span)
     sums = [task(add_up, first, each) for first, each in zip(bounds, transactions, strict=False)]
     *pairs, by_worker, by_requester = cluster.compute(
         [
@@ -142,4 +140,4 @@ def spread_out(
         worker_transactions=by_worker.result(),
         requester_transactions=by_requester.result(),
     )
-    return DaskEdges(cluster, network, pairs, bounds), decline
+    return DaskEdges(cluster, network, pairs, bounds), decline, span

@@ -1,0 +1,9 @@
+// The last published run's model, in parts. See graph/screening/score_model.py.
+CALL () { MATCH (note:Unscreened) WHERE $is_new_run DELETE note }
+CALL () {
+  MATCH (old:ScoreModel) WHERE none(part IN $parts WHERE part.name = old.name AND part.number = old.number)
+  DELETE old
+}
+UNWIND $parts AS part
+MERGE (stored:ScoreModel {name: part.name, number: part.number})
+SET stored.content = part.content

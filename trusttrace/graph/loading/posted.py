@@ -1,0 +1,73 @@
+"""Writing posted rows. They extend the latest load while that is one of posts which no run has seen.
+
+So a day of posts is a load or two, and not thousands. Each addition is one commit, which leaves nothing to take
+back if it is cut short.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+from trusttrace.graph.connection import Graph, Run
+from trusttrace.graph.loading import loads, undo
+from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.records import COUNTS, Load, listed, next_id
+from trusttrace.graph.schema import Conventions
+from trusttrace.graph.screening import runs
+
+
+def is_posted(load: Load) -> bool:
+    return bool(load.properties.get("posted"))
+
+
+def write(graph: Graph, changes: Changes) -> None:
+    if not changes:
+        return None
+    # Their times are exact, even where all of them happen to fall on a full minute.
+    changes = replace(changes, record=changes.record | {"posted": True, "versions": "[]", "time_step": 0})
+    if loads.reinterprets(changes.before, changes.after):  # too much for one commit
+        return loads.write(graph, changes)
+    earlier, before = listed(graph), graph.stamp()
+    load, record = next_id(earlier), loads.record_of(changes)
+    if earlier and _can_extend(graph, last := earlier[-1], changes):
+        load, record["before"] = last.id, last.properties["before"]
+        record |= {name: record[name] + last.counts[name] for name in COUNTS}
+    graph.atomically(partial(loads.write_as, graph, changes, load, record))
+    return loads.extend_cache(graph, before, changes, load)
+
+
+def _can_extend(graph: Graph, load: Load, changes: Changes) -> bool:
+    _, screened = runs.last_published(graph)
+    is_open = is_posted(load) and load.outcome == "done" and not loads.reinterprets(load.before, load.after)
+    is_seen = screened is not None and load.finished is not None and load.finished <= screened
+    # An undo can put a node back only as it was before one write.
+    return is_open and not is_seen and not any(len(edit.overwritten) for edit in changes.nodes.values())
+
+
+def undo_beneath(graph: Graph, load: Load, posts: Sequence[Load]) -> None:
+    """Take back a load, and keep the later loads of `posts`. No file holds those, to load them again."""
+    was, became, now = asdict(load.before), asdict(load.after), asdict(posts[-1].after)
+    # What the load changed goes back, unless the posts may rely on it or have changed it again.
+    reverted = {
+        name: was[name]
+        for name in ("trust_threshold", "threshold_given", "same_ids", "scale", "columns", "salt_check")
+        if was[name] != became[name] == now[name] and (was[name] is not None or name == "salt_check")
+    }
+    left = replace(load, before=Conventions(**now | reverted), after=posts[-1].after)
+
+    def begin(run: Run) -> None:
+        for each in posts:
+            record = {name: asdict(getattr(each, name)) | reverted for name in ("before", "after")}
+            run(
+                "loading/amend",
+                load=each.id,
+                properties={name: json.dumps(own) for name, own in record.items()},
+            )
+        run("loading/undo/hand_over", load=load.id)
+        run("loading/undo/drop_beneath", load=load.id)
+        record = loads.record_of(Changes(left.before, left.after))
+        run("loading/amend", load=load.id, properties=record | {"outcome": "undoing"})
+
+    graph.transact(begin)
+    undo.undo(graph, left)
