@@ -43,7 +43,14 @@ CREATE (:Theirs:Too {
 
 
 def first_screen(trust):
-    return trust.screen(*small_marketplace(), DETAILED, AWKWARD, keep="country", link="device")
+    return trust.screen(
+        *small_marketplace(), DETAILED, AWKWARD, keep="country", link="device", verified=["r1"]
+    )
+
+
+def without_reviews(graph):
+    """Whose ids are random."""
+    return {fact: count for fact, count in graph.items() if not {"Review", "ABOUT"} & set(fact[:2])}
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +74,9 @@ def test_the_importer_gives_the_graph_that_bolt_gives(imported, trust):
     assert "Importing" in managed.runs()["timings"].iloc[-1]
     with trusttrace.open(salt="salt") as over_bolt:
         first_screen(over_bolt)
-        assert content(over_bolt.context.graph) == graph
+        assert without_reviews(content(over_bolt.context.graph)) == without_reviews(graph)
+        for engine in (managed, over_bolt):
+            assert engine.reviews()[["identity", "model_verdict"]].to_numpy().tolist() == [["r1", "unknown"]]
         for role, id in (("worker", "x1"), ("worker", "w1"), ("requester", "s1")):
             histories = [engine.history(id, role).drop(columns="time") for engine in (managed, over_bolt)]
             pd.testing.assert_frame_equal(*histories)

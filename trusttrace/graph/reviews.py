@@ -70,10 +70,12 @@ def _new_id() -> str:
 
 
 def _completed(graph: Graph, decisions: pd.DataFrame) -> pd.DataFrame:
-    """With an id for each review, and the model's own verdict and reason to keep beside the decision."""
+    """With an id for each review, and the model's own verdict and reason to keep beside it, unless those are given."""
     # One order for everyone, so that two reviewers can't each hold a lock that the other waits for.
     rows = decisions.sort_values(["role", "id"], ignore_index=True)
     rows["review"] = [_new_id() for _ in rows.index]
+    if "model_verdict" in rows:
+        return rows
     for role, own in rows.groupby("role"):
         packed = verdicts.read_packed(graph, role, own["id"].unique().tolist(), own=True)
         for field in ("verdict", "reason"):

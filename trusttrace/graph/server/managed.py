@@ -226,7 +226,8 @@ class ManagedServer:
             f"server.bolt.listen_address=127.0.0.1:{port}",
             f"server.memory.pagecache.size={self.page_cache_mib}m",
             f"db.memory.transaction.max={self.heap_mib // 2}m",
-            f"internal.dbms.index_population.workers={thread_count()}",  # by default, a quarter of them
+            # Neo4j would fill an index with a quarter of the cores, which on a small machine is one.
+            f"internal.dbms.index_population.workers={max(min(thread_count(), 4), thread_count() // 4)}",
         )
         if not self.store.has_database(SYSTEM):
             self.store.set_first_password(self.password)

@@ -8,7 +8,7 @@ import pandas as pd
 from trusttrace.errors import InputError, NotFoundError
 from trusttrace.graph import facts, reviews
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.screening import verdicts
+from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ids import as_ids, not_in_graph, some
 from trusttrace.jobs.review.decisions import Seen, in_force, signed, with_repeats
 from trusttrace.jobs.review.label_files import LABELS, read_labels, spelled
@@ -128,6 +128,9 @@ def store_verified(context: Context, ids: list[str]) -> None:
         for id in stored.symmetric_difference(_verified(graph, ids, known))
     ]
     rows = pd.DataFrame(changes, columns=["id", "decision"]).assign(role="requester")
+    if changes and runs.last_published(graph)[0] is None:
+        # The verdicts that came with an import follow from this list, so they are no opinion to set beside it.
+        rows = rows.assign(**{f"model_{name}": value for name, value in verdicts.UNSCREENED_NODE.items()})
     reviews.add(graph, rows, reviewer=VERIFIED_LIST)
 
 
