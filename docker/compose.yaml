@@ -58,6 +58,7 @@ services:
       <<: [*graph, *alerts]
       TRUSTTRACE_TOKEN: ${TRUSTTRACE_TOKEN:?Choose a token for analysts}
       TRUSTTRACE_LOOKUP_TOKEN: ${TRUSTTRACE_LOOKUP_TOKEN:?Choose another token for lookups}
+      TRUSTTRACE_POST_TOKEN: ${TRUSTTRACE_POST_TOKEN:-}  # if empty, one is generated into /data
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["workspace:/data"]
 

@@ -18,7 +18,8 @@ import pandas as pd
 import trusttrace
 from benchmarks.commands import market
 from benchmarks.commands.catalogue import COMMANDS, DEMO, SERVE
-from benchmarks.serving.lookups import TOKEN, seconds, served
+from benchmarks.serving.lookups import seconds
+from benchmarks.serving.served import TOKEN, served
 from benchmarks.watching import command_line
 from trusttrace.errors import TrustTraceError
 
@@ -99,7 +100,7 @@ def through_cli(trust, ids):
 
 def _through_http(trust, ids):
     started = time.perf_counter()
-    with served(trust.context.workspace.root) as address:
+    with served(trust.context.workspace.root) as (address, _):
         yield SERVE.name, "CLI", time.perf_counter() - started
         headers = {"Authorization": f"Bearer {TOKEN}"}
         with httpx.Client(

@@ -5,22 +5,20 @@ python -m benchmarks.serving.lookups DATA [--workspace DIR] [--only latency,page
 
 import argparse
 import html
-import json
 import os
 import random
 import re
-import secrets
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPException
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -29,43 +27,13 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 import trusttrace
+from benchmarks.serving.served import BY_ID, Client, served
 from trusttrace.api import Engine
 from trusttrace.pages.rendering import url
 
 METHODS = ("clnet", "crowddefense")
-TOKEN = secrets.token_hex()
 CLIENTS, CROWD_SECONDS = 32, 60
-BY_ID = "MATCH (w:Worker {id: $id}) RETURN w.lookup"
 COMPARED = ["verdict", "spam_probability", "trust_score", "reason"]
-
-
-class Client(HTTPConnection):
-    def ask(self, path: str, body: dict | None = None) -> bytes:
-        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
-        self.request("POST" if body else "GET", path, body and json.dumps(body).encode(), headers)
-        answer = (response := self.getresponse()).read()
-        if response.status != 200:
-            raise HTTPException(f"{path} answered {response.status}")
-        return answer
-
-    def rows(self, ids: list[str]) -> list[dict]:
-        if len(ids) == 1:
-            return [json.loads(self.ask(f"/api/workers/{ids[0]}"))]
-        return json.loads(self.ask("/api/scores", {"workers": ids}))["scores"]
-
-
-@contextmanager
-def served(workspace: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "trusttrace", "--workspace", str(workspace), "serve", "--port", "0"]
-    environment = os.environ | {"TRUSTTRACE_TOKEN": TOKEN}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
-        try:
-            address = urlsplit(process.stdout.readline().split()[-1]).netloc
-            with closing(Client(address)) as client:
-                client.ask("/healthz")
-            yield address
-        finally:
-            process.terminate()
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -197,7 +165,7 @@ def main() -> None:
         try:
             if not trust.context.has_graph():
                 trust.screen(arguments.data / "networks" / "epinions.txt.gz")
-            with served(trust.context.workspace.root) as address:
+            with served(trust.context.workspace.root) as (address, _):
                 for name in arguments.only.split(","):
                     print(parts[name](trust, address).round(3).to_string(na_rep=""), end="\n\n", flush=True)
         finally:

@@ -7,6 +7,7 @@ back if it is cut short.
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import partial
 
 from trusttrace.graph.connection import Graph, Run
@@ -19,6 +20,12 @@ from trusttrace.graph.screening import runs
 
 def is_posted(load: Load) -> bool:
     return bool(load.properties.get("posted"))
+
+
+def is_all_since(graph: Graph, moment: datetime) -> bool:
+    """Whether posts have come since then, and nothing else has been loaded or taken back."""
+    later = [load for load in listed(graph) if load.finished and load.finished > moment]
+    return bool(later) and all(is_posted(load) and load.outcome == "done" for load in later)
 
 
 def write(graph: Graph, changes: Changes) -> None:

@@ -28,7 +28,7 @@ from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.post_queue import Post, PostQueue
 from trusttrace.settings import Settings
 
-_QUEUED_AT_ONCE = 20_000
+_QUEUED_AT_ONCE = 100_000
 
 
 class Rescored(NamedTuple):

@@ -31,6 +31,7 @@ MOST_ROWS = 10_000
 
 _NAME = "The post"
 _SHAPE = 'Send {"transactions": [{"id": …, "requester": …, "worker": …, "status": …, "time": …}]}.'
+_IDS = ("requester", "worker", "id", "task", "batch")
 _OF_ANSWERS = ("answer", "question", "project", "known", "domain", "text")
 _ABOUT_OPTIONS = re.compile(r"\s*[A-Z][^.'\n]* --[a-z][^\n]*\Z")
 
@@ -95,11 +96,12 @@ class Body(NamedTuple):
             return None
         unread = (row.get(title) for title in set(titles) - set(columns.values()) for row in self.rows)
         ids = list(zip(values["requester"], values.get("id", ()), values["worker"], strict=False))
+        texts = chain.from_iterable(values.get(name, ()) for name in _IDS)
         is_plain = (
             dict not in set(map(type, unread))  # whose fields may be columns
             and all(map(status_of, set(values.get("status", ())) - {None}))
             and self._is_on_scale(set(values.get("rating", ())) - {None})
-            and unicodedata.is_normalized("NFC", " ".join([*values["requester"], *values["worker"]]))
+            and unicodedata.is_normalized("NFC", " ".join(filter(None, texts)))
             and len(named := {row for row in ids if row[1] is not None}) == len({row[:2] for row in named})
         )
         rows = zip(*values.values(), strict=True)
