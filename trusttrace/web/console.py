@@ -7,6 +7,7 @@ from urllib.parse import quote
 import pandas as pd
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic_core import from_json
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import InputError
@@ -25,6 +26,8 @@ from trusttrace.web.service import Connected, Service, page
 PAGE_ROWS = 50
 _QUEUE_COLUMNS = ["id", "verdict", "label", "spam_probability", "at_stake", "pay", "trust_score"]
 _QUEUE_COLUMNS += ["approval_rate", "transactions", "ring", "reason"]
+_LIVE_FIELDS = ["trust_score", "percentile", "approval_rate", "transactions", "requesters"]
+_LIVE_FIELDS += ["early_warning", "reason"]
 
 router = APIRouter(include_in_schema=False)
 
@@ -75,7 +78,11 @@ def requester_page(service: Connected, id: str) -> Response:
 
 def _account(service: Service, role: Role, id: str) -> Response:
     shown = panels.account_panels(service.graph, role, id)
-    return page("account", role=role, **shown, **service.origin())
+    # The graph holds the last screen's row. The decision, and scores that count newer work, are the lookup's.
+    lookup = from_json(service.scores.current().rows[role].get(id, b"{}"))
+    if lookup.get("provisional"):
+        shown["node"] |= {name: lookup[name] for name in _LIVE_FIELDS if lookup[name] is not None}
+    return page("account", role=role, lookup=lookup, **shown, **service.origin())
 
 
 @router.get("/graph/neighbours")
