@@ -7,6 +7,7 @@ Whom to block is for the gating rules to say, as in a lookup.
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from trusttrace.errors import InputError
@@ -44,10 +45,12 @@ _SUGGESTIONS = [
 # Why work is left out, and what the user can do about it.
 _UNFLAGGED, _FLAGGED = "that nothing flags", "flagged for review"
 _UNCONFIRMED, _ONE_BY_ONE = "spam that no person has confirmed", "to reject one by one on Prolific"
+_BLOCKED = "of accounts that only a rule blocks"
 _NEXT_STEPS = {
     _UNFLAGGED: "--approve-unflagged approves all that nothing flags.",
     _FLAGGED: "To decide flagged work, fill in `review` in the suggestions, and pass that file as --reviewed.",
     _UNCONFIRMED: "Confirm spam with `trusttrace label`, or pass --model-verdicts.",
+    _BLOCKED: "--model-verdicts rejects the work of those whom a rule blocks, and of all spam.",
     _ONE_BY_ONE: "--plain lists the rejections.",
 }
 
@@ -120,7 +123,8 @@ def _decide(rows: pd.DataFrame, approve_unflagged: bool, model_verdicts: bool) -
 def _left_out(rows: pd.DataFrame, layout: str) -> pd.Series:
     """Why each row is not in the platform's file, if it isn't."""
     why = rows["suggestion"].map({"approve": _UNFLAGGED, "review": _FLAGGED, "reject": _UNCONFIRMED})
-    why = why.astype("str").where(rows["decision"].isna())
+    why = why.astype("str").mask((why == _UNCONFIRMED) & (rows["verdict"] != "spam"), _BLOCKED)
+    why = why.where(rows["decision"].isna())
     if layout != "plain":
         why = why.mask(why.isna() & rows["transaction"].isna(), "with no assignment id")
     return why.mask(why.isna() & (rows["decision"] == "reject") & (layout == "prolific"), _ONE_BY_ONE)
@@ -178,16 +182,16 @@ def export_decisions(
     pending = exports.pending(graph, requester, batch)
     accounts = _accounts(context, role, pending)
     suspects = accounts[is_rejectable(accounts["verdict"], accounts["decision"])]
-    suspects = exports.platforms(graph, role, suspects.index.tolist(), requester, batch).join(
-        suspects, on="id"
-    )
+    dealings = exports.platforms(graph, role, suspects.index.tolist(), requester, batch)
+    suspects = dealings.join(suspects, on="id")
     platform = _one_platform(platform, pending, suspects)
     layout = platform if platform in uploads.UPLOADERS and not plain else "plain"
 
     rows = suggest(graph, pending[pending["platform"] == platform], role, known, accounts)
     rows["decision"] = _decide(rows, approve_unflagged, model_verdicts)
-    is_by_verdict = rows["verdict"] == rows["account_decision"].map({"allow": "honest"}).fillna("spam")
-    own_reason = rows[f"{role}_reason"].where(is_by_verdict)
+    # The verdict's reason serves only where the rules go along with the verdict.
+    is_allowed = rows["account_decision"] == "allow"
+    own_reason = rows[f"{role}_reason"].where(rows["verdict"] == np.where(is_allowed, "honest", "spam"))
     rows["reason"] = own_reason.fillna(rows["flags"]).fillna("Nothing flags it.")
     if reviewed is not None:
         people = _peoples_decisions(rows, reviewed)
@@ -198,9 +202,8 @@ def export_decisions(
     left_out = _left_out(rows, layout)
     decided = rows[left_out.isna()]
 
-    blocked = suspects[
-        (suspects["platform"] == platform) & ((suspects["decision"] == "block") | model_verdicts)
-    ]
+    is_blocked = (suspects["decision"] == "block") | model_verdicts
+    blocked = suspects[is_blocked & (suspects["platform"] == platform)]
     _report(decided["decision"], left_out, role, len(blocked))
     spam_requesters = exports.spam_ids(graph, "requester") if role == "worker" else []
     if others := exports.platforms(graph, "requester", spam_requesters, requester, batch)["id"].nunique():

@@ -69,8 +69,9 @@ def _account_flags(pending: pd.DataFrame, role: Role, account: pd.DataFrame) -> 
 def suggest(
     graph: Graph, pending: pd.DataFrame, role: Role, known: Source | None, accounts: pd.DataFrame
 ) -> pd.DataFrame:
-    """`pending` with EVIDENCE, `flags`, `suggestion`, and of its account in `role` the `verdict`, the `label`,
-    and as `accounts` has them by id, the `account_decision` and its `rule`.
+    """`pending` with EVIDENCE, `flags` and `suggestion`. `accounts` has the decision on each account in `role`.
+
+    Each row also gets its account's `verdict`, `label`, `account_decision` and `rule`.
     """
     checks = _checks(graph, pending, known) if len(pending) else pd.DataFrame(columns=[*EVIDENCE, "flag"])
     checks = checks.reindex(pending["key"]).set_axis(pending.index)

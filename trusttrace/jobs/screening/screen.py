@@ -58,6 +58,7 @@ class ScreenResult:
 def screen(
     context: Context, sources: Iterable[Sources], method: Detector, dry_run: bool, options: Screening
 ) -> ScreenResult:
+    """Alerts go out once the writer's lock is free again."""
     with nullcontext() if dry_run else alerting_failure(context.workspace, context.settings):
         result = _screen(context, sources, method, dry_run, options)
     if result.screened.run:
