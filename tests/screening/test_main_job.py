@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -37,6 +38,7 @@ def test_a_run_with_nothing_new_writes_only_its_own_record(trust, market):
         "RETURN properties(n) AS p, COUNT { (n)--() } AS d ORDER BY elementId(n)"
     )
     before = trust.context.graph.run(everything)
+    shutil.rmtree(trust.context.workspace.cache)  # so that it is all worked out again
     trust.screen(market)
     assert trust.context.graph.run(everything) == before
     assert trust.runs()["outcome"].to_dict() == {"2": "published", "1": "published"}

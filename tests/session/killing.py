@@ -33,7 +33,9 @@ SETTINGS = {"heap_mib": 384, "page_cache_mib": 32, "salt": "salt"}
 
 # Importing takes as long as a small command, so each client is forked from a process that has done it.
 _CLIENTS = multiprocessing.get_context("forkserver")
-_CLIENTS.set_forkserver_preload([__name__, "trusttrace.cli.app", "trusttrace.jobs.screening.screen"])
+_CLIENTS.set_forkserver_preload(
+    [__name__, "trusttrace.cli.app", "trusttrace.jobs.screening.screen", "trusttrace.jobs.screening.run"]
+)
 
 
 def _client(folder, arguments):

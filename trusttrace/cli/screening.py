@@ -88,22 +88,22 @@ def _opened_or_alerted(ctx: typer.Context) -> "Context":
 def _summary(result: "ScreenResult") -> str:
     from trusttrace.cli.messages import printable
     from trusttrace.ids import some
-    from trusttrace.jobs.screening.outcome import VERDICTS
+    from trusttrace.jobs.screening.screened import VERDICTS
 
-    run, assessment, counts = result.screened.run, result.screened.assessment, result.screened.outcome.counts
+    run, counts = result.screened.run, result.screened.record
     lines = [
         f"{f'Run {run}' if run else 'Dry run'}: "
         f"{counts['workers']:,} workers of {counts['requesters']:,} requesters: "
         + ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS)
         + f". Rings: {counts['rings']:,}. New spam: {counts['new_spam']:,}. Cleared: {counts['cleared']:,}."
     ]
-    if warned := int(assessment.workers["early_warning"].sum()):
+    if warned := counts["warnings"]:
         lines.append(
             f"Marked for early warning, as recent work is much worse than the record: {warned:,}. "
             f"New warnings: {counts['new_warnings']:,}."
         )
-    if anchors := list(assessment.anchors):
-        origin = "verified and chosen" if assessment.anchors_verified else "chosen"
+    if anchors := counts["anchors"]:
+        origin = "verified and chosen" if counts["anchors_verified"] else "chosen"
         lines.append(printable(f"Anchors ({origin}): {some(anchors, 5)}."))
     return "\n".join(lines)
 

@@ -44,4 +44,4 @@ def write_csv(
         columns = [_cells(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
         lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
         ended = pc.binary_join_element_wise(lines, *(pa.scalar(end, pa.large_string()) for end in ("", "\n")))
-        file.write(str(buffers(ended)[1], "utf-8"))
+        file.write(buffers(ended)[1].tobytes().decode())

@@ -1,10 +1,13 @@
-"""The verdicts, and the options of a read-only query."""
+"""The verdicts, what counts as evidence, and the options of a read-only query."""
 
 from datetime import date
 from typing import Literal, TypeAlias
 
 Verdict = Literal["spam", "grey", "distrusted", "honest", "unknown"]
 SUSPECT = ("spam", "grey")
+
+RARE = 20
+"""An identifier that more accounts share, such as a campus address, is no evidence."""
 
 TIMEOUT_SECONDS = 30.0
 ROW_LIMIT = 10_000

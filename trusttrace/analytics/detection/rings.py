@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from trusttrace.analytics.network.bipartite import Network
+from trusttrace.options.evidence import RARE
 
 LOOSE = 0.12
 """A group with a smaller share of its ties outside is complete."""
@@ -19,8 +20,6 @@ BRIBED_TIE = 0.3
 """A bribed requester also approves honest work, and may serve several rings. A shill's tie counts 1."""
 IDENTIFIER_TIE = 3.0
 FEWEST_RATERS = 3
-RARE = 20
-"""An identifier that more accounts share, such as a campus address, is no evidence."""
 
 
 class Suspects(NamedTuple):

@@ -26,6 +26,9 @@ DAY = 86_400.0
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC).timestamp()
 """Earlier dates are placeholders, such as a zero read as 1970."""
 
+GRACE = DAY
+"""How far in the future a date may lie, for the sake of time zones."""
+
 STRAY_SHARE = 0.001
 STRAY_GAP_DAYS = 365
 """So few dates, so long after all the others, are slips. One would age the whole record to nothing."""
@@ -44,7 +47,7 @@ class Timeline:
     @classmethod
     def of(cls, time: np.ndarray, now: float | None = None) -> "Timeline":
         now = datetime.now(UTC).timestamp() if now is None else now
-        possible = time[(time >= EARLIEST) & (time <= now + DAY)]  # a day's grace for time zones
+        possible = time[(time >= EARLIEST) & (time <= now + GRACE)]
         days = pd.Series(possible).groupby((possible / DAY).astype(np.int64))
         return cls(
             days.agg(count="size", earliest="min", latest="max"), int(np.count_nonzero(~np.isnan(time)))

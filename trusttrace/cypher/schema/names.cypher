@@ -18,7 +18,7 @@ SET n = {
   decision: 0, time: 0, reviewer: 0, note: 0, place: 0, reverses: 0, batch: 0, file: 0, model_verdict: 0,
   model_reason: 0,
   requester: 0, worker: 0, overwritten_by: 0, overwritten_kind: 0, fence: 0, held: 0, similarity: 0,
-  implicit: 0, new_warnings: 0, new_distrusted: 0, alert: 0, trail: 0,
+  implicit: 0, warnings: 0, new_warnings: 0, new_distrusted: 0, alert: 0, trail: 0,
   trust_threshold: 0, threshold_given: 0, same_ids: 0, scale: 0, columns: 0, properties: 0, salt_check: 0, keyed_by: 0
 }
 DETACH DELETE n

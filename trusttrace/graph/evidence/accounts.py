@@ -2,13 +2,13 @@
 
 from typing import Any, TypedDict
 
-from trusttrace.analytics.detection.rings import RARE
 from trusttrace.analytics.network.bipartite import opposite
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.evidence.panel import ALL_ROWS, Panel, read_panel
 from trusttrace.graph.values import Flattener
 from trusttrace.ids import not_in_graph
 from trusttrace.options import Role
+from trusttrace.options.evidence import RARE
 
 _TIES = {
     "same_ring": 0.7,

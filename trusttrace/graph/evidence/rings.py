@@ -2,12 +2,12 @@
 
 from typing import TypedDict
 
-from trusttrace.analytics.detection.rings import RARE
 from trusttrace.errors import NotFoundError
 from trusttrace.graph.analyst import library
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.evidence.panel import Panel, read_panel, run_panel
 from trusttrace.options import Role
+from trusttrace.options.evidence import RARE
 
 _DRAWN = 22
 

@@ -12,6 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trusttrace.graph.cache.shelf import Shelf
+from trusttrace.graph.commits import Stamp
 from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.statements import batches, records
 from trusttrace.options import Role
@@ -105,6 +107,9 @@ def with_unscreened(packed: pd.Series, ids: Sequence[str]) -> pd.Series:
 
 def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own: bool = False) -> pd.Series:
     """The packed rows of these ids, or of everyone. With `own`, as the model gave them, under any label."""
+    if ids is None and (stamp := graph.stamp()) and (kept := kept_rows(graph, stamp, role)) is not None:
+        everyone = with_unscreened(kept, graph.read("screening/verdicts/ids", role)[0]["ids"]).sort_index()
+        return everyone if own else under_labels(graph, role, everyone)
     if ids is None:
         name, wanted = (
             "screening/verdicts/packed_nodes",
@@ -118,6 +123,25 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
         found = graph.read(name, role, ids=chunk, own=own, unscreened=UNSCREENED)[0]
         parts.append(pd.Series(found["packed"], index=pd.Index(found["ids"], dtype="str"), dtype="str"))
     return pd.concat(parts).sort_index() if ids is None else pd.concat(parts)
+
+
+def under_labels(graph: Graph, role: Role, own: pd.Series) -> pd.Series:
+    """The model's `own` rows, but the stored one for each account that a person has labelled."""
+    labelled = read_packed(graph, role, [row["id"] for row in graph.read("facts/labels", role)])
+    return labelled.reindex(own.index).fillna(own) if len(labelled) else own
+
+
+def keep_rows(graph: Graph, stamp: Stamp, role: Role, own: pd.Series) -> None:
+    """Cache the model's own rows as the graph holds them. Accounts that come later are unscreened."""
+    table = pa.table({"id": pa.array(own.index), "packed": pa.array(own)})
+    Shelf(graph, f"{role}-rows").put(stamp, stamp.of("verdicts"), {"rows": table})
+
+
+def kept_rows(graph: Graph, stamp: Stamp, role: Role) -> pd.Series | None:
+    if not (tables := Shelf(graph, f"{role}-rows").get(stamp.of("verdicts"))):
+        return None
+    ids, packed = (pd.array(column, dtype="str") for column in tables["rows"].columns)
+    return pd.Series(packed, pd.Index(ids))
 
 
 def set_rows(run: Run, role: Role, rows: list[Record], run_id: str | None = None) -> None:

@@ -39,7 +39,7 @@ def demo(workspace: Path | None = None) -> pd.DataFrame:
         f"{len(table):,}",
         (truth == "spam").sum(),
         *(100 * table.loc[truth == identity, "approval_rate"].mean() for identity in ("spam", "honest")),
-        result.screened.outcome.counts["rings"],
+        result.screened.record["rings"],
         shlex.quote(os.path.relpath(context.workspace.root)),
     )
     rows = {

@@ -9,6 +9,7 @@ from trusttrace.graph import reviews
 from trusttrace.graph.screening import rings
 from trusttrace.graph.screening import runs as stored_runs
 from trusttrace.ids import not_in_graph
+from trusttrace.jobs.screening.screened import report
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
 
@@ -52,8 +53,6 @@ def runs(context: Context) -> pd.DataFrame:
 
 def changes(context: Context, run: str | int | None = None) -> pd.DataFrame:
     """What one published run changed, by default the last."""
-    from trusttrace.jobs.screening.outcome import report
-
     listed = stored_runs.listed(context.graph)
     published = listed.index[listed["outcome"] == "published"].tolist()
     run = next(iter(published), "") if run is None else str(run)

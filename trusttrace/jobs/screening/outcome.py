@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES
@@ -15,11 +15,10 @@ from trusttrace.graph.screening import verdicts
 from trusttrace.graph.screening.rings import MEMBER_COLUMNS, Rings
 from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.jobs.screening.assess import Assessment
+from trusttrace.jobs.screening.screened import VERDICTS
 from trusttrace.options import Role
-from trusttrace.options.evidence import SUSPECT
 from trusttrace.settings import Settings
 
-VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]
 WARNING = "Early warning: its recent work is much worse than its record."
 
 
@@ -61,7 +60,7 @@ class Earlier:
 
 class Outcome:
     def __init__(self, assessment: Assessment, earlier: Earlier, labels: dict[Role, pd.Series]) -> None:
-        self.earlier_rings = earlier.rings
+        self.assessment, self.earlier_rings = assessment, earlier.rings
         names = stored_rings.lasting_ids(assessment.members, self.earlier_rings)
         members = assessment.members.assign(ring=assessment.members["ring"].map(names))
         self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
@@ -76,8 +75,8 @@ class Outcome:
             self.sides[role] = Side(packed, stored, labels[role])
 
     @cached_property
-    def new_rings(self) -> list[str]:
-        return self.rings.rings.index.difference(self.earlier_rings.rings.index).tolist()
+    def new_rings(self) -> pd.DataFrame:
+        return self.rings.rings.loc[self.rings.rings.index.difference(self.earlier_rings.rings.index)]
 
     @cached_property
     def new_warnings(self) -> pd.DataFrame:
@@ -101,6 +100,7 @@ class Outcome:
             "new_spam": int((is_spam & ~was_spam).sum()),
             "cleared": int((was_spam & ~is_spam).sum()),
             "new_distrusted": int(((workers.after == "distrusted") & (workers.before != "distrusted")).sum()),
+            "warnings": len(self._warned),
             "new_warnings": len(self.new_warnings),
         }
 
@@ -109,6 +109,19 @@ class Outcome:
         """Stands for everyone's verdict, so that accepting a held run publishes what was reviewed."""
         hashes = (pd.util.hash_pandas_object(side.after).to_numpy() for side in self.sides.values())
         return hashlib.sha256(b"".join(each.tobytes() for each in hashes)).hexdigest()
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What its :Run says of it."""
+        assessment = self.assessment
+        return self.counts | {
+            "model": assessment.model,
+            "anchors": list(assessment.anchors),
+            "anchors_verified": bool(assessment.anchors_verified),
+            "new_rings": self.new_rings.index.tolist(),
+            "digest": self.digest,
+            **(assessment.score_check._asdict() if assessment.score_check else {}),
+        }
 
     def changes(self) -> pd.DataFrame:
         parts = []
@@ -147,34 +160,3 @@ class Outcome:
             if count > max(settings.hold_minimum, share * whole):
                 return f"it would {verb} {count:,} of {whole:,} {what}, and the limit is {share:.0%}"
         return None
-
-
-def noteworthy(changes: pd.DataFrame) -> pd.DataFrame:
-    """The changes that a published run reports, as cypher/screening/runs/changes.cypher picks them."""
-    was, now = changes["from"], changes["to"]
-    return changes[was.isin(SUSPECT) | now.isin([*SUSPECT, "distrusted"]) | (was == now)]
-
-
-def report(changes: pd.DataFrame, new_rings: pd.DataFrame) -> pd.DataFrame:
-    """Changes of verdict, new early warnings and new rings in one table, the weightiest first."""
-    was, now = changes["from"], changes["to"]
-    kinds = {
-        "new spam": now == "spam",
-        "cleared": was == "spam",
-        "early warning": was == now,
-        "new grey": now == "grey",
-        "no longer grey": was == "grey",
-        "new distrusted": now == "distrusted",
-    }
-    changes = changes.assign(change=np.select(list(kinds.values()), list(kinds), "changed"))
-    sizes = [
-        f"{ring.workers} workers, {ring.shills} shills, {ring.bribed} bribed requesters."
-        for ring in new_rings.itertuples()
-    ]
-    rings = pd.DataFrame({"change": "new ring", "role": "ring", "id": new_rings.index, "reason": sizes})
-    table = pd.concat([changes, rings])[["change", *CHANGE_COLUMNS]].astype("str")
-    order = {kind: place for place, kind in enumerate(["new ring", *kinds, "changed"])}
-    table = table.assign(order=table["change"].map(order)).sort_values(
-        ["order", "role", "id"], ascending=[True, False, True]
-    )
-    return table.drop(columns="order").reset_index(drop=True)

@@ -8,10 +8,11 @@ from trusttrace.analytics.network.bipartite import ROLES, Transactions
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading.changes import Changes, Edit
+from trusttrace.graph.screening import verdicts
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.jobs.screening.gathering import answer_findings, gather, weighed
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
-from trusttrace.jobs.screening.run import Screened, labelled_rows
+from trusttrace.jobs.screening.screened import Screened
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.options.screening import Detector
@@ -24,15 +25,22 @@ def preview(
     method: Detector,
     changes: Changes | None,
     verified: list[str] | None,
-) -> Screened:
+) -> Outcome:
     """`graph` is None where `changes` are all there is."""
     evidence = _with(changes, graph, context) if changes else gather(context)
     if verified is not None:
         evidence = replace(evidence, verified=verified)
     assessment = assess(evidence, context.workspace.models, context.settings.threshold, method)
     with step("Comparing with the last run"):
-        outcome = Outcome(assessment, Earlier.of(graph), dict(evidence.labels))
-    return Screened(None, assessment, outcome, outcome.changes(), labelled_rows(graph))
+        return Outcome(assessment, Earlier.of(graph), dict(evidence.labels))
+
+
+def unpublished(outcome: Outcome, graph: Graph | None) -> Screened:
+    packed = {
+        role: verdicts.under_labels(graph, role, side.packed) if graph else side.packed
+        for role, side in outcome.sides.items()
+    }
+    return Screened(None, outcome.record, packed, outcome.changes(), outcome.new_rings)
 
 
 def _edited(stored: pd.DataFrame, edit: Edit) -> pd.DataFrame:

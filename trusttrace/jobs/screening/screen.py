@@ -1,10 +1,15 @@
-"""The main job: load any files, give everyone a verdict, and write it back."""
+"""The main job: load any files, give everyone a verdict, and write it back.
+
+The numerics are imported only where there is something to judge, since that takes longer than a screen with
+nothing new.
+"""
 
 import json
 from collections.abc import Iterable
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -15,18 +20,20 @@ from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ingest.lists import listed_ids
 from trusttrace.jobs.gating.rulebook import with_decisions
 from trusttrace.jobs.loading.load import Loaded, Loader
+from trusttrace.jobs.loading.posting.drain import drain
 from trusttrace.jobs.review.label import store_verified, verified_under
 from trusttrace.jobs.screening import history
 from trusttrace.jobs.screening.alerting import alert_changes, alerting_failure
-from trusttrace.jobs.screening.outcome import report
-from trusttrace.jobs.screening.preview import preview
-from trusttrace.jobs.screening.run import Screened, run_screen
+from trusttrace.jobs.screening.repeat import Basis
+from trusttrace.jobs.screening.screened import Screened, report
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.wtm.classifier import load_classifier
 from trusttrace.options import Role, Sources
 from trusttrace.options.screening import Detector, Screening
 from trusttrace.progress import recorded_timings
 from trusttrace.settings import Settings, duration
+
+if TYPE_CHECKING:
+    from trusttrace.jobs.screening.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,7 @@ class ScreenResult:
         return self.loaded.left_out if self.loaded else {}
 
     def report(self) -> pd.DataFrame:
-        outcome = self.screened.outcome
-        return report(self.screened.changes, outcome.rings.rings.loc[outcome.new_rings])
+        return report(self.screened.changes, self.screened.new_rings)
 
     def verdicts(self, role: Role) -> pd.DataFrame:
         """The verdict table with everyone's decision, most suspect first."""
@@ -77,6 +83,8 @@ def _screen(
         is_number = str(half_life).replace(".", "", 1).isdigit()
         settings["half_life_days"] = half_life if is_number else duration(half_life) / timedelta(days=1)
     if method == "wtm":
+        from trusttrace.models.wtm.classifier import load_classifier
+
         load_classifier(
             context.workspace.models
         )  # so that without one nothing is loaded, and no run is recorded
@@ -89,18 +97,23 @@ def _screen(
         loader.check()
         foreseen = None if listed is None else verified_under(context, listed, loader.requesters())
         if dry_run:
+            from trusttrace.jobs.screening.preview import preview, unpublished
+
             loaded = loader.preview() if loader else None
             changes = loaded.changes if loaded else None
             graph = context.graph if context.has_graph() or not changes else None
-            return ScreenResult(context, loaded, preview(context, graph, method, changes, foreseen))
-        imported: Screened | None = None
+            outcome = preview(context, graph, method, changes, foreseen)
+            return ScreenResult(context, loaded, unpublished(outcome, graph))
+        imported: Outcome | None = None
 
         def judge(changes: Changes) -> dict[Role, pd.Series]:
             """The importer writes verdicts many times as fast as Bolt, so a first screen comes before it."""
+            from trusttrace.jobs.screening.preview import preview
+
             nonlocal imported
             stack.enter_context(runs.importing())
             imported = preview(context, None, method, changes, foreseen)
-            return {role: side.packed for role, side in imported.outcome.sides.items()}
+            return {role: side.packed for role, side in imported.sides.items()}
 
         # One hold over the load and the screen, so that what was imported is still all there is.
         with context.exclusive() if loader else nullcontext(), ExitStack() as stack:
@@ -108,11 +121,28 @@ def _screen(
             with context.writing():
                 if listed is not None:
                     store_verified(context, listed)
-                return ScreenResult(context, loaded, run_screen(context, method, timings, imported))
+                return ScreenResult(context, loaded, _published(context, method, timings, imported))
+
+
+def _published(
+    context: Context, method: Detector, timings: dict[str, float], imported: "Outcome | None"
+) -> Screened:
+    if not imported:
+        drain(context)
+        if repeated := Basis(context, method).repeated(timings):
+            return repeated
+    from trusttrace.jobs.screening.run import run_screen
+
+    screened = run_screen(context, method, timings, imported)
+    if imported:  # which judged the files alone
+        drain(context)
+    return screened
 
 
 def accept(context: Context, run: str | int | None = None) -> pd.DataFrame:
     """Publish the held run, and return what it changed. It is worked out again, with its own settings."""
+    from trusttrace.jobs.screening.run import run_screen
+
     with context.writing() as graph, recorded_timings() as timings:
         listed = runs.listed(graph)
         decisive = listed[listed["outcome"].isin(["held", "published"])].reset_index(names="id")
@@ -123,6 +153,7 @@ def accept(context: Context, run: str | int | None = None) -> pd.DataFrame:
         settings = json.loads(latest["settings"])
         unset = [name for name, value in settings.items() if value is None]
         with context.using(**settings, unset=unset), alerting_failure(context.workspace, context.settings):
+            drain(context)
             run_screen(context, latest["method"], timings, accepted=latest.to_dict())
     changes = history.changes(context, latest["id"])
     alert_changes(context, latest["id"], lambda: changes, {})

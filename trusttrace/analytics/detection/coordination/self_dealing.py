@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.rings import RARE
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.options import Role
+from trusttrace.options.evidence import RARE
 
 NETWORK_ADDRESS = r"(?i)(?:^|[^a-z])(?:ip|subnet|network|asn)|ip(?:v[46])?$"
 """Kinds with such names are shared by a whole office or campus, whose members do pay each other."""
