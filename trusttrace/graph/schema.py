@@ -1,9 +1,7 @@
 """The graph's format: its marker, its constraints, and the facts that hold for the whole graph."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 from trusttrace.analytics.network.bipartite import MIDDLE
@@ -80,12 +78,11 @@ def prepare(graph: Graph) -> None:
     ours = {text.split()[2]: text for text in statement("schema/constraints").split(";") if text.strip()}
     wanted = json.loads(marker.get("missing_schema", "{}")) | ours
     owners = {row["name"]: row["owningConstraint"] for row in graph.read("schema/index_names")}
-    if missing := {name: text for name, text in wanted.items() if not owners.get(name)}:
-        for name in owners.keys() & missing.keys():
-            _drop_leftover_index(graph, name)
-        # Side by side, the small ones are made while the transactions' index fills.
-        with ThreadPoolExecutor(len(ours)) as pool:
-            list(pool.map(partial(graph.run, write=True), missing.values()))
+    for name, text in wanted.items():  # one at a time, as two constraints in the making can deadlock
+        if not owners.get(name):
+            if name in owners:
+                _drop_leftover_index(graph, name)
+            graph.run(text, write=True)
     if not marker or "missing_schema" in marker:
         graph.write("schema/names")
         graph.write("schema/create_marker", version=FORMAT_VERSION)
