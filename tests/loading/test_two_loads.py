@@ -10,6 +10,7 @@ import trusttrace
 from tests.support import content, counts, table, work
 from trusttrace import InputError
 from trusttrace.jobs.loading.arrivals import oldest_first
+from trusttrace.jobs.loading.matching import candidates
 
 MARCH_2, MARCH_3, MARCH_4 = "2026-03-02", "2026-03-03", "2026-03-04"
 MOMENT = "2026-03-22 10:00:31"
@@ -248,6 +249,28 @@ def test_the_old_rows_of_a_file_that_grows_say_nothing_twice(trust, tmp_path):
         log.write_text(log.read_text() + f"ann,cy,rejected,{id}\n")
         trust.load(log)
     assert held(trust) == (1, 2, 0)
+
+
+def test_a_file_of_bare_rows_can_grow(trust, tmp_path):
+    (file := tmp_path / "edges.csv").write_text("requester,worker,status\n")
+    for rows, new in [("a,x,yes\na,y,no\n", 2), ("a,y,yes\nb,x,yes\n", 2), ("a,x,yes\n", 1)]:
+        file.write_text(file.read_text() + rows)
+        assert trust.load(file)[["new", "updated"]].to_numpy().tolist() == [[new, 0]]
+    assert counts(trust) == (5, 4, 1, 0)
+
+
+@pytest.mark.parametrize("without", [[], ["id"]])
+def test_reading_the_whole_graph_finds_what_looking_rows_up_does(trust, monkeypatch, without):
+    rows = work(200).assign(note="kept").drop(columns=without)
+    fresh = rows[50:].replace({"status": {"pending": "approved"}}).drop(columns="note")
+    trust.load(rows[:150], keep="note")
+    before, results = content(trust.context.graph), []
+    for many in (10**6, 0):
+        monkeypatch.setattr(candidates, "MANY_ROWS", many)
+        results.append((trust.load(fresh).to_dict(), content(trust.context.graph)))
+        trust.undo()
+        assert content(trust.context.graph) == before
+    assert results[0] == results[1]
 
 
 def test_a_download_stays_with_its_requester(trust, tmp_path):

@@ -47,7 +47,7 @@ def _restore_whole_ids(grid: Grid, columns: dict[str, str]) -> None:
     """A platform's numbered ids are whole, so 7.0 is what a script made of 7, and must not count again."""
     for column in {columns[name] for name in ("id", "worker", "task", "batch") if name in columns}:
         if grid.rows[column].dtype == "str" and grid.rows[column].str.endswith(".0").any():
-            grid.rows[column] = grid.rows[column].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+            grid.rows[column] = grid.rows[column].str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
 
 
 def _batches(cells: Cells, layout: Layout) -> pd.Series:

@@ -108,7 +108,7 @@ class Cells:
         if (
             ids.count()
             and ids.iloc[:1].str.endswith(".0").any()
-            and ids.dropna().str.fullmatch(r"\d+\.0").all()
+            and ids.dropna().str.fullmatch(r"[0-9]+\.0").all()
         ):
             self.grid.notes.append(
                 f"Every {name} ends in .0, as if saved from floats. Ids are text: 7.0 is not 7."

@@ -49,9 +49,13 @@ _IDENTIFYING = re.compile(
     r"(?:^|_)(?:ip|ipaddress|e_?mail|phone|mobile|address|device|deviceid|fingerprint|payout|paypal|iban|bank|card|"
     r"wallet|password|ssn)(?:_|$)"
 )
-_NUMBER = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][+-]\d\d?)?"  # 007, 1e5 and long ids stay text
-_GROUPED_NUMBER = r"-?[1-9]\d{0,2}(?:[,. ]\d{3})+[.,]\d+"
-_DATE = r".*(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d|[A-Za-z]{3}.*\d{4}).*"
+# With [0-9], since pandas matches a pattern that has \d row by row in Python.
+_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][+-][0-9]{1,2})?"  # 007, 1e5 and long ids stay text
+_GROUPED_NUMBER = r"-?[1-9][0-9]{0,2}(?:[,. ][0-9]{3})+[.,][0-9]+"
+_DATE = (
+    r".*(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{4}|"
+    r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[A-Za-z]{3}.*[0-9]{4}).*"
+)
 
 
 def _snake_case(name: str) -> str:

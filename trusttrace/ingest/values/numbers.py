@@ -10,8 +10,8 @@ from trusttrace.ingest.errors import NeedsOptionError
 from trusttrace.ingest.text import NOTHING, cast_or_none, quoted
 from trusttrace.numerals import AMBIGUOUS, DecimalMark, read_numbers, undecorated
 
-_DECIMAL_COMMA = r"-?\d+,\d+"
-_GROUPED_BEFORE_COMMA = "-?[1-9]\\d{0,2}(?:[. \u202f]\\d{3})+(?:,\\d+)?"
+_DECIMAL_COMMA = r"-?[0-9]+,[0-9]+"
+_GROUPED_BEFORE_COMMA = "-?[1-9][0-9]{0,2}(?:[. \u202f][0-9]{3})+(?:,[0-9]+)?"
 
 
 def are_numbers(texts: Iterable[str]) -> np.ndarray:
@@ -70,7 +70,7 @@ def with_decimal_points(text: pd.Series, told: bool) -> pd.Series:
     grouped = text.str.fullmatch(_GROUPED_BEFORE_COMMA)
     numbers = grouped | text.str.fullmatch(_DECIMAL_COMMA)
     has_commas = text[numbers].str.contains(",", regex=False).any()
-    has_points = text[~grouped].str.fullmatch(r"-?\d+\.\d+").any()
+    has_points = text[~grouped].str.fullmatch(r"-?[0-9]+\.[0-9]+").any()
     if not told and (has_points or not has_commas):
         return text
     return text.mask(numbers, text[numbers].str.replace("[. \u202f]", "", regex=True).str.replace(",", "."))

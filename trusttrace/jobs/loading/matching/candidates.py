@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import stored
 from trusttrace.graph.loading.changes import is_among
@@ -19,6 +20,9 @@ from trusttrace.jobs.loading.matching.pairing import decisions
 IN_THE_GRAPH = -1
 """The `file` of a stored row."""
 
+MANY_ROWS, LARGE_SHARE = 20_000, 0.25
+"""For so many rows, and this share of the graph's, reading all of the graph is quicker than looking each up."""
+
 _COMPARED = ["key", *PAIR, "id", "platform", "task", "time", "reward", *DECISION]
 
 
@@ -28,11 +32,25 @@ def _with_all_columns(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{name: pd.Series(index=rows.index, dtype=dtype) for name, dtype in absent.items()})
 
 
+def _sharing_pair_or_key(in_graph: pd.DataFrame, files: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    if in_graph.empty:
+        return in_graph
+    incoming = pd.concat([rows[["key", *PAIR]] for rows in files])
+    pair = pd.concat([in_graph[PAIR], incoming[PAIR]]).groupby(PAIR, sort=False).ngroup().to_numpy()
+    shares_pair = np.isin(pair[: len(in_graph)], pair[len(in_graph) :])
+    return in_graph[shares_pair | is_among(in_graph["key"], incoming["key"])].reset_index(drop=True)
+
+
 def from_the_graph(graph: Graph | None, files: Sequence[pd.DataFrame], keyed_by: str | None) -> pd.DataFrame:
     """The stored transactions that have a key of these files, or may be one of their rows."""
     nothing = files[0][:0].assign(load=0)
     if graph is None:
         return nothing
+    if (count := sum(map(len, files))) >= MANY_ROWS and count >= LARGE_SHARE * facts.counts(graph)[
+        "transactions"
+    ]:
+        alike = _sharing_pair_or_key(facts.transaction_facts(graph), files)
+        return _with_all_columns(alike) if len(alike) else nothing
     vague = [
         rows for rows in files if len(rows) and not (keyed_by and keys.keyed_by(rows["key"]) == keyed_by)
     ]

@@ -8,8 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from trusttrace.graph.loading.changes import Edit, is_among
+from trusttrace.ingest.text import arrow
 
 NEW, UPDATED, KNOWN = range(3)
 
@@ -48,6 +50,12 @@ def best_decided(rows: pd.DataFrame, key: str) -> pd.DataFrame:
     return latest(ranked, key).assign(requester=latest(rows[[key, "requester"]], key)["requester"])
 
 
+def _are_same(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    """Row by row, whether the `others` have the same values in the columns of `rows`."""
+    others = others.reindex(columns=rows.columns).set_axis(rows.index)
+    return (rows.eq(others).fillna(False) | (rows.isna() & others.isna())).all(axis="columns").to_numpy(bool)
+
+
 def merged(
     stored: pd.DataFrame,
     incoming: pd.DataFrame,
@@ -57,9 +65,18 @@ def merged(
     """What to write, and whether each incoming row is NEW, UPDATED or KNOWN."""
     states = np.full(len(incoming), NEW, np.int8)
     incoming = incoming.reset_index(drop=True)
-    repeated = incoming[key].duplicated(keep=False) | is_among(incoming[key], stored[key])
+    place = pc.index_in(arrow(incoming[key]), arrow(stored[key])).fill_null(-1).to_numpy()
+    is_twice = incoming[key].duplicated(keep=False)
+    # Most of a fresh export is just as it is stored, and needs no contest.
+    met = incoming[(place >= 0) & ~is_twice]
+    unchanged = met.index[_are_same(met, stored.iloc[place[met.index]])]
+    repeated = is_twice | (place >= 0)
+    if len(unchanged):
+        states[unchanged] = KNOWN
+        stored = stored[~np.isin(np.arange(len(stored)), place[unchanged])]
+        incoming, repeated = incoming.drop(unchanged), repeated.drop(unchanged)
     if not repeated.any():
-        return Edit(incoming), states
+        return Edit(incoming.reset_index(drop=True)), states
     earlier = stored.drop(columns="load", errors="ignore").set_axis(np.arange(-len(stored), 0))
     contest = pd.concat([earlier, incoming[repeated]]) if len(stored) else incoming[repeated]
     first = contest.drop_duplicates(key)
@@ -69,7 +86,7 @@ def merged(
             raise ConflictError(conflicts[0], worker[conflicts[0]])
 
     final = settle(contest, key).loc[first[key]].reset_index()[contest.columns].set_axis(first.index)
-    same = (final.eq(first).fillna(False) | (final.isna() & first.isna())).all(axis="columns")
+    same = pd.Series(_are_same(final, first), first.index)
     states[contest.index.difference(first.index)] = KNOWN
     last = contest[is_among(contest[key], first.loc[~same, key])].drop_duplicates(key, keep="last")
     states[last.index] = UPDATED

@@ -99,7 +99,7 @@ class Placer:
         further = own[is_taken & ~is_matched]
         free = further + f".{self._load}-{number}"
         # Equal rows have numbered keys, and one that was found among the earlier rows may leave its own unused.
-        stems = pd.DataFrame({"stem": own.str.replace(r"\.\d+$", "", regex=True)})
+        stems = pd.DataFrame({"stem": own.str.replace(r"\.[0-9]+$", "", regex=True)})
         swaps = pair_off(stems.loc[further.index], stems[~is_taken & is_matched], ["stem"])
         free.loc[swaps["new"]] = own.loc[swaps["old"]].array
         return free.set_axis(further)
@@ -154,11 +154,13 @@ class Placer:
             pairs.loc[loose, "certainty"] = Certainty.LIKELY if is_complete else Certainty.DOUBTFUL
         if (weak := pairs["certainty"] == Certainty.WEAK).any():
             pairs.loc[weak, "certainty"] = Certainty.DOUBTFUL
-            if not file.batch.anonymous:
+            # Bare rows could be further work of the same pairs, unless their file is known to have only grown.
+            if not file.batch.anonymous or len(file.stale_rows):
                 covered = is_among(self._overlapped(old.loc[pairs["old"][weak]], None, size), paired).mean()
+                is_small_part = max(covered, weak.sum() / size) <= 0.5
                 if covered == 1 and not pairs["conflict"][weak].any():
                     pairs.loc[weak, "certainty"] = Certainty.LIKELY
-                elif max(covered, weak.sum() / size) <= 0.5 and not file.is_repeat:
+                elif is_small_part and not (file.is_repeat or file.batch.anonymous):
                     # A few pairs that have worked together before are no sign of the same rows.
                     pairs, omitted = pairs[~weak], omitted[omitted["certainty"] != Certainty.WEAK]
         return pairing._replace(pairs=pairs, omitted=omitted)
