@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import trusttrace
+from tests.posting.posting import post
 from tests.support import counts, work
 from trusttrace import BusyError, DatabaseError, HeldError, InputError, TrustTraceError
 
@@ -81,6 +82,7 @@ def test_accepting_publishes_only_what_was_reviewed(trust, market):
         strict.load(ring)
         with pytest.raises(HeldError, match="has changed since"):
             strict.accept()
+        post(strict, work(3, seed=9).assign(worker="newcomer"))
         assert (strict.accept()["change"] == "new spam").sum() >= 15
 
 

@@ -9,6 +9,7 @@ from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Run
 from trusttrace.graph.evidence.runs import backlog
+from trusttrace.graph.loading import posted
 from trusttrace.graph.screening import rings, runs, score_model, verdicts
 from trusttrace.jobs.screening.assess import assess
 from trusttrace.jobs.screening.gathering import gather
@@ -39,6 +40,19 @@ def _judged(context: Context, method: Detector) -> Outcome:
         return Outcome(assessment, earlier.result(), labels)
 
 
+def _is_as_reviewed(context: Context, outcome: Outcome, held: dict[str, Any]) -> bool:
+    """Posts never stop, so after nothing but posts it may differ by less than would ever hold a run."""
+    if held["digest"] == outcome.digest:
+        return True
+    moved = (
+        abs(outcome.counts[name] - held[name])
+        for name in ("spam", "grey", "distrusted", "new_spam", "cleared")
+    )
+    return max(moved) <= context.settings.hold_minimum and posted.is_all_since(
+        context.graph, held["finished"]
+    )
+
+
 def _publish(outcome: Outcome, run_id: str, run: Run) -> None:
     rings.publish(outcome.rings, outcome.earlier_rings, run_id, run)
     score_model.publish(outcome.assessment.score_model, run)
@@ -62,7 +76,7 @@ def run_screen(
         run, record = recording.id, recording.record
         outcome = imported or _judged(context, method)
         record |= outcome.record
-        reviewed = accepted is not None and accepted["digest"] == outcome.digest
+        reviewed = accepted is not None and _is_as_reviewed(context, outcome, accepted)
         if previous and not reviewed and (reason := outcome.reason_to_hold(settings)):
             since_then = "The graph has changed since you saw it. " if accepted else ""
             raise HeldError(
