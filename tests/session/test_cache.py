@@ -9,7 +9,7 @@ import pytest
 import trusttrace
 from tests.support import files_holding, work
 from trusttrace.graph import facts
-from trusttrace.graph.cache import columns
+from trusttrace.graph.cache import transactions
 from trusttrace.graph.connection import Graph
 
 
@@ -55,7 +55,7 @@ def rich(count, seed):
 
 
 def test_loads_extend_the_cache(trust, check, exports, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_LOADS", 3)
+    monkeypatch.setattr(transactions, "MOST_LOADS", 3)
     first, twins = rich(200, 0), work(1, 9).loc[[0, 0, 0]].assign(id=["a", "b", "c"], status="pending")
     trust.load(first.iloc[:100])
     trust.load(first.iloc[:2].assign(status="pending", id=["y", "z"]))
@@ -72,7 +72,7 @@ def test_loads_extend_the_cache(trust, check, exports, monkeypatch):
     ]
     for number, rows in enumerate(later):
         trust.load(rows)
-        assert len(list((trust.context.workspace.cache / "transactions").iterdir())) <= 3
+        assert len(list(trust.context.workspace.cache.glob("loads/*"))) <= 3
         if number % 4 == 0:
             check()
     assert not exports

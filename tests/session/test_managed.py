@@ -11,10 +11,12 @@ import pytest
 
 import trusttrace
 from tests.loading.sequences import Sequence
+from tests.posting.posting import post
 from tests.support import content, counts, files_holding, small_marketplace, table, work
 from trusttrace import InputError, UnavailableError
 from trusttrace.graph import schema
 from trusttrace.graph.loading import loads
+from trusttrace.graph.screening import verdicts
 from trusttrace.graph.server.process import end
 
 SMALL = {"heap_mib": 512, "page_cache_mib": 64}
@@ -80,6 +82,23 @@ def test_the_importer_gives_the_graph_that_bolt_gives(imported, trust):
         for role, id in (("worker", "x1"), ("worker", "w1"), ("requester", "s1")):
             histories = [engine.history(id, role).drop(columns="time") for engine in (managed, over_bolt)]
             pd.testing.assert_frame_equal(*histories)
+
+
+def test_no_commit_of_ours_counts_as_somebody_elses(imported):
+    """On a new store, so it fails for a name that cypher/schema/names.cypher lacks."""
+    managed, _ = imported
+    graph, (_, ring) = managed.context.graph, small_marketplace()
+
+    def state():
+        names = graph.run("CALL db.propertyKeys() YIELD propertyKey RETURN propertyKey")
+        return graph.stamp().outside, sorted(row["propertyKey"] for row in names)
+
+    assert verdicts.kept_rows(graph, graph.stamp(), "worker") is not None
+    before = state()
+    post(managed, work(5, seed=30))
+    managed.label("x2", "spam", note="seen")
+    managed.screen(ring.iloc[:9].assign(status="rejected"))
+    assert state() == before
 
 
 def test_only_its_owner_on_this_machine_can_reach_it(managed):

@@ -12,8 +12,8 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
-from trusttrace.analytics.network.bipartite import DURATIONS, MIDDLE, Transactions
-from trusttrace.graph.cache import columns as cached_columns
+from trusttrace.analytics.network.bipartite import DURATIONS, MIDDLE, ROLES, Transactions
+from trusttrace.graph.cache import transactions as cached
 from trusttrace.graph.cache.columns import Columns
 from trusttrace.graph.connection import Graph, Record
 from trusttrace.graph.schema import Conventions, conventions
@@ -78,21 +78,18 @@ def decoded(
 
 def transactions(graph: Graph, task_types: bool = False, durations: bool = False) -> Transactions:
     """Only a screen needs the `durations` of the work and of its decision."""
-    stored = conventions(graph)
-    ids, rows = cached_columns.read(graph, partial(exported_columns, graph))
-    names = [
-        "requester",
-        "worker",
-        "outcome",
-        "time",
-        "reward",
-        "load",
-        *(rows.filter(DURATIONS) if durations else ()),
-    ]
+    return as_transactions(transaction_columns(graph), conventions(graph), task_types, durations)
+
+
+def transaction_columns(graph: Graph) -> Columns:
+    return cached.read(graph, partial(exported_columns, graph))
+
+
+def as_transactions(found: Columns, stored: Conventions, task_types: bool, durations: bool) -> Transactions:
+    ids, rows = found
+    names = [*ROLES, "outcome", "time", "reward", "load", *(rows.filter(DURATIONS) if durations else ())]
     columns = {name: np.array(rows[name]) if name in rows else np.full(len(rows), np.nan) for name in names}
-    types = None
-    if task_types:
-        types = pd.Categorical(rows.get("task_type", pd.Series(None, rows.index, "str")))
+    types = pd.Categorical(rows.get("task_type", pd.Series(None, rows.index, "str"))) if task_types else None
     return Transactions(
         ids["requester"], ids["worker"], stored.threshold, bool(stored.same_ids), **columns, task_type=types
     )
@@ -125,7 +122,7 @@ def exported_columns(graph: Graph) -> Columns:
         name: (union_categoricals if name == "task_type" else np.concatenate)([part[name] for part in parts])
         for name in parts[0]
     }
-    return Columns({"requester": requesters.ids, "worker": workers.ids}, pd.DataFrame(rows, copy=False))
+    return Columns.of({"requester": requesters.ids, "worker": workers.ids}, pd.DataFrame(rows, copy=False))
 
 
 def transaction_facts(graph: Graph) -> pd.DataFrame:

@@ -40,11 +40,18 @@ class Shelf:
     def _file(self, state: str) -> Path | None:
         return self._folder and self._folder / hashlib.sha256(f"{_release()} {state}".encode()).hexdigest()
 
-    def files(self) -> list[Path]:
-        return list(self._folder.glob("*")) if self._folder else []
+    def _files(self) -> set[Path]:
+        return set(self._folder.glob("*")) if self._folder else set()
+
+    def __len__(self) -> int:
+        return len(self._files())
 
     def has(self, state: str) -> bool:
-        return self._file(state) in self.files()
+        return self._file(state) in self._files()
+
+    def drop(self, states: Iterable[str] | None = None) -> None:
+        """Those states' files, or all."""
+        _delete(self._files() if states is None else self._files() & set(map(self._file, states)))
 
     def get(self, state: str) -> Tables | None:
         if not (file := self._file(state)):
@@ -56,11 +63,11 @@ class Shelf:
                 return {name: pa.ipc.open_stream(archive.read(name)).read_all() for name in names}
         return None
 
-    def put(self, stamp: Stamp, state: str, tables: Tables, replaces: Iterable[Path] | None = None) -> None:
-        """It `replaces` those files, or else all others."""
+    def put(self, stamp: Stamp, state: str, tables: Tables, alone: bool = True) -> None:
+        """If `alone`, it replaces the other files."""
         if not ((workspace := self._graph.workspace) and (file := self._file(state))):
             return
-        outdated = set(self.files() if replaces is None else replaces) - {file}
+        outdated = self._files() - {file} if alone else set()
         with suppress(OSError):
             workspace.create()
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -75,8 +82,13 @@ class Shelf:
             # An erasure may have emptied the cache meanwhile, and this file would bring the person back.
             if (now := self._graph.stamp()) is None or now.of("erasures") != stamp.of("erasures"):
                 outdated.add(file)
-            for old in outdated:
-                old.unlink(missing_ok=True)
+        _delete(outdated)
+
+
+def _delete(files: Iterable[Path]) -> None:
+    for file in files:
+        with suppress(OSError):
+            file.unlink()
 
 
 def clear(workspace: Workspace) -> None:

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.network.bipartite import Transactions, number_columns, positions
+from trusttrace.analytics.network.bipartite import ROLES, Transactions, number_columns, positions
+from trusttrace.graph.cache.columns import Difference
 from trusttrace.graph.schema import Conventions
 
 
@@ -44,6 +45,10 @@ class Changes:
             parts.append(self.identifiers.loc[self.identifiers["role"] == role, "id"])
         ids = pd.concat([part.drop_duplicates() for part in parts]).unique() if parts else []
         return pd.Index(ids, dtype="str").sort_values()
+
+    def difference(self, load: int) -> Difference:
+        ids, edit = {role: self.ids(role) for role in ROLES}, self.transactions
+        return Difference.of(ids, edit.rows.assign(load=load), edit.overwritten)
 
     @cached_property
     def numbered(self) -> Transactions:

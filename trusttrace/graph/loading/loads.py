@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph import facts
-from trusttrace.graph.cache import columns as cached_columns
-from trusttrace.graph.cache.columns import Columns
+from trusttrace.graph.cache import transactions as cached
+from trusttrace.graph.cache.columns import Columns, values_of
 from trusttrace.graph.commits import Stamp
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading.changes import Changes
@@ -78,23 +77,17 @@ def _left_behind(changes: Changes) -> list[str]:
 
 def extend_cache(graph: Graph, before: Stamp | None, changes: Changes, load: int) -> None:
     if before and not _left_behind(changes) and changes.before.scale in (None, changes.after.scale):
-        transactions = changes.transactions
-        ids = {role: changes.ids(role) for role in ROLES}
-        cached_columns.extend(
-            graph, before, ids, transactions.rows.assign(load=load), transactions.overwritten
-        )
+        cached.extend(graph, before, partial(changes.difference, load))
 
 
 def seed_cache(graph: Graph, changes: Changes) -> None:
     """For a graph that has just been imported from `changes`."""
     if stamp := graph.stamp():
-        work = changes.numbered
-        rows = cached_columns.values_of(changes.transactions.rows).assign(
-            requester=work.requester, worker=work.worker, load=np.int32(listed(graph)[-1].id)
+        work, load = changes.numbered, np.int32(listed(graph)[-1].id)
+        rows = values_of(changes.transactions.rows).assign(
+            requester=work.requester, worker=work.worker, load=load
         )
-        cached_columns.put(
-            graph, stamp, Columns({"requester": work.requesters, "worker": work.workers}, rows)
-        )
+        cached.put(graph, stamp, Columns.of({"requester": work.requesters, "worker": work.workers}, rows))
 
 
 def _journal(changes: Changes) -> dict[str, pd.DataFrame]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES, Transactions
 from trusttrace.graph import facts
+from trusttrace.graph.cache.columns import applied
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading.changes import Changes, Edit
 from trusttrace.graph.screening import verdicts
@@ -61,18 +62,17 @@ def _answers(changes: Changes, graph: Graph | None) -> pd.DataFrame:
     return answers.sort_values("key")
 
 
-def _transactions(changes: Changes, graph: Graph, answering: pd.Series) -> Transactions:
-    rows, after = _edited(facts.transaction_facts(graph), changes.transactions), changes.after
-    transactions = Transactions.from_frame(rows, after.threshold, bool(after.same_ids))
-    workers = transactions.workers.union(pd.Index(answering.unique(), dtype="str"))
-    numbers = workers.get_indexer(transactions.workers)[transactions.worker].astype("int32")
-    return replace(transactions, workers=workers, worker=numbers)
+def _transactions(changes: Changes, graph: Graph | None) -> Transactions:
+    if graph is None:
+        return changes.numbered
+    found = applied(facts.transaction_columns(graph), changes.difference(load=0))
+    return facts.as_transactions(found, changes.after, task_types=False, durations=True)
 
 
 def _with(changes: Changes, graph: Graph | None, context: Context) -> Evidence:
     """The evidence as it would be after the load."""
     answers = _answers(changes, graph)
-    transactions = _transactions(changes, graph, answers["worker"]) if graph else changes.numbered
+    transactions = _transactions(changes, graph)
     sizes = {"workers": transactions.workers, "requesters": transactions.requesters, "answers": answers}
     require_room_to_screen(
         context, {"transactions": len(transactions.outcome)} | {k: len(v) for k, v in sizes.items()}
