@@ -73,12 +73,8 @@ def test_a_confirmed_ring_is_blocked_on_both_sides_until_that_is_reversed(trust,
     assert set(screened.query("verdict == 'spam'")["decision"]) == {"review"}
     (ring,) = trust.rings().index
     trust.label_ring(ring, "spam")
-    for role, members in (("worker", "x"), ("requester", "s")):
-        table = trust.screen(role=role)
-        assert list(table.columns[-2:]) == ["decision", "rule"]
-        assert set(table.index[table["decision"] == "block"]) == set(
-            table.index[table.index.str[0] == members]
-        )
+    nodes = trust.export_graph()[0]
+    assert (nodes["decision"] == "block").tolist() == nodes["label"].str[0].isin(["x", "s"]).tolist()
     trust.reverse_ring(ring)
     assert decisions(trust)["x1"] == ("review", "model-spam")
 

@@ -58,6 +58,8 @@ def _verdict(stored: pd.Series) -> Iterator[Piece]:
         yield Piece("trust score", None, stored["trust_score"], rank)
     if stored["early_warning"]:
         warning = "Its recent work is much worse than before."
+        if stored["provisional"]:  # new work has other ways to earn one
+            warning = "It counts work that no screen has seen. The verdict's reason says more."
         yield Piece("early warning", None, stored.get("decline_risk"), warning)
 
 
