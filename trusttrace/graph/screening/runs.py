@@ -32,7 +32,7 @@ class Recording:
     id: str
     record: Record = field(default_factory=dict)
     last_step: Callable[[Run], None] | None = None  # committed together with its publication
-    warnings: pd.DataFrame | None = None  # its new early warnings, committed with it too
+    warnings: pd.DataFrame = field(default_factory=pd.DataFrame)  # new early warnings, committed with it too
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def recorded(
     def end(write: Run, outcome: str = "published", message: str | None = None) -> None:
         if run.last_step and outcome == "published":
             run.last_step(write)
-        if run.warnings is not None and outcome == "published":
+        if len(run.warnings) and outcome == "published":
             write("screening/runs/warn", run=run.id, rows=records(run.warnings))
         ending = {"outcome": outcome, "message": message, "timings": json.dumps(timings)}
         write("screening/runs/end", run=run.id, record=run.record | ending)
