@@ -8,13 +8,13 @@ requester's own bias comes from all its pairs, so that an unreliable one can sti
 
 >>> work = pd.DataFrame({"requester": ["a", "a", "b"], "worker": ["x", "y", "x"], "outcome": [1.0, 0, 1]})
 >>> opinions = Opinions.of(Transactions.from_frame(work))
->>> opinions.expected(np.array([1, 1]), np.array([0, 1])).round(2).tolist()  # b with x, and with y
+>>> opinions.biases.expected(np.array([1, 1]), np.array([0, 1])).round(2).tolist()  # b with x, and with y
 [0.85, 0.57]
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,10 @@ class Biases(NamedTuple):
     mean: float
     requester: np.ndarray
     worker: np.ndarray
+
+    def expected(self, requester: np.ndarray, worker: np.ndarray) -> np.ndarray:
+        """Direct trust as the biases alone would have it."""
+        return self.mean + self.requester[requester] + self.worker[worker]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +108,12 @@ class Opinions:
         typed_work = TypedWork(*(column[kept[self.typed_work.pair]] for column in self.typed_work))
         typed_work = typed_work._replace(pair=kept.cumsum()[typed_work.pair] - 1)
         return Opinions(network, self.reliable[kept], self.task_types, typed_work, self.noise)
+
+    def lean(self) -> "Opinions":
+        """Without the pairs' columns that only fitting reads, which are half of the memory."""
+        unread = np.broadcast_to(np.nan, len(self.reliable))
+        columns: dict[str, Any] = dict.fromkeys(["favourable", "pay", "first_time", "last_time"], unread)
+        return replace(self, network=replace(self.network, **columns))
 
     @property
     def shape(self) -> Shape:
@@ -164,13 +174,9 @@ class Opinions:
             of_requester = np.bincount(requester, excess - of_worker[worker], requesters) / given
         return Biases(mean, of_requester, of_worker)
 
-    def expected(self, requester: np.ndarray, worker: np.ndarray) -> np.ndarray:
-        """Direct trust as the biases alone would have it."""
-        return self.biases.mean + self.biases.requester[requester] + self.biases.worker[worker]
-
     @cached_property
     def residual(self) -> np.ndarray:
-        return self.network.direct_trust - self.expected(self.network.requester, self.network.worker)
+        return self.network.direct_trust - self.biases.expected(self.network.requester, self.network.worker)
 
 
 def _found(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from trusttrace.analytics.recommend import neighbours
 from trusttrace.analytics.recommend.adjacency import EDGE, Adjacency
-from trusttrace.analytics.recommend.opinions import PRIOR_PAIRS, UNTYPED, Opinions
+from trusttrace.analytics.recommend.opinions import PRIOR_PAIRS, UNTYPED, Biases, Opinions
 from trusttrace.analytics.recommend.triads import People, triad_features
 
 PRIOR_PAIRS_IN_TYPE = 1.5
@@ -53,7 +53,7 @@ class _TypeBiases(NamedTuple):
         requester, worker = network.requester[work.pair], network.worker[work.pair]
         weight = work.decided / (work.decided + 1) * 2
         reliable_weight = opinions.reliable[work.pair] * weight
-        residual = work.approved / work.decided - opinions.expected(requester, worker)
+        residual = work.approved / work.decided - opinions.biases.expected(requester, worker)
         overall = np.bincount(work.task_type, reliable_weight * residual, types) / (
             np.bincount(work.task_type, reliable_weight, types) + PRIOR_PAIRS
         )
@@ -81,6 +81,7 @@ class PairFeatures(NamedTuple):
     """Memory is linear in the pairs. The number -1 stands for a stranger, or for no task type."""
 
     opinions: Opinions
+    biases: Biases
     given: Adjacency
     received: Adjacency  # reliable pairs only
     requesters: np.ndarray  # their profiles
@@ -108,7 +109,8 @@ class PairFeatures(NamedTuple):
                 requesters=_profiles(reliably_given, biases.requester, biases.worker, received),
             )
         return cls(
-            opinions,
+            opinions.lean(),
+            biases,
             given,
             received,
             requesters=_profiles(given, biases.requester, biases.worker, received),
@@ -125,7 +127,7 @@ class PairFeatures(NamedTuple):
 
     def worker_bias(self, task_type: int) -> np.ndarray:
         """How much better than usual each worker does in this type, whoever asks."""
-        bias = self.opinions.biases.worker[:-1]
+        bias = self.biases.worker[:-1]
         if task_type == UNTYPED or not self.types:
             return bias
         return bias + self.types.worker.of(np.arange(len(bias)), np.full(len(bias), task_type))[0]
@@ -146,7 +148,7 @@ class PairFeatures(NamedTuple):
         nearby = neighbours.neighbour_features(
             requester, worker, self.given, self.received, self.requesters["mean_time"]
         )
-        by_biases = self.opinions.expected(requester, worker)
+        by_biases = self.biases.expected(requester, worker)
         baseline = by_biases + nearby["residual_by_correlation"]
         columns = [nearby, by_biases, of_requester, of_worker]
         columns += [of_requester[time] - of_worker[time] for time in _TIMES]

@@ -59,7 +59,10 @@ def _tables(value: Any, name: str) -> Iterator[tuple[str, pa.Table]]:
     if isinstance(value, pd.Index):
         yield name, pa.table({"text": pa.array(value, pa.large_string())})
     elif isinstance(value, np.ndarray | np.generic | float | int):
-        np.save(saved := io.BytesIO(), value, allow_pickle=False)
+        if (array := np.asarray(value)).strides == (0,):  # one value, broadcast
+            yield from _tables(len(array), f"{name}.length")
+            array = array[:1]
+        np.save(saved := io.BytesIO(), array, allow_pickle=False)
         yield name, pa.table({"npy": np.frombuffer(saved.getbuffer(), np.uint8)})
     elif value is not None:
         for field, part in _fields(value).items():
@@ -95,5 +98,7 @@ def _read(kind: Any, tables: Tables, name: str) -> Any:
         return sparse.csr_array(tuple(arrays), tuple(shape))
     if kind in (np.ndarray, float, int, bool):
         array = np.load(pa.BufferReader(tables[name]["npy"].chunk(0).buffers()[1]), allow_pickle=False)
+        if f"{name}.length" in tables:
+            return np.broadcast_to(array, field(int, "length"))
         return array if kind is np.ndarray else kind(array)
     return kind(**{each: field(its_kind, each) for each, its_kind in get_type_hints(kind).items()})

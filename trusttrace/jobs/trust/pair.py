@@ -1,5 +1,7 @@
 """One requester's trust in one worker or in all of them, by any of the three routes, and the paths behind it."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
 
 from trusttrace.analytics.kernels.edges import LocalEdges
@@ -32,10 +34,15 @@ def all_time_network(context: Context) -> Network:
         return facts.transactions(context.graph).network()
 
 
-def _exact_sums(network: Network, requester: str, hops: int) -> PathSums:
-    from trusttrace.analytics.trust.path_sums import requester_sums  # the other routes do without numba
+def _exact_sums(context: Context, requester: str, hops: int) -> tuple[pd.Index, PathSums]:
+    """The workers, and the sums to each."""
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(all_time_network, context)
+        # numba takes as long to import as the network to read, and the other routes do without it.
+        from trusttrace.analytics.trust.path_sums import requester_sums
 
-    return requester_sums(LocalEdges(network), network.requesters.get_loc(requester), hops)
+        network = reading.result()
+    return network.workers, requester_sums(LocalEdges(network), network.requesters.get_loc(requester), hops)
 
 
 def _check_pair(context: Context, requester: str, worker: str, hops: int) -> None:
@@ -52,10 +59,11 @@ def trust(
     if method == "cypher":
         with step("Following paths in Neo4j"):
             return in_cypher.pair_trust(context.graph, requester, worker, hops)
+    if method == "exact":
+        workers, sums = _exact_sums(context, requester, hops)
+        return trust_table(sums.of(workers.get_loc(worker)))
     network = all_time_network(context)
     number = network.workers.get_loc(worker)
-    if method == "exact":
-        return trust_table(_exact_sums(network, requester, hops).of(number))
     walked = Walker(network).sums(network.requesters.get_loc(requester), number, hops, walks, seed)
     for hop in range(1, hops + 1):
         if walked.sums.total[hop] and walked.arrivals[hop] < FEW_ARRIVALS:
@@ -77,14 +85,13 @@ def ranked_workers(
     if method == "cypher":
         with step("Following paths in Neo4j"):
             table = in_cypher.strengths(context.graph, requester, hops)
+    elif method == "exact":
+        workers, sums = _exact_sums(context, requester, hops)
+        table = pd.DataFrame({"sot": strength_of_trust(sums)[:, hops]}, workers.rename("worker"))
     else:
         network = all_time_network(context)
-        table = pd.DataFrame(index=network.workers.rename("worker"))
-        if method == "exact":
-            table["sot"] = strength_of_trust(_exact_sums(network, requester, hops))[:, hops]
-        else:
-            number = network.requesters.get_loc(requester)
-            table["sot"], table["stderr"] = Walker(network).strengths(number, hops, walks, seed)
+        sot, stderr = Walker(network).strengths(network.requesters.get_loc(requester), hops, walks, seed)
+        table = pd.DataFrame({"sot": sot, "stderr": stderr}, network.workers.rename("worker"))
     table = table[table["sot"].round(RANKED_DECIMALS) != 0].sort_index()
     if table.empty:
         log.info("The requester %r trusts nobody, so no path starts from it.", requester)
