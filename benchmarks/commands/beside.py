@@ -71,8 +71,9 @@ def written_inputs(graph, data, folder):
         table = generated_table(int(graph))
         held_back, layout = table.tail(len(table) // 100), {}  # the newest
     most = table.drop(held_back.index)
-    for name, part in {"most": most, "more": held_back, "tiny": table.head(100)}.items():
+    for name, part in {"most": most, "more": held_back}.items():
         part.to_csv(folder / f"{name}.csv", index=False, **layout)
+    generated_table(100).to_csv(folder / "tiny.csv", index=False)
     pairs = most[["requester", "worker"]].sample(1000, random_state=0).astype("str")
     pairs.to_csv(folder / "pairs.csv", index=False)
     return Inputs(*(folder / f"{name}.csv" for name in ("most", "more", "tiny", "pairs")), *pairs.iloc[0])

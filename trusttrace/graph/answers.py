@@ -3,6 +3,7 @@
 import pandas as pd
 
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.schema import conventions
 from trusttrace.graph.statements import batches
 
 RECORD_COLUMNS = {"verdict": "str", "label": "str", "approved": "int64", "decided": "int64"}
@@ -10,8 +11,9 @@ RECORD_COLUMNS = {"verdict": "str", "label": "str", "approved": "int64", "decide
 
 def worker_records(graph: Graph, workers: pd.Index) -> pd.DataFrame:
     """RECORD_COLUMNS by worker, for those of these workers that the graph has."""
-    parts = batches(pd.DataFrame({"worker": workers}))
-    rows = [row for part in parts for row in graph.read("answers/records", workers=part["worker"].tolist())]
+    parts = (part["worker"].tolist() for part in batches(pd.DataFrame({"worker": workers})))
+    has_statuses = "status" in conventions(graph).properties
+    rows = [row for ids in parts for row in graph.read("answers/records", workers=ids, has_statuses=has_statuses)]
     columns = {"worker": "str", **RECORD_COLUMNS}
     return pd.DataFrame(rows, columns=list(columns)).astype(columns).set_index("worker")
 

@@ -13,6 +13,8 @@ SET n = {
   unknown: 0, rings: 0, new_rings: 0, new_spam: 0, cleared: 0, open: 0, reviewed: 0, overturned: 0,
   paid_to_confirmed: 0, hidden_decisions: 0, score_auc: 0, score_log_loss: 0, rate_auc: 0, rate_log_loss: 0,
   posted: 0, number: 0, name: 0, content: 0,
+  truth: 0, confidence: 0, domain: 0, low: 0, high: 0, tied: 0, expertise_domains: 0, expertise_levels: 0,
+  expertise_answers: 0,
   from: 0, to: 0, role: 0, ids: 0, rows: 0,
   evidence: 0, kind: 0, reasons: 0, at_stake: 0, shills: 0, bribed: 0, approvals: 0, pay: 0,
   decision: 0, time: 0, reviewer: 0, note: 0, place: 0, reverses: 0, batch: 0, file: 0, model_verdict: 0,

@@ -20,7 +20,7 @@ from trusttrace.graph.connection import Graph
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.screening import runs
 from trusttrace.jobs.picking.market import Market, guesses, noted, stored_verdicts
-from trusttrace.jobs.screening.gathering import window
+from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session.context import Context
 
 

@@ -17,7 +17,7 @@ from trusttrace.graph import facts
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ids import some
-from trusttrace.jobs.screening.gathering import gather, window
+from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session.context import Context
 from trusttrace.options import Role
 from trusttrace.progress import log, step
@@ -140,6 +140,7 @@ def declining(packed: pd.Series) -> list[str]:
 def fresh_verdicts(context: Context, transactions: Transactions | None = None) -> list[pd.Series]:
     """Without verdicts a ring's records would come top, so an unscreened graph is screened in memory."""
     from trusttrace.jobs.screening.assess import assess
+    from trusttrace.jobs.screening.gathering import gather
 
     log.info(
         "The graph has not been screened, so it is screened now, in memory. `trusttrace screen` spares this."

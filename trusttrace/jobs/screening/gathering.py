@@ -1,29 +1,16 @@
 """Everything that a screen judges by, read from the graph."""
 
-from datetime import UTC, date, datetime, time
-
 import pandas as pd
 
 from trusttrace.analytics.detection.early_warning import early_warning
 from trusttrace.analytics.network.bipartite import Network, Transactions
-from trusttrace.analytics.network.recency import Timeline, Window, weights
+from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.graph import facts
 from trusttrace.jobs.screening.assess import Evidence
+from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session.context import Context
 from trusttrace.progress import log, step
 from trusttrace.settings import Settings
-
-
-def window(settings: Settings) -> tuple[float | None, float | None]:
-    """`since` and `as_of` in Unix seconds. A date stands for its whole day, in UTC."""
-
-    def seconds(moment: datetime | date | None, time_of_day: time) -> float | None:
-        if moment is None:
-            return None
-        moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time_of_day)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-    return seconds(settings.since, time.min), seconds(settings.as_of, time.max)
 
 
 def gather(
@@ -47,12 +34,6 @@ def gather(
         decline=decline,
         window=span,
     )
-
-
-def windowed(transactions: Transactions, settings: Settings) -> Network:
-    """The network under the settings' time window and half-life."""
-    since, as_of = window(settings)
-    return transactions.network(weights(transactions, since, settings.half_life_days, as_of))
 
 
 def report_implausible(timeline: Timeline) -> None:

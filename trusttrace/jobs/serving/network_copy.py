@@ -16,7 +16,7 @@ from trusttrace.errors import TrustTraceError
 from trusttrace.graph import facts
 from trusttrace.ids import not_in_graph
 from trusttrace.jobs.picking.recommend import Recommender
-from trusttrace.jobs.screening.gathering import windowed
+from trusttrace.jobs.screening.window import windowed
 from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.trust.matrices import shown_matrices

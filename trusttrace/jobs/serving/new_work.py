@@ -22,7 +22,7 @@ from trusttrace.graph.serving import SinceRun
 from trusttrace.ingest.tables.scale import with_outcomes
 from trusttrace.jobs.loading.matching.merging import best_decided, merged
 from trusttrace.jobs.loading.posting.rows import Posted
-from trusttrace.jobs.screening.gathering import window
+from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.post_queue import Post, PostQueue

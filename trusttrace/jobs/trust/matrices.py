@@ -15,7 +15,7 @@ from trusttrace.errors import InputError
 from trusttrace.export.tables import write_table
 from trusttrace.graph import facts
 from trusttrace.ids import some
-from trusttrace.jobs.screening.gathering import windowed
+from trusttrace.jobs.screening.window import windowed
 from trusttrace.jobs.session.context import Context
 from trusttrace.options.outputs import check_out
 from trusttrace.options.trust import HOPS

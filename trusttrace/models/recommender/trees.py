@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
 MISSING = -9.0
+BINS = 255
 
 # The names are scikit-learn's. `left` and `right` count from the tree's root.
 NODE = np.dtype(
@@ -66,12 +67,24 @@ def fitted_estimator(rows: np.ndarray, outcome: np.ndarray, weight: np.ndarray) 
         max_iter=200,
         learning_rate=0.06,
         max_leaf_nodes=int(np.clip(len(rows) // 800, 4, 31)),
+        max_bins=BINS,
         max_features=0.3,
         l2_regularization=5,
         early_stopping=False,
         random_state=0,
     )
-    return estimator.fit(filled(rows), outcome, None if np.ptp(weight) == 0 else weight / weight.mean())
+    if np.ptp(weight) == 0:
+        return estimator.fit(filled(rows), outcome)
+    # scikit-learn takes five times as long to find weighted quantiles as to fit, unless there is nothing to bin.
+    return estimator.fit(np.apply_along_axis(_binned, 0, filled(rows)), outcome, weight / weight.mean())
+
+
+def _binned(column: np.ndarray) -> np.ndarray:
+    """Each value as the nearest of at most BINS quantiles."""
+    if len(np.unique(column)) <= BINS:
+        return column
+    points = np.unique(np.quantile(column, np.linspace(0, 1, BINS), method="nearest"))
+    return points[np.searchsorted((points[:-1] + points[1:]) / 2, column)]
 
 
 @compiled

@@ -24,7 +24,8 @@ from trusttrace.analytics.network.bipartite import Network, Transactions
 from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.errors import TrustTraceError
 from trusttrace.jobs.screening.cluster.declines import early_warnings
-from trusttrace.jobs.screening.gathering import report_implausible, window
+from trusttrace.jobs.screening.gathering import report_implausible
+from trusttrace.jobs.screening.window import window
 from trusttrace.settings import Settings
 
 Columns = dict[str, np.ndarray]

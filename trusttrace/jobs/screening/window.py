@@ -1,0 +1,25 @@
+"""The settings' time window, for whatever must see the work as a screen does."""
+
+from datetime import UTC, date, datetime, time
+
+from trusttrace.analytics.network.bipartite import Network, Transactions
+from trusttrace.analytics.network.recency import weights
+from trusttrace.settings import Settings
+
+
+def window(settings: Settings) -> tuple[float | None, float | None]:
+    """`since` and `as_of` in Unix seconds. A date stands for its whole day, in UTC."""
+
+    def seconds(moment: datetime | date | None, time_of_day: time) -> float | None:
+        if moment is None:
+            return None
+        moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time_of_day)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+    return seconds(settings.since, time.min), seconds(settings.as_of, time.max)
+
+
+def windowed(transactions: Transactions, settings: Settings) -> Network:
+    """The network under the settings' time window and half-life."""
+    since, as_of = window(settings)
+    return transactions.network(weights(transactions, since, settings.half_life_days, as_of))
