@@ -40,7 +40,7 @@ CREATE (:Theirs:Too {
   real: 0.1, endless: 1.0 / 0, flag: false, day: date('2026-03-01'), local: localdatetime('2026-03-01T10:00'),
   zoned: datetime('2026-03-01T10:00:00.123456789[Europe/Paris]'), offset: datetime('2026-03-01T10:00+05:30'),
   clock: time('10:00+01:00'), span: duration('P1M2DT3.5S'), place: point({latitude: 1.5, longitude: 2.5})
-})-[:KNOWS {since: 2026}]->()
+})-[:KNOWS {since: 2026, time: datetime('2026-03-01T10:00[Europe/Paris]'), decided_at: 'never'}]->()
 """
 
 

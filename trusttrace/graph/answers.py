@@ -13,7 +13,9 @@ def worker_records(graph: Graph, workers: pd.Index) -> pd.DataFrame:
     """RECORD_COLUMNS by worker, for those of these workers that the graph has."""
     parts = (part["worker"].tolist() for part in batches(pd.DataFrame({"worker": workers})))
     has_statuses = "status" in conventions(graph).properties
-    rows = [row for ids in parts for row in graph.read("answers/records", workers=ids, has_statuses=has_statuses)]
+    rows = [
+        row for ids in parts for row in graph.read("answers/records", workers=ids, has_statuses=has_statuses)
+    ]
     columns = {"worker": "str", **RECORD_COLUMNS}
     return pd.DataFrame(rows, columns=list(columns)).astype(columns).set_index("worker")
 

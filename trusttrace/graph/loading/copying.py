@@ -54,6 +54,7 @@ _FORMS: dict[type, Callable[[Any], tuple[str, str]]] = {
     float: _double,
     list: _list,
     bytes: lambda data: ("byte[]", LIST_SEPARATOR.join(map(str, memoryview(data).cast("b")))),
+    dict: lambda moment: ("datetime", moment["datetime"]),  # no property is a map, so the query made it
     DateTime: _moment,
     Date: lambda date: ("date", date.iso_format()),
     Time: lambda time: ("time" if time.tzinfo else "localtime", time.iso_format()),
@@ -79,9 +80,10 @@ class _Files:
     def add(self, structure: Mapping[str, object], properties: Mapping[str, Any]) -> None:
         header, row = list(structure), list(map(str, structure.values()))
         for name in sorted(properties):
-            kind, text = _typed(properties[name])
-            header.append(f"{name}:{kind}")
-            row.append(text)
+            if (value := properties[name]) is not None:
+                kind, text = _typed(value)
+                header.append(f"{name}:{kind}")
+                row.append(text)
         self._waiting[tuple(header)].append(row)
 
     def flush(self) -> None:
@@ -120,8 +122,9 @@ def copy_into(home: Path, graph: Graph, library: Path) -> int:
             if "TrustTrace" in labels and properties["id"] == "graph":
                 properties |= marker
             add({":ID": node} | ({":LABEL": LIST_SEPARATOR.join(labels)} if labels else {}), properties)
-        for start, end, kind, properties in graph.stream("loading/copy/relationships"):
-            add({":START_ID": start, ":END_ID": end, ":TYPE": kind}, properties)
+        for (edges,) in graph.stream("loading/copy/relationships"):
+            for start, end, kind, properties in edges:
+                add({":START_ID": start, ":END_ID": end, ":TYPE": kind}, properties)
         files.flush()
     with step("Importing"):
         importer.run(library, "integer", "copy the graph")
