@@ -110,6 +110,14 @@ def test_a_poor_record_is_not_made_spam_by_a_few_approvals_unasked(honest, attac
     assert screened(attacked, *record).workers.loc["poor", "verdict"] in ("grey", "distrusted")
 
 
+def test_a_mixed_record_is_not_made_spam_by_many_approvals_unasked(honest, attacked):
+    busy = honest["requester"].value_counts().index
+    record = rows(busy[:2], ["mixed"]), rows(busy[2:5], ["mixed"], 0.0), rows(named("a-s", 15), ["mixed"])
+    workers = screened(attacked, *record).workers
+    assert workers.loc["mixed", "verdict"] == "grey"
+    assert set(named("a-w", 20)) <= called(workers, "spam")
+
+
 def test_hubs_are_not_suspect_for_their_size():
     workers = screened(market(requesters=15, workers=20_000, count=100_000)).workers
     assert not workers["verdict"].isin(["spam", "grey"]).any()

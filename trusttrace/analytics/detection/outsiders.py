@@ -36,7 +36,7 @@ FOOLED_SHIFT = 3.5
 
 
 class Judgement(NamedTuple):
-    """For each group, but for the last."""
+    """For each group, but for the last two."""
 
     outsiders: np.ndarray
     rejecters: np.ndarray  # outsiders who reject more than their habit
@@ -45,6 +45,7 @@ class Judgement(NamedTuple):
     usual: np.ndarray  # the share that their habits predict
     evidence: np.ndarray  # the log of the Bayes factor
     own_evidence: np.ndarray  # for each worker: the log-odds that outsiders treat it as they treat its group
+    own_approvers: np.ndarray  # for each worker: the outsiders who approve it
 
 
 def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
@@ -80,6 +81,7 @@ def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
         usual=expected,
         evidence=log_bayes_factor(whole, rejected, expected, workers),
         own_evidence=own,
+        own_approvers=groups.by_worker(from_outside & (rejection < 0.5)),
     )
 
 

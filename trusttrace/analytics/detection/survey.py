@@ -17,8 +17,8 @@ class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
     `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement` and of `Kin`.
-    `members` has worker, group, share (of its decisions that are insiders' approvals), own_evidence and fringe:
-    a group's core is tested apart, and the group's other members are that core's fringe.
+    `members` has worker, group, share (of its decisions that are insiders' approvals), own_evidence,
+    own_approvers and fringe: a group's core is tested apart, and the group's other members are that core's fringe.
     `insiders` has requester, group and own_account.
     """
 
@@ -70,6 +70,7 @@ def _members(groups: Groups, judgement: Judgement) -> pd.DataFrame:
             "group": groups.group[member],
             "share": share,
             "own_evidence": judgement.own_evidence[member],
+            "own_approvers": judgement.own_approvers[member],
         }
     )
 
@@ -93,5 +94,6 @@ def _groups(groups: Groups, judgement: Judgement) -> pd.DataFrame:
         **kin_of(groups, judgement)._asdict(),
     }
     return pd.DataFrame(
-        columns | {name: values for name, values in judgement._asdict().items() if name != "own_evidence"}
+        columns
+        | {name: values for name, values in judgement._asdict().items() if not name.startswith("own_")}
     )

@@ -57,6 +57,8 @@ LESSER_BELIEF = 3.0
 """And as the model suspects it less than the group."""
 FRAMED = 4.0
 """And as it takes the worker for a real one, whom the ring may have approved unasked."""
+OWN_LIFE, FEW_FELLOWS = 2, 1 / 3
+"""A worker whom this many outsiders approve is only grey, if under this share of the accused have any such approval."""
 FRINGE = 6.0
 """A core's evidence reaches the rest of its group only where the model believes that they belong."""
 MOST_A_MEMBER = 2.0
@@ -99,7 +101,7 @@ SELF_DEALING = 0.8
 """The least belief, that a kind of identifier is not shared by chance, on which paying oneself is spam."""
 CERTAIN = 0.99
 FOR_REVIEW = 0.45
-"""The highest `spam_probability` from lockstep alone, or from a model of raters. Neither makes anyone spam."""
+"""The highest `spam_probability` from lockstep alone, a model of raters or a possible frame. None makes anyone spam."""
 LIKE_LABELLED = 0.8
 """A rater is grey if the model that `train` fitted is this sure of it."""
 
@@ -202,7 +204,20 @@ def spam_chance(findings: pd.DataFrame, beliefs: np.ndarray) -> np.ndarray:
     shown = rejected & (findings["share"] >= MEMBER) & ~(finest <= 0)
     guilt, most = expit(prior + evidence), np.where(shown, 1, UNPROVEN)
     belonging += _against_the_rest(findings, np.minimum(guilt * expit(belonging), most) >= MOSTLY)
-    return np.minimum(guilt * expit(belonging), most)
+    chance = np.minimum(guilt * expit(belonging), most)
+    return np.where(_may_be_framed(findings, chance >= MOSTLY), np.minimum(chance, FOR_REVIEW), chance)
+
+
+def _may_be_framed(findings: pd.DataFrame, accused: np.ndarray) -> np.ndarray:
+    """A ring can approve a real worker unasked. That worker has approvals from outsiders, which its members lack.
+
+    >>> ring = pd.DataFrame({"group": 0, "own_approvers": [0, 0, 0, 0, 0, 1, 3]})
+    >>> np.flatnonzero(_may_be_framed(ring, accused=np.ones(7, bool)))
+    array([6])
+    """
+    group, approvers = findings["group"].to_numpy(), findings["own_approvers"].to_numpy()
+    approved = ratio(np.bincount(group, accused & (approvers > 0)), np.bincount(group, accused))
+    return (approvers >= OWN_LIFE) & (approved[group] < FEW_FELLOWS)
 
 
 def _against_the_rest(findings: pd.DataFrame, convicted: np.ndarray) -> np.ndarray:

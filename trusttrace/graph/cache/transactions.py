@@ -28,8 +28,8 @@ def read(graph: Graph, export: Callable[[], Columns]) -> Columns:
 
 
 def put(graph: Graph, stamp: Stamp, whole: Columns) -> None:
-    tables = {role: id_table(whole.ids[role]) for role in ROLES}
-    _copies(graph).put(stamp, stamp.of("facts"), {**tables, "rows": as_arrow(whole.rows)})
+    tables: dict[str, pa.Table] = {role: id_table(whole.ids[role]) for role in ROLES}
+    _copies(graph).put(stamp, stamp.of("facts"), tables | {"rows": as_arrow(whole.rows)})
 
 
 def extend(graph: Graph, before: Stamp, difference: Callable[[], Difference]) -> None:
