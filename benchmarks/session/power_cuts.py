@@ -19,7 +19,7 @@ from tests.session import killing
 from tests.session.killing import SETTINGS, Scene, Trial
 
 FORMAT_1 = Path(killing.__file__).with_name("format-1.zip")
-CONSTRAINTS = "SHOW CONSTRAINTS"
+CONSTRAINTS = "SHOW INDEXES"
 
 
 def after(folder, name, start, *commands):
@@ -42,7 +42,8 @@ def prepare(folder):
         trust.restore(FORMAT_1)  # which doesn't open it
     (old / "salt").unlink()
     return {
-        "first-start": Scene(["load", "small.csv"], None, "Starting Neo4j", CONSTRAINTS),
+        # With no rows to import, the server makes the graph's database itself.
+        "first-start": Scene(["load", "--accounts", "accounts.csv"], None, "Starting Neo4j", CONSTRAINTS),
         "bulk-import": Scene(["screen", "yesterday.csv"], None, "Preparing the import", CONSTRAINTS),
         "constraints": Scene(["load", "yesterday.csv"], None, CONSTRAINTS),
         "migration": Scene(["status"], old, CONSTRAINTS),

@@ -69,7 +69,7 @@ class Scene:
 def write_files(folder):
     honest, ring = small_marketplace()
     decided = honest[honest["status"] == "pending"].assign(status="approved")
-    work(300).to_csv(folder / "small.csv", index=False)
+    (folder / "accounts.csv").write_text("worker,country\nw1,NZ\n")
     honest.to_csv(folder / "yesterday.csv", index=False)
     pd.concat([decided, ring, work(500, seed=5)]).to_csv(folder / "today.csv", index=False)
 

@@ -43,5 +43,10 @@ def test_java_uses_a_whole_archive_and_never_a_damaged_one(archive):
     archive.build()
     assert comes_from_the_archive(archive)
 
+    (copy,) = archive.folder.glob("*.jar")
+    copy.write_bytes(b"damaged")
+    assert not comes_from_the_archive(archive)  # but from the checked jar
+    archive.build()
+
     os.utime(archive.library / "other.jar", (0, 0))  # as when it is fetched again, which Java would notice
     assert not archive.is_whole()
