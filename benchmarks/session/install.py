@@ -21,7 +21,7 @@ UV = [shutil.which("uv", path=Path(sys.executable).parent) or "uv", "--quiet", "
 
 
 def agrees(program, file, folder):
-    """Whether the graph's spam is the verdict file's, and loading again changes no count."""
+    """Whether the graph's verdicts are the file's, and loading again changes no count."""
     environment = os.environ | {
         "PATH": str(program.parent),
         "XDG_CACHE_HOME": str(program.parent.parent / "cache"),
@@ -37,18 +37,17 @@ def agrees(program, file, folder):
         started = time.perf_counter()
         run("screen", file, "--out", "verdicts.csv")
         seconds = time.perf_counter() - started
-        listed = (pd.read_csv(folder / "verdicts.csv", dtype=str)["verdict"] == "spam").sum()
-        (tagged,) = json.loads(
-            run("query", "MATCH (w:Worker:Spam) RETURN count(w) AS spam", "--format", "json")
-        )
+        listed = pd.read_csv(folder / "verdicts.csv", dtype=str)["verdict"].value_counts().to_dict()
+        counting = "MATCH (w:Worker) RETURN CASE WHEN w:Spam THEN 'spam' ELSE w.verdict END AS verdict, count(*) AS n"
+        tagged = {row["verdict"]: row["n"] for row in json.loads(run("query", counting, "--format", "json"))}
         before = run("status")
         run("load", file)
         unchanged = run("status") == before
     finally:
         run("db", "stop")
-    print(f"=> {file.name}: {seconds:.0f} s, spam {listed} listed and {tagged['spam']} tagged", flush=True)
+    print(f"=> {file.name}: {seconds:.0f} s, listed {listed}, in the graph {tagged}", flush=True)
     print(f"=> the same counts after loading it again: {unchanged}")
-    return unchanged and listed == tagged["spam"]
+    return unchanged and listed == tagged
 
 
 def megabytes(folder):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import trusttrace
 from tests.loading.postgresql import PASSWORD, running_postgresql
+from tests.posting.posting import post
 from tests.session.relay import dropping_relay
 from tests.support import content, counts, files_holding, work
 from trusttrace.graph.loading import loads
@@ -175,11 +176,12 @@ def test_the_bookmark_goes_back_with_an_undone_or_failed_load_and_a_dry_run_leav
     assert fetched(trust, sqlite) == (2, 2, 0)
 
 
-def test_rows_that_a_file_brought_are_fetched_once(trust, postgresql, server, tmp_path):
+def test_a_bookmark_is_void_once_the_rows_beneath_it_are_taken_back(trust, postgresql, server, tmp_path):
     (csv := tmp_path / "work.csv").write_text(server.psql(ALL))
     trust.load(csv)
+    post(trust, work(1))
     assert [fetched(trust, postgresql) for _ in range(2)] == [(12, 0, 0), (0, 0, 0)]
-    trust.undo()
+    trust.undo(1)
     assert fetched(trust, postgresql) == (12, 12, 0)
 
 

@@ -78,6 +78,11 @@ def standing(loads: Sequence[Load]) -> list[Load]:
     return [load for load in loads if load.outcome == "done"]
 
 
+def bookmarks(loads: Sequence[Load]) -> list[dict[str, Any]]:
+    """Each load holds what it added, so one that fails or is taken back leaves those of the rest."""
+    return [bookmark for load in standing(loads) for bookmark in load.trail.bookmarks]
+
+
 def _load(stored: dict[str, Any], loads_before: int) -> Load:
     trail = json.loads(stored.get("trail", "{}"))
     return Load(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from trusttrace.errors import InputError
@@ -37,6 +38,11 @@ def bad_rows_error(name: str, problems: pd.Series, advice: str = "") -> InputErr
     return InputError(
         "\n".join([f"{name} has {count:,} bad row{'s' * (count > 1)}:", *lines, advice]).strip()
     )
+
+
+def _widened(column: pd.Series) -> pd.Series:
+    """By way of text, a 32-bit 0.1 stays 0.1."""
+    return pd.Series(pa.array(column).cast(pa.string()).cast(pa.float64()).to_numpy(False), column.index)
 
 
 class Cells:
@@ -136,8 +142,7 @@ class Cells:
         if column is None:
             return pd.Series(np.nan, self.index)
         if column.dtype.kind in "iuf":
-            # By way of text, a 32-bit 0.1 stays 0.1.
-            numbers = (column.astype("str") if column.dtype == np.float32 else column).astype(float)
+            numbers = _widened(column) if column.dtype == np.float32 else column.astype(float)
             wrong = np.isinf(numbers)
         else:
             semicolons = self.grid.separator == ";"

@@ -193,7 +193,7 @@ def _read_work(cells: Cells, is_edge_list: bool, unsigned: bool = False) -> Batc
     good = _good_rows(batch, cells, questions)
     batch.transactions = rows = full_table(TRANSACTION_COLUMNS, facts, good)
     add_own_columns(batch, cells, rows[["requester", "worker"]])
-    batch.anonymous = not any(
+    batch.anonymous = not cells.grid.unread and not any(
         rows[name].notna().any() for name in ("id", "task", "time") if name in cells.columns
     )
     carried = [facts.get("question"), *(question["value"] for question in questions)]

@@ -1,38 +1,26 @@
 """Adding transactions, answers and accounts to the graph. A load is all or nothing."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
 
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import MIDDLE
-from trusttrace.errors import BusyError, InputError
+from trusttrace.errors import InputError
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import erasure, loads, records
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.erasure import Erased
-from trusttrace.graph.loading.records import Load, Trail
-from trusttrace.ingest.accounts import read_accounts
-from trusttrace.ingest.databases.addresses import is_address
-from trusttrace.ingest.sources import list_files
-from trusttrace.ingest.tables.own_columns import check_own_columns
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
 from trusttrace.jobs.loading import bad_rows, people
-from trusttrace.jobs.loading.arrivals import Arrival, BadArrivalError, is_folder, read_arrivals
-from trusttrace.jobs.loading.history import History
+from trusttrace.jobs.loading.arrivals import BadArrivalError
 from trusttrace.jobs.loading.identifiers import salt_of
-from trusttrace.jobs.loading.options import read_options
+from trusttrace.jobs.loading.intake import Intake
 from trusttrace.jobs.loading.plan import Choices, Plan, plan
-from trusttrace.jobs.loading.queries import fetch_arrival, queries_of
-from trusttrace.jobs.loading.receipts import known_summary, receipts_for
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
-from trusttrace.jobs.session.sizing import require_room_to_load, require_room_to_read
-from trusttrace.options import Role, Source, Sources
+from trusttrace.options import Role, Sources
 from trusttrace.options.loading import Loading
 from trusttrace.progress import log, step
 
@@ -67,11 +55,6 @@ class Loader:
         if trust_threshold is not None and not 0 < trust_threshold <= 1:
             raise InputError(f"--trust-threshold must be above 0 and at most 1, not {trust_threshold:g}.")
         self._context = context
-        named = [source for given in sources for source in _each(given)]
-        self._sources = [source for source in named if not is_address(source)]
-        self._accounts = _each(options.get("accounts"))
-        self._queries = queries_of(context, named, options.get("sql"), bool(named or self._accounts))
-        self._reads_anew = bool(replace)
         self._choices = Choices(
             None if scale is None else parse_scale(scale),
             options.get("same_ids"),
@@ -79,30 +62,27 @@ class Loader:
             "append" if append else "replace" if replace else context.settings.overlap,
             options.get("requester") is not None,
         )
-        self._options = read_options(options, self._choices.scale)
-        self._all_options = hashlib.sha256(repr((self._options, self._choices)).encode()).hexdigest()[:16]
-        self._left_out: dict[str, str] = {}
+        self._intake = Intake(context, sources, options, self._choices)
         self._first_plan: Plan | None = None
 
     def __bool__(self) -> bool:
         conventions = (self._choices.scale, self._choices.same_ids, self._choices.trust_threshold)
-        reads = bool(self._sources or self._queries or self._accounts)
-        return reads or any(choice is not None for choice in conventions)
+        return bool(self._intake) or any(choice is not None for choice in conventions)
 
     def check(self) -> None:
         """Read everything, so that bad input fails before a workspace is made or a server is started."""
         if self and not self._context.has_graph() and self._first_plan is None:
             self._first_plan = self._plan(None, salt_of(self._context, create=False))
-            if not self._arrivals:
+            if not self._intake.arrivals:
                 raise InputError(
-                    "There is nothing to load." if not self._left_out else "No file could be loaded."
+                    "There is nothing to load." if not self._intake.left_out else "No file could be loaded."
                 )
         elif self:
-            _ = self._arrivals
+            _ = self._intake.arrivals
 
     def requesters(self) -> list[str]:
         """Those that the files name."""
-        batches = [arrival.batch for arrival in self._arrivals] if self else []
+        batches = [arrival.batch for arrival in self._intake.arrivals] if self else []
         named = [batch.transactions["requester"].unique() for batch in batches]
         named += [batch.accounts["requester"].index for batch in batches if "requester" in batch.accounts]
         return [id for ids in named for id in ids]
@@ -111,25 +91,24 @@ class Loader:
         self.check()
         planned = self._first_plan or self._plan(self._context.graph, salt_of(self._context, create=False))
         self._explain(planned.changes)
-        return Loaded(
-            planned.changes, planned.summary if self._known is None else self._known, self._left_out
-        )
+        summary = planned.summary if self._intake.known is None else self._intake.known
+        return Loaded(planned.changes, summary, self._intake.left_out)
 
     def load(self, judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None) -> Loaded:
         """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it."""
         self.check()
-        if self._known is not None:
-            return Loaded(None, self._known, {})
+        if self._intake.known is not None:
+            return Loaded(None, self._intake.known, {})
         context, planned, earlier = self._context, None, []
         with context.exclusive():
             needs_salt = any(
                 len(batch.identifiers) or people.mail_ids(batch) or bad_rows.addresses(batch)
-                for batch in (arrival.batch for arrival in self._arrivals)
+                for batch in (arrival.batch for arrival in self._intake.arrivals)
             )
             salt = salt_of(context, create=needs_salt)
             if context.has_graph():
                 with context.writing() as graph:
-                    self._require_bookmarks_hold(graph)
+                    self._intake.require_bookmarks_hold(graph)
                     if context.server and schema.holds_nothing(graph):
                         earlier = records.listed(graph)
                     else:
@@ -142,7 +121,7 @@ class Loader:
                     from trusttrace.graph.loading.bulk import import_all
 
                     self._save_bad_rows(None, salt)
-                    changes.record["trail"] = self._trail(planned).packed(0)
+                    changes.record["trail"] = self._intake.trail(planned).packed(0)
                     import_all(context.server, changes, judge, earlier)
                     with context.writing() as graph:  # which adds the constraints that an import lacks
                         loads.seed_cache(graph, changes)
@@ -151,61 +130,11 @@ class Loader:
                         self._write(graph, planned, salt)
         self._explain(planned.changes)
         self._first_plan = None
-        del self._arrivals
-        return Loaded(None, planned.summary, self._left_out)
-
-    @cached_property
-    def _earlier(self) -> list[Load]:
-        """The graph's loads, as they were before anything was read."""
-        return records.listed(self._context.graph) if self._context.has_graph() else []
-
-    @cached_property
-    def _known(self) -> pd.DataFrame | None:
-        """The summary, if a receipt shows that the files have nothing to add."""
-        if self._reads_anew or self._queries or self._accounts or any(map(is_folder, self._sources)):
-            return None
-        sources = list_files(self._sources)
-        files = [source for source in sources if isinstance(source, Path) and source.is_file()]
-        if not (files and len(files) == len(sources) and self._earlier):
-            return None
-        return known_summary(self._context.graph, self._earlier, files, self._options, self._all_options)
-
-    @cached_property
-    def _arrivals(self) -> list[Arrival]:
-        if self._known is not None:
-            return []
-        context, options, history = self._context, self._options, History()
-        if context.has_graph() and (options.skip_bad_rows or any(map(is_folder, self._sources))):
-            history = History(self._earlier)
-            if not options.scale and (scale := schema.conventions(context.graph).scale):
-                options = replace(options, scale=(scale[0], scale[1]))
-        named = [source for source in self._sources if not is_folder(source)]
-        require_room_to_read(
-            context, sum(file.stat().st_size for file in list_files(named) if isinstance(file, Path))
-        )
-        fetched = [
-            arrival
-            for query in self._queries
-            if (arrival := fetch_arrival(context, query, options, [] if self._reads_anew else self._earlier))
-        ]
-        with step("Reading files"):
-            arrivals, left_out = read_arrivals(
-                self._sources, fetched, options, self._all_options, history, context.workspace.root
-            )
-            arrivals += [Arrival(read_accounts(file, options)) for file in list_files(self._accounts)]
-        for file, reason in left_out.items():
-            self._leave_out(file, reason)
-        if any(not arrival.in_folder for arrival in arrivals) or (arrivals and not history):
-            check_own_columns([arrival.batch for arrival in arrivals], options)
-        require_room_to_load(context, sum(len(a.batch.transactions) + len(a.batch.answers) for a in arrivals))
-        return arrivals
-
-    def _leave_out(self, file: str, reason: str) -> None:
-        self._left_out[file] = reason
-        log.warning("Left out %s: %s", file, reason.removeprefix(f"{file}: "))
+        del self._intake.arrivals
+        return Loaded(None, planned.summary, self._intake.left_out)
 
     def _plan(self, graph: Graph | None, salt: str) -> Plan:
-        arrivals, erased = self._arrivals, self._erased(graph)
+        arrivals, erased = self._intake.arrivals, self._erased(graph)
         while True:
             try:
                 with step("Comparing with the graph"):
@@ -214,7 +143,7 @@ class Loader:
                 if not error.arrival.in_folder:
                     raise
                 arrivals[:] = [arrival for arrival in arrivals if arrival is not error.arrival]
-                self._leave_out(error.arrival.batch.name, str(error))
+                self._intake.leave_out(error.arrival.batch.name, str(error))
 
     def _erased(self, graph: Graph | None) -> Erased:
         remembered = erasures.remembered(self._context.workspace) if self._context.server else set()
@@ -222,7 +151,7 @@ class Loader:
 
     def _write(self, graph: Graph, planned: Plan, salt: str) -> None:
         self._save_bad_rows(graph, salt)
-        standing, trail = records.standing(records.listed(graph)), self._trail(planned)
+        standing, trail = records.standing(records.listed(graph)), self._intake.trail(planned)
         if planned.changes:
             planned.changes.record["trail"] = trail.packed(len(standing))
             loads.write(graph, planned.changes)
@@ -230,27 +159,13 @@ class Loader:
             # Read again after a later file, a file of known rows would overrule that file's decisions.
             records.note_sources(graph, standing, planned.versions, trail)
 
-    def _trail(self, planned: Plan) -> Trail:
-        bookmarks = [arrival.bookmark for arrival in self._arrivals if arrival.bookmark]
-        return Trail(bookmarks, receipts_for(self._arrivals, planned, self._all_options))
-
-    def _require_bookmarks_hold(self, graph: Graph) -> None:
-        """Rows are fetched before the lock is taken. Those that were passed over must still be in the graph."""
-        if any(arrival.unread for arrival in self._arrivals):
-            then, now = (
-                {(load.id, load.finished) for load in records.standing(listed) if load.trail}
-                for listed in (self._earlier, records.listed(graph))
-            )
-            if not then <= now:
-                raise BusyError("A load was taken back meanwhile, so nothing was loaded. Run this again.")
-
     def _save_bad_rows(self, graph: Graph | None, salt: str) -> None:
-        for batch in (arrival.batch for arrival in self._arrivals if len(arrival.batch.bad_rows)):
+        for batch in (arrival.batch for arrival in self._intake.arrivals if len(arrival.batch.bad_rows)):
             mail_ids = people.stored_mail_ids(set(bad_rows.addresses(batch).values()), graph, salt)
             bad_rows.save(self._context.workspace, batch, self._erased(graph), mail_ids)
 
     def _explain(self, changes: Changes) -> None:
-        for arrival in self._arrivals:
+        for arrival in self._intake.arrivals:
             for note in arrival.batch.notes:
                 log.info("%s: %s", arrival.batch.name, note)
         before, after = changes.before, changes.after
@@ -272,9 +187,3 @@ class Loader:
             )
         if after.same_ids and not before.same_ids:
             log.info("A requester and a worker with the same id count as one person.")
-
-
-def _each(given: Sources | None) -> list[Source]:
-    if given is None:
-        return []
-    return [given] if isinstance(given, str | Path | pd.DataFrame) else list(given)

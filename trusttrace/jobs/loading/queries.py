@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from trusttrace.errors import InputError
-from trusttrace.graph.loading.records import Load, Version, place_of, standing
+from trusttrace.graph.loading.records import Version, place_of
 from trusttrace.ingest.batch import ReadOptions
 from trusttrace.ingest.databases.addresses import address_of, is_address
 from trusttrace.ingest.databases.fetching import Bookmark, Query, fetch
@@ -39,15 +40,15 @@ def queries_of(context: Context, sources: Sequence[Source], sql: str | None, nam
 
 
 def fetch_arrival(
-    context: Context, query: Query, options: ReadOptions, loads: Sequence[Load]
+    context: Context, query: Query, options: ReadOptions, bookmarks: Sequence[dict[str, Any]]
 ) -> Arrival | None:
-    """The rows that are news to these loads, if there are any."""
+    """The rows that are news since the stored `bookmarks`, if there are any."""
     name = query.address.name
     # Read with other options, the same rows may say something else.
     place = place_of(repr((name, query.sql.strip(), replace(options, scale=None, skip_bad_rows=False))))
     with step("Fetching rows"):
         fetched = fetch(
-            query, options.columns, _bookmark(loads, place), partial(require_room_to_load, context)
+            query, options.columns, _joined(bookmarks, place), partial(require_room_to_load, context)
         )
     if fetched.unchanged:
         log.info("%s: %s rows are as they were loaded, and were not fetched.", name, f"{fetched.unchanged:,}")
@@ -61,12 +62,9 @@ def fetch_arrival(
     return Arrival(batch_of(grid, options), Version(place), fetched.unchanged, bookmark)
 
 
-def _bookmark(loads: Sequence[Load], place: str) -> Bookmark:
-    """Each load holds what it added, so one that fails or is taken back leaves the bookmark of the rest."""
-    bookmark = Bookmark()
-    for load in standing(loads):
-        for added in load.trail.bookmarks:
-            if added["place"] == place:
-                bookmark.sums.update(added["sums"])
-                bookmark.position = added["position"]
-    return bookmark
+def _joined(bookmarks: Sequence[dict[str, Any]], place: str) -> Bookmark:
+    whole = Bookmark()
+    for added in bookmarks:
+        if added["place"] == place:
+            whole = Bookmark(added["position"], whole.sums | added["sums"])
+    return whole
