@@ -1,6 +1,7 @@
 """Work that no screen has seen moves a score by the screen's own formula."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,7 @@ def test_with_no_new_work_the_formula_gives_the_screens_own_rows(market, setting
     assert (found.workers["verdict"] == "spam").any() and found.score_check
 
     some = Transactions.from_frame(rows[rows["worker"].str.contains("[123]$")], 0.7)
+    some = replace(some, load=np.ones(len(some.outcome), int))
     requesters = found.requesters.loc[some.requesters].assign(label=None, pairs=0)
     screened = found.workers.loc[some.workers].assign(label=None)
     recent = Recent(some, np.zeros(len(some.outcome), bool), requesters, screened, time.time())
@@ -114,6 +116,18 @@ def test_a_score_is_the_same_in_the_queue_and_in_the_graph_and_goes_back_with_an
     assert not screened.score("w2")["provisional"].item()
     with pytest.raises(NotFoundError):
         screened.score("new")
+
+
+@pytest.mark.parametrize("record_is_dated", [True, False])
+def test_the_warning_from_posts_without_dates_outlasts_the_next_screen(trust, record_is_dated):
+    record = work(80, workers=2).assign(status="approved")
+    trust.screen(record if record_is_dated else record.drop(columns="time"))
+    queue(trust, fresh("w1", "rejected", HONEST, 10).drop(columns="time"))
+    assert trust.score("w0", "w1")["early_warning"].tolist() == [False, True]
+    trust.screen()
+    assert trust.score("w0", "w1")["early_warning"].tolist() == [False, True]
+    queue(trust, fresh("w1", "pending", HONEST, 1))
+    assert trust.score("w1")[["early_warning", "provisional"]].all(axis=None)
 
 
 def test_what_people_have_decided_holds_for_new_work(screened):

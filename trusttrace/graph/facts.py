@@ -71,6 +71,7 @@ def decoded(
         name: index.get_indexer(np.array(found[name], np.int64)).astype(np.int32)
         for name, index in (("requester", requester_nodes), ("worker", worker_nodes))
     }
+    columns["load"] = np.array(found["load"], np.int32)
     for name in ("outcome", "time", "reward"):
         columns[name] = np.array(found[name]) if found[name] else np.full(len(found["worker"]), np.nan)
     return columns | {name: np.array(found[name], float) for name in DURATIONS if wanted[name]}
@@ -105,7 +106,6 @@ def exported_columns(graph: Graph) -> Columns:
     def read(nodes: list[int]) -> dict[str, Any]:
         part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted)[0]
         columns = decoded(part, wanted, requester_nodes, worker_nodes)
-        columns["load"] = np.array(part["load"], np.int32)
         if task_types:
             columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))
         # A load under way may have added workers since they were listed.

@@ -52,15 +52,13 @@ def loaded_workers(graph: Graph, since: SinceRun) -> list[str]:
     return graph.read("serving/loaded_workers", seen_load=since.seen_load)[0]["ids"]
 
 
-def histories(
-    graph: Graph, workers: Sequence[str], since: SinceRun, keys: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """Their transactions, with `unseen` marking the new; and those of them that the graph has.
+def histories(graph: Graph, workers: Sequence[str], keys: bool) -> tuple[pd.DataFrame, list[str]]:
+    """Their transactions, and those of them that the graph has.
 
     With `keys` comes all that it takes to tell whether a posted row is one of them.
     """
-    found = graph.read("serving/histories", ids=list(workers), seen_load=since.seen_load, keys=keys)[0]
-    columns = {"unseen": np.array(found["unseen"], bool), "outcome": np.array(found["outcome"], float)}
+    found = graph.read("serving/histories", ids=list(workers), keys=keys)[0]
+    columns = {"load": np.array(found["load"], int), "outcome": np.array(found["outcome"], float)}
     for name in ("worker", "requester", *("key", "id", "task", "status") * keys):
         columns[name] = pd.Series(found[name], dtype="str").replace("", None)
     for name in ("time", *("decided_at",) * keys):

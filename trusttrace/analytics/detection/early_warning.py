@@ -13,12 +13,14 @@ and uses nobody else's history.
 {'w': True}
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.detection.decline_risk import EXACT, DeclineModel, History, Parties, stride
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.analytics.network.recency import Timeline
+from trusttrace.analytics.network.recency import EARLIEST, Timeline
 
 WINDOWS = (3, 5, 10, 20, 50, 100)
 SHORTEST_RECORD = 5
@@ -32,25 +34,47 @@ def early_warning(
     as_of: float | None = None,
     timeline: Timeline | None = None,
     model: DeclineModel | None = None,
+    arrivals: Mapping[int, float] | None = None,
 ) -> pd.DataFrame:
     """By worker: `early_warning` (the mark) and `decline_risk` (NaN without dated, decided work).
 
-    For a share of the workers, pass the timeline and the model of the whole.
+    For a share of the workers, pass the timeline and the model of the whole. `arrivals` are those of `Window`.
     """
     workers = transactions.workers.rename("worker")
     history = history_of(transactions, as_of, timeline)
-    if len(history.time) == 0:
-        return pd.DataFrame({"early_warning": False, "decline_risk": np.nan}, workers)
-    history = in_order(history)
-    parties = Parties.of(transactions.requesters, workers, transactions.same_ids)
-    if model is None:
-        sample = history.rows(history.worker % stride(len(history.time)) == 0)
-        model = DeclineModel(sample, parties, transactions.threshold)
-    columns = {
-        "early_warning": has_turned(history, len(workers)),
-        "decline_risk": model.risk(history, parties),
-    }
-    return pd.DataFrame(columns, workers)
+    table = pd.DataFrame({"early_warning": False, "decline_risk": np.nan}, workers)
+    if len(history.time):
+        history = _in_order(history)
+        parties = Parties.of(transactions.requesters, workers, transactions.same_ids)
+        if model is None:
+            sample = history.rows(history.worker % stride(len(history.time)) == 0)
+            model = DeclineModel(sample, parties, transactions.threshold)
+        table["early_warning"] = _has_turned(history, len(workers))
+        table["decline_risk"] = model.risk(history, parties)
+    if arrivals and transactions.load is not None and len(history.time) < transactions.counted.sum():
+        time = (timeline or Timeline.of(transactions.time)).believed(transactions.time)
+        arrived = pd.Series(transactions.load).map(arrivals).to_numpy(float)
+        table["early_warning"] = marks_by_arrival(transactions, time, arrived, as_of)
+    return table
+
+
+def marks_by_arrival(
+    transactions: Transactions, time: np.ndarray, arrived: np.ndarray, as_of: float | None
+) -> np.ndarray:
+    """The mark, where some work is known to have `arrived` at a time, and so needs no date to follow the rest.
+
+    That rest is then the worker's record even if none of it has a date.
+    """
+
+    def has_any(marked: np.ndarray) -> np.ndarray:
+        return np.bincount(transactions.worker, marked)[transactions.worker] > 0
+
+    is_late = ~np.isnan(arrived)
+    is_record = has_any(is_late) & ~has_any(~is_late & ~np.isnan(time))
+    time = np.where(np.isnan(time), np.where(is_late, arrived, np.where(is_record, EARLIEST, np.nan)), time)
+    history = History(transactions.requester, transactions.worker, transactions.outcome, time)
+    history = history.rows(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
+    return _has_turned(_in_order(history), len(transactions.workers))
 
 
 def history_of(
@@ -64,7 +88,7 @@ def history_of(
     return history.rows(transactions.counted & (time <= (np.inf if as_of is None else as_of)))
 
 
-def in_order(history: History) -> History:
+def _in_order(history: History) -> History:
     return history.rows(np.argsort(_moments(history.worker, history.time)))
 
 
@@ -73,8 +97,7 @@ def _moments(worker: np.ndarray, time: np.ndarray) -> np.ndarray:
     return (worker.astype(np.int64) << 32) + time.astype(np.int64)
 
 
-def has_turned(history: History, workers: int) -> np.ndarray:
-    """The mark of each worker, from a history that is `in_order`."""
+def _has_turned(history: History, workers: int) -> np.ndarray:
     moment, outcome = _moments(history.worker, history.time), history.outcome
     summed, squared = (
         np.concatenate([[0], np.rint(values * EXACT).astype(np.int64).cumsum()])

@@ -11,8 +11,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.decline_risk import History
-from trusttrace.analytics.detection.early_warning import has_turned, in_order
+from trusttrace.analytics.detection.early_warning import marks_by_arrival
 from trusttrace.analytics.detection.groups import PASSER_BY
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.score_model import NEW_REQUESTER, ORDINARY_WORKER, ScoreModel, held_down
@@ -35,7 +34,7 @@ REJECTED = "With its work since the last run, credible requesters mostly reject 
 class Recent(NamedTuple):
     """Some workers' transactions, and what has happened since the last run."""
 
-    work: Transactions
+    work: Transactions  # with the `load` of each
     unseen: np.ndarray  # marks the transactions that no run has seen
     requesters: pd.DataFrame  # as they stand now: `verdict`, `label`, and the count of `pairs`
     workers: pd.DataFrame  # their stored `verdict`, `label` and `trust_score`
@@ -82,7 +81,8 @@ def provisional(recent: Recent, model: ScoreModel | None) -> pd.DataFrame:
         table = table.assign(trust_score=score, percentile=model.percentile(score))
         rule_by_record(rulings := Rulings(len(table), "unknown", ""), sums, record)
         warning[is_open & ~unvouched & (rulings.verdicts() == "distrusted")] = REJECTED
-    warning[_has_turned(recent, time, window)] = TURNED
+    arrived = np.where(recent.unseen, recent.now, pd.Series(work.load, dtype=float).map(window.arrivals))
+    warning[marks_by_arrival(work, time, arrived, window.as_of)] = TURNED
     warning[is_shilled] = SHILLED
     return table.assign(early_warning=warning.notna(), warning=warning)
 
@@ -92,18 +92,6 @@ def _times(recent: Recent, window: Window) -> np.ndarray:
     time = recent.work.time
     is_possible = recent.unseen & (time >= EARLIEST) & (time <= recent.now + DAY)
     return np.where(is_possible, time, window.timeline.believed(time))
-
-
-def _has_turned(recent: Recent, time: np.ndarray, window: Window) -> np.ndarray:
-    """New work comes after the old, even where it has no date, or the old has none."""
-    work = recent.work
-    has_dates = _count(work, ~recent.unseen & ~np.isnan(time)) > 0
-    undated = np.where(recent.unseen, recent.now, np.where(has_dates[work.worker], np.nan, EARLIEST))
-    time = np.where(np.isnan(time), undated, time)
-    history = History(work.requester, work.worker, work.outcome, time)
-    return has_turned(
-        in_order(history.rows(work.counted & (time <= (window.as_of or np.inf)))), len(work.workers)
-    )
 
 
 def _rows(table: pd.DataFrame, ids: pd.Index, default: dict) -> pd.DataFrame:

@@ -11,7 +11,7 @@ array([0.25, 0.5 , 1.  ])
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -94,6 +94,7 @@ class Window:
     since: float | None = None
     as_of: float | None = None
     half_life_days: float | None = None
+    arrivals: dict[int, float] = field(default_factory=dict)  # for each load of posts, when it was complete
 
     def network(self, transactions: Transactions) -> Network:
         weight = weights(transactions, self.since, self.half_life_days, self.as_of, self.timeline)

@@ -5,7 +5,7 @@ USING INDEX w:Worker(id)
 OPTIONAL MATCH (r)-[t:TRANSACTED]->(w)
 WITH id, r, t, CASE WHEN t IS NOT NULL THEN true END AS has, CASE WHEN $keys AND t IS NOT NULL THEN true END AS keyed
 RETURN collect(DISTINCT id) AS found, collect(CASE WHEN has THEN id END) AS worker, collect(r.id) AS requester,
-       collect(t.load > $seen_load) AS unseen,
+       collect(t.load) AS load,
        collect(CASE WHEN has THEN coalesce(t.outcome, NaN) END) AS outcome,
        collect(CASE WHEN has THEN coalesce(t.time.epochSeconds * 1e6 + t.time.microsecond, NaN) END) AS time,
        collect(CASE WHEN keyed THEN coalesce(t.decided_at.epochSeconds * 1e6 + t.decided_at.microsecond, NaN) END) AS decided_at,

@@ -22,6 +22,12 @@ def is_posted(load: Load) -> bool:
     return bool(load.properties.get("posted"))
 
 
+def arrivals(graph: Graph) -> dict[int, float]:
+    """For each load of posts, when its last rows came, in Unix seconds."""
+    standing = (load for load in listed(graph) if is_posted(load) and load.outcome == "done")
+    return {load.id: load.finished.timestamp() for load in standing if load.finished}
+
+
 def is_all_since(graph: Graph, moment: datetime) -> bool:
     """Whether posts have come since then, and nothing else has been loaded or taken back."""
     later = [load for load in listed(graph) if load.finished and load.finished > moment]

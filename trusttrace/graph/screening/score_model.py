@@ -30,6 +30,7 @@ def _parts(model: ScoreModel) -> list[Record]:
         "norms": {"usual": model.norms.usual, "allowance": model.norms.allowance},
         "clock": {"times": clock.times.tolist(), "shares": clock.shares.tolist()},
         "window": {"since": window.since, "as_of": window.as_of, "half_life_days": window.half_life_days},
+        "arrivals": window.arrivals,
         "dated": window.timeline.dated,
         "coefficients": model.coefficients.tolist(),
         "score_counts": model.score_counts.tolist(),
@@ -53,10 +54,11 @@ def read(graph: Graph) -> ScoreModel | None:
     numbers = json.loads(files.pop("numbers").getvalue())
     tables = {name: pd.read_parquet(file, use_threads=False) for name, file in files.items()}
     clock = Clock(**{name: np.array(values) for name, values in numbers["clock"].items()})
+    arrivals = {int(load): time for load, time in numbers["arrivals"].items()}
     return ScoreModel(
         Norms(**numbers["norms"], clock=clock),
         np.array(numbers["coefficients"]),
-        Window(Timeline(tables["days"], numbers["dated"]), **numbers["window"]),
+        Window(Timeline(tables["days"], numbers["dated"]), **numbers["window"], arrivals=arrivals),
         tables["requesters"],
         tables["workers"],
         np.array(numbers["score_counts"]),

@@ -6,6 +6,8 @@ from trusttrace.analytics.detection.early_warning import early_warning
 from trusttrace.analytics.network.bipartite import Network, Transactions
 from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.graph import facts
+from trusttrace.graph.connection import Graph
+from trusttrace.graph.loading import posted
 from trusttrace.jobs.screening.assess import Evidence
 from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session.context import Context
@@ -21,7 +23,7 @@ def gather(
     if network is None:
         with step("Reading transactions"):
             transactions = transactions or facts.transactions(graph, durations=True)
-        network, decline, span = weighed(transactions, context.settings)
+        network, decline, span = weighed(transactions, context.settings, graph)
     findings = None
     if facts.counts(graph)["answers"]:
         findings = answer_findings(facts.answers(graph), context.settings)
@@ -44,13 +46,17 @@ def report_implausible(timeline: Timeline) -> None:
         )
 
 
-def weighed(transactions: Transactions, settings: Settings) -> tuple[Network, pd.DataFrame, Window]:
+def weighed(
+    transactions: Transactions, settings: Settings, graph: Graph | None = None
+) -> tuple[Network, pd.DataFrame, Window]:
     report_implausible(timeline := Timeline.of(transactions.time))
-    span = Window(timeline, *window(settings), settings.half_life_days)
+    span = Window(
+        timeline, *window(settings), settings.half_life_days, posted.arrivals(graph) if graph else {}
+    )
     with step("Summing pairs"):
         network = span.network(transactions)
     with step("Looking for declines"):
-        return network, early_warning(transactions, span.as_of, timeline), span
+        return network, early_warning(transactions, span.as_of, timeline, arrivals=span.arrivals), span
 
 
 def answer_findings(answers: pd.DataFrame, settings: Settings) -> pd.DataFrame | None:

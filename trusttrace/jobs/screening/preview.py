@@ -77,7 +77,7 @@ def _with(changes: Changes, graph: Graph | None, context: Context) -> Evidence:
     require_room_to_screen(
         context, {"transactions": len(transactions.outcome)} | {k: len(v) for k, v in sizes.items()}
     )
-    network, decline, window = weighed(transactions, context.settings)
+    network, decline, window = weighed(transactions, context.settings, graph)
     return Evidence(
         network,
         verified=facts.verified(graph) if graph else [],

@@ -60,7 +60,8 @@ class NewWork:
         """`packed` are some workers' rows as that run left them, by id."""
         graph, ids = self._context.graph, packed.index
         posts = self.queue.about(ids.tolist())  # first, as a row is in the graph before it leaves the queue
-        rows, in_graph = serving.histories(graph, ids.tolist(), since, keys=bool(posts))
+        rows, in_graph = serving.histories(graph, ids.tolist(), keys=bool(posts))
+        rows["unseen"] = rows["load"] > since.seen_load
         stored, model = conventions(graph), self._model(since)
         if posts:
             rows = _with_posts(graph, rows, posts, stored)
@@ -97,7 +98,7 @@ def _from_rows(graph: Graph, since: SinceRun) -> ScoreModel:
 
 def _with_posts(graph: Graph, rows: pd.DataFrame, posts: list[Post], stored: Conventions) -> pd.DataFrame:
     """The transactions as they will be once the posts are loaded."""
-    posted, known = Posted(posts, stored.scale), rows.drop(columns="unseen").assign(rating=np.nan)
+    posted, known = Posted(posts, stored.scale), rows.drop(columns=["unseen", "load"]).assign(rating=np.nan)
     new = (
         with_outcomes(posted.placed(known)[0], posted.scale).transactions[known.columns].assign(rating=np.nan)
     )
@@ -107,7 +108,7 @@ def _with_posts(graph: Graph, rows: pd.DataFrame, posts: list[Post], stored: Con
                 ~new[role].isin(erased.among(new[role].unique(), roles_of_a_person(role, stored.same_ids)))
             ]
     written = merged(known, new, settle=best_decided)[0].rows
-    return pd.concat([rows[~is_among(rows["key"], written["key"])], written.assign(unseen=True)])
+    return pd.concat([rows[~is_among(rows["key"], written["key"])], written.assign(unseen=True, load=0)])
 
 
 def _recent(graph: Graph, rows: pd.DataFrame, workers: pd.DataFrame, stored: Conventions) -> Recent:
@@ -115,7 +116,13 @@ def _recent(graph: Graph, rows: pd.DataFrame, workers: pd.DataFrame, stored: Con
     work = Transactions.from_frame(rows[["requester", "worker", "outcome", "time"]], stored.threshold)
     # Some may have no work left.
     numbers = workers.index.get_indexer(work.workers)[work.worker].astype(np.int32)
-    work = replace(work, workers=workers.index, worker=numbers, same_ids=bool(stored.same_ids))
+    work = replace(
+        work,
+        workers=workers.index,
+        worker=numbers,
+        load=rows["load"].to_numpy(),
+        same_ids=bool(stored.same_ids),
+    )
     requesters = serving.standing(graph, work.requesters)
     labelled = workers.assign(label=verdicts.labels_in(workers))
     return Recent(work, rows["unseen"].to_numpy(bool), requesters, labelled, time.time())

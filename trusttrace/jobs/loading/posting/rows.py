@@ -128,7 +128,7 @@ def _reused_ids(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
 
 def _stored_under_another_key(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
     """By a row's key, that of the stored transaction that it is."""
-    if is_among(stored["key"], rows["key"]).all() and rows["id"].notna().all():
+    if keys.keyed_by(pd.concat([stored["key"], rows["key"]])) == "id":
         return pd.Series(dtype="str")
     new = rows[~_is_vague(rows)].drop_duplicates("key").sort_values("key")
     old, found = stored.sort_values("key"), []

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from trusttrace.errors import InputError, UnavailableError
 from trusttrace.graph.facts import listing, wanted_columns
+from trusttrace.graph.loading import posted
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.screening.assess import Assessment, assess
@@ -47,7 +48,9 @@ def assess_on_cluster(context: Context, method: Detector) -> Assessment:
                 )
                 advance(len(shares), len(bounds) - 1)
             try:
-                edges, decline, window = spread_out(cluster, nodes, workers.ids, shares, bounds, settings)
+                edges, decline, window = spread_out(
+                    cluster, nodes, workers.ids, shares, bounds, settings, posted.arrivals(graph)
+                )
             except UnavailableError as error:
                 raise UnavailableError(
                     f"The Dask workers can't reach Neo4j at {graph.address.uri}. Give --uri an address that they "

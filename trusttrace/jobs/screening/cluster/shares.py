@@ -107,6 +107,7 @@ def spread_out(
     shares: Sequence[Share],
     bounds: list[int],
     settings: Settings,
+    arrivals: dict[int, float] | None = None,
 ) -> tuple[DaskEdges, pd.DataFrame, Window]:
     """The network's edges on the cluster, every worker's early warning, and how time was counted."""
     common = delayed(nodes, traverse=False)
@@ -118,9 +119,9 @@ def spread_out(
     )
     timeline = Timeline.joined(cluster.results([task(_timeline, time.time(), each) for each in transactions]))
     report_implausible(timeline)
-    span = Window(timeline, *window(settings), settings.half_life_days)
+    span = Window(timeline, *window(settings), settings.half_life_days, arrivals or {})
     parties = Parties.of(nodes.requesters, workers, nodes.same_ids)
-    decline = early_warnings(cluster, transactions, bounds, parties, nodes.threshold, span.as_of, timeline)
+    decline = early_warnings(cluster, transactions, bounds, parties, nodes.threshold, span)
 
     add_up = partial(_summed, span)
     sums = [task(add_up, first, each) for first, each in zip(bounds, transactions, strict=False)]
