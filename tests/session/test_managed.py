@@ -11,7 +11,7 @@ import pytest
 
 import trusttrace
 from tests.loading.sequences import Sequence
-from tests.posting.posting import post
+from tests.posting.posting import post, queue
 from tests.support import content, counts, files_holding, small_marketplace, table, work
 from trusttrace import InputError, UnavailableError
 from trusttrace.graph import schema
@@ -140,8 +140,11 @@ def test_a_backup_outlives_its_workspace(managed, tmp_path):
     managed.label("w1", "spam", note="seen")
     managed.save_query("everyone", "MATCH (w:Worker) RETURN w.id")
     workspace.settings.write_text("threshold = 0.6\n")
-    graph, runs, history = content(managed.context.graph), managed.runs(), managed.history("w1")
+    (before,) = counts(managed, "transactions")
+    queue(managed, work(5, seed=30))
     managed.backup(backup)
+    assert counts(managed, "transactions") == (before + 5,)
+    graph, runs, history = content(managed.context.graph), managed.runs(), managed.history("w1")
     with pytest.raises(InputError, match="--force"):
         managed.restore(backup)
     (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:-100])

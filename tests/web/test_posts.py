@@ -9,6 +9,7 @@ import sys
 import httpx
 import psutil
 
+import trusttrace
 from tests.posting.posting import as_rows, backlog
 from tests.posting.test_provisional import HONEST, SHILLS, fresh
 from tests.support import counts, work
@@ -63,6 +64,20 @@ def test_a_bad_row_and_a_full_backlog_refuse_a_post_whole(trust):
             assert "the limit is 10 rows" in full.json()["detail"]
         eventually(lambda: post(api, work(3, seed=3)).status_code == 200)
     assert (counts(trust)[0], backlog(trust)) == (14, 0)
+
+
+def test_an_empty_workspace_takes_posts_even_while_neo4j_is_down(tmp_path):
+    with trusttrace.open(tmp_path / "new") as trust:
+        try:
+            with serving(tmp_path / "new") as api:
+                assert post(api, work(20)).status_code == 200
+                eventually(lambda: counts(trust)[0] == 20)
+                trust.stop()
+                eventually(lambda: api.get("/healthz").json()["stale"])
+                assert post(api, work(5, seed=1)).status_code == 200
+            assert backlog(trust) == 5
+        finally:
+            trust.context.server.stop(grace_seconds=0)
 
 
 def test_what_a_killed_server_took_is_loaded_by_the_next(trust):

@@ -72,9 +72,10 @@ class ScoreCopy:
 
     def close(self) -> None:
         self._closed.set()
-        with self._refreshing:
-            self.rescoring.close()
-            self._queue.close()
+        if self._refreshing.acquire(timeout=SILENT_SECONDS):  # a Neo4j that hangs must not hold us up
+            self._refreshing.release()
+        self.rescoring.close()
+        self._queue.close()
 
     def refresh(self) -> None:
         with self._refreshing:
