@@ -130,6 +130,6 @@ def _refused(address: Address, cause: str) -> InputError:
 
 def _server_words(error: Exception) -> str:
     """Without the driver's preface, and the lines that quote our SQL around the user's."""
-    words = re.sub(r"^.*?\b(?:ERROR|Failed to connect): +|^\w+: \[libpq\] ", "", str(error))
+    words = re.sub(r"^.*?\b(?:ERROR|FATAL|Failed to connect): +|^\w+: \[libpq\] ", "", str(error))
     words = re.sub(r"(?s:\nQuery was:.*)|\. SQLSTATE: .*|\nLINE \d+:.*\n *\^", "", words)
     return "; ".join(" ".join(line.split()).rstrip(".") for line in words.splitlines() if line.strip())
