@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from trusttrace.graph.screening import runs, verdicts
+from trusttrace.graph.screening import publishing, runs, verdicts
 
 
 def rows(role="worker", **fields):
@@ -16,7 +16,7 @@ def set_verdicts(trust, role="worker", **fields):
     """Store these rows as if a screen had given them."""
     packed = verdicts.pack(pd.DataFrame(fields), role)
     with runs.recorded(graph := trust.context.graph, {}):
-        verdicts.set_rows(graph.write, role, [{"id": id, "model": row} for id, row in packed.items()])
+        publishing.set_rows(graph.write, role, packed.to_dict())
 
 
 def write_settings(trust, text):

@@ -68,7 +68,7 @@ def test_a_client_killed_in_a_load_its_undoing_and_a_screen(trust, wipe, days):
     killed("status", "loading/undo/set_conventions")
     with trusttrace.open() as reader:
         assert content(reader.context.graph) == before
-    killed("screen", "screening/verdicts/publish", today)
+    killed("screen", "screening/verdicts/set", today)
     with trusttrace.open() as reader:
         assert reader.query("MATCH (n:Spam|Superseded) RETURN n").empty
     trust.screen(today)

@@ -9,7 +9,7 @@ import pytest
 from tests.support import work
 from tests.web.serving import eventually, serving
 from trusttrace.graph import schema
-from trusttrace.graph.screening import runs, verdicts
+from trusttrace.graph.screening import publishing, runs, verdicts
 from trusttrace.jobs.serving.score_copy import ScoreCopy
 from trusttrace.web import schemas
 
@@ -88,7 +88,7 @@ def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened
     assert held("w1") == ("honest", "1")
     with runs.recorded(graph, {}) as run:
         changed = verdicts.pack(screened.score("w1").assign(verdict="grey"), "worker")
-        verdicts.publish(graph, "worker", changed, verdicts.read_packed(graph, "worker"), run.id)
+        publishing.publish(graph, "worker", changed, verdicts.read_packed(graph, "worker"), run.id)
         screened.label("w2", "spam")
         assert [held("w1"), held("w2")] == [("honest", "1"), ("spam", "1")]
     assert [held("w1"), held("w2")] == [("grey", "2"), ("spam", "2")]

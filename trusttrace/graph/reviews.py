@@ -12,7 +12,7 @@ import pandas as pd
 from trusttrace.errors import InputError
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.evidence.rings import Ring
-from trusttrace.graph.screening import verdicts
+from trusttrace.graph.screening import publishing, verdicts
 from trusttrace.graph.statements import batches, records, table_of
 from trusttrace.options import Role
 
@@ -97,7 +97,7 @@ def _apply(run: Run, rows: pd.DataFrame, review: dict[str, Any]) -> None:
         run("review/add", role, rows=records(own), review=review)
         accounts = records(own[["id"]].drop_duplicates())
         run("review/settle", role, rows=accounts)
-        verdicts.set_rows(run, role, accounts)
+        publishing.set_rows(run, role, dict.fromkeys(own["id"]))
 
 
 def listed(

@@ -13,7 +13,7 @@ from trusttrace.graph.loading.import_tables import CHUNK_ROWS, ImportTables
 from trusttrace.graph.loading.loads import record_of
 from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.graph.schema import FORMAT_VERSION
-from trusttrace.graph.screening import runs, verdicts
+from trusttrace.graph.screening import publishing, runs, verdicts
 from trusttrace.graph.server.importer import Importer
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.statements import LABELS
@@ -99,12 +99,12 @@ class _Files:
         )
 
     def write_accounts(self, role: Role, accounts: pd.DataFrame, run: int | None) -> None:
-        """A stretch of `given`'s rows. With a run they have a `lookup`, and end as publish.cypher leaves them."""
+        """A stretch of `given`'s rows. With a run they have a `lookup`, and end as `publishing` leaves them."""
         first = self._first[role] + accounts.index[0]
         if run is None:
             self._tables.nodes(LABELS[role], first, accounts.assign(**verdicts.UNSCREENED_NODE))
             return
-        table = verdicts.node_properties(accounts["lookup"], role)
+        table = publishing.node_properties(accounts["lookup"], role)
         tags = table["verdict"].map({"spam": "Spam", "grey": "Grey"})
         self._tables.nodes(LABELS[role], first, accounts.drop(columns="lookup").join(table), tags)
         changed = np.flatnonzero(table["verdict"] != "unknown")

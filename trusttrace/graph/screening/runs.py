@@ -13,7 +13,7 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, TrustTraceError
 from trusttrace.graph.connection import Graph, Record, Run
-from trusttrace.graph.screening import verdicts
+from trusttrace.graph.screening import publishing
 from trusttrace.graph.statements import records, table_of
 from trusttrace.options import Role
 
@@ -81,7 +81,7 @@ def take_back_dead(graph: Graph) -> None:
 
 def _take_back(graph: Graph, run: str) -> None:
     for role in ROLES:
-        verdicts.take_back(graph, role, run)
+        publishing.take_back(graph, role, run)
     graph.write("screening/runs/drop_changes", run=run)
 
 

@@ -5,7 +5,6 @@ the fields of `FIELDS`, joined by tabs. Lookups read only that, and never mix tw
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,8 @@ import pyarrow.compute as pc
 
 from trusttrace.graph.cache.shelf import Shelf
 from trusttrace.graph.commits import Stamp
-from trusttrace.graph.connection import Graph, Record, Run
-from trusttrace.graph.statements import batches, records
+from trusttrace.graph.connection import Graph
 from trusttrace.options import Role
-from trusttrace.progress import advance
 
 VECTOR = ["wtv_verified", "wtv_active", "wtv_ordinary"]
 """A worker's trust vector. Its values are tiny, so they come rounded to significant digits."""
@@ -42,6 +39,9 @@ FIELDS: dict[str, int | None] = {
 }
 UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
 UNSCREENED = "\t".join(UNSCREENED_NODE.get(name, "") for name in FIELDS)
+
+LABELLED = "Labelled "
+"""How the reason of a labelled account begins."""
 
 _READ_IDS = 100_000
 
@@ -96,8 +96,8 @@ def unpack(packed: pd.Series, role: Role) -> pd.DataFrame:
 
 
 def labels_in(table: pd.DataFrame) -> pd.Series:
-    """Each unpacked row's verdict if a person gave it, as cypher/screening/verdicts/publish.cypher words that."""
-    return table["verdict"].where(table["reason"].str.startswith("Labelled ", na=False))
+    """Each unpacked row's verdict if a person gave it."""
+    return table["verdict"].where(table["reason"].str.startswith(LABELLED, na=False))
 
 
 def with_unscreened(packed: pd.Series, ids: Sequence[str]) -> pd.Series:
@@ -142,67 +142,6 @@ def kept_rows(graph: Graph, stamp: Stamp, role: Role) -> pd.Series | None:
         return None
     ids, packed = (pd.array(column, dtype="str") for column in tables["rows"].columns)
     return pd.Series(packed, pd.Index(ids))
-
-
-def set_rows(run: Run, role: Role, rows: list[Record], run_id: str | None = None) -> None:
-    """Each row has an `id`, and a packed `model` row. With none, the stored one goes under the account's label."""
-    places = {name: place for place, name in enumerate(FIELDS)}
-    layout = {"fields": list(FIELDS), "at": places, "unscreened": UNSCREENED}
-    run("screening/verdicts/publish", role, rows=rows, run=run_id, **layout)
-
-
-def node_properties(lookup: pd.Series, role: Role) -> pd.DataFrame:
-    """What cypher/screening/verdicts/publish.cypher makes of packed rows, where there is no label."""
-    return unpack(lookup, role).astype({"percentile": float}).assign(lookup=lookup)
-
-
-def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> pd.Series:
-    """Write the rows from `pack` that differ from the stored ones, and return everyone's stored row.
-
-    Until the run ends, `take_back` undoes it.
-    """
-    before = stored.reindex(packed.index)
-    differs = packed != before.str.rstrip("0123456789")
-    after = (packed + run).where(differs, before)
-    rows, done = pd.DataFrame({"model": after[differs], "before": before[differs]}), 0
-    for batch in batches(rows):
-        graph.transact(partial(_replace, role, batch, run))
-        advance(done := done + len(batch), len(rows))
-    return after
-
-
-def _replace(role: Role, batch: pd.DataFrame, run_id: str, run: Run) -> None:
-    old = batch["before"][batch["before"] != UNSCREENED]
-    run("screening/verdicts/journal", run=run_id, side=role, ids=old.index.tolist(), before=old.tolist())
-    in_full = field(batch["model"], "verdict") != field(batch["before"], "verdict")
-    in_full |= batch["before"] == UNSCREENED
-    if not in_full.all():
-        ids, changes = _changed_properties(role, batch[~in_full])
-        in_full |= batch.index.isin(
-            run("screening/verdicts/amend", role, ids=ids, changes=changes)[0]["labelled"]
-        )
-    if in_full.any():
-        set_rows(run, role, records(batch["model"][in_full].rename_axis("id").reset_index()), run_id)
-
-
-def _changed_properties(role: Role, rows: pd.DataFrame) -> tuple[list[str], list[Record]]:
-    """The ids in some order, and for each the properties that differ."""
-    new, old = (node_properties(rows[name], role) for name in ("model", "before"))
-    differs = (new != old).fillna(True).to_numpy(bool) & (new.notna() | old.notna()).to_numpy()
-    table, ids, changes = pa.Table.from_pandas(new, preserve_index=False), [], []
-    for places in rows.groupby(differs @ 2 ** np.arange(differs.shape[1])).indices.values():
-        ids += rows.index[places].tolist()
-        changes += table.select(list(new.columns[differs[places[0]]])).take(places).to_pylist()
-    return ids, changes
-
-
-def take_back(graph: Graph, role: Role, run: str) -> None:
-    """Restore the rows that an unpublished run wrote. It can be repeated."""
-    journal = graph.read("screening/verdicts/journalled", run=run, side=role)
-    before = {id: row for part in journal for id, row in zip(part["ids"], part["rows"], strict=True)}
-    ids = graph.read("screening/verdicts/written_by", role, run=run)[0]["ids"]
-    for batch in batches(pd.DataFrame({"id": ids, "model": [before.get(id, UNSCREENED) for id in ids]})):
-        set_rows(graph.write, role, records(batch))
 
 
 def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:

@@ -45,6 +45,8 @@ db.transaction.monitor.check.interval=500ms
 db.filewatcher.enabled=false
 internal.dbms.dump_diagnostics=false
 internal.dbms.bolt.local_enabled=false
+# Or each statement is planned again for lists of 10, 100, 1,000 and so on.
+internal.cypher.use_parameter_size=false
 """
 
 

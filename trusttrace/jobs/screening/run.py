@@ -10,7 +10,7 @@ from trusttrace.graph import facts
 from trusttrace.graph.connection import Run
 from trusttrace.graph.evidence.runs import backlog
 from trusttrace.graph.loading import posted
-from trusttrace.graph.screening import rings, runs, score_model, verdicts
+from trusttrace.graph.screening import publishing, rings, runs, score_model, verdicts
 from trusttrace.jobs.screening.assess import assess
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
@@ -92,7 +92,7 @@ def run_screen(
             rows = {
                 role: side.packed + run
                 if imported
-                else verdicts.publish(graph, role, side.packed, side.stored, run)
+                else publishing.publish(graph, role, side.packed, side.stored, run)
                 for role, side in outcome.sides.items()
             }
             record |= backlog(graph).rows[0]
