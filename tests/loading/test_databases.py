@@ -155,6 +155,13 @@ def test_other_ids_and_times_get_the_new_row_once(trust, database, columns, rows
     assert fetched(trust, database, query) == (rows, 1, 0)
 
 
+def test_the_columns_that_the_user_names_are_followed(trust, sqlite):
+    query = "SELECT requester, id, status, time AS stamp FROM work"
+    fetched(trust, sqlite, query, columns="worker=id,time=stamp")
+    sqlite.add((13, "approved", "03-04 11:00"))
+    assert fetched(trust, sqlite, query, columns="worker=id,time=stamp") == (4, 1, 0)
+
+
 def test_the_bookmark_goes_back_with_an_undone_or_failed_load_and_a_dry_run_leaves_it(
     trust, sqlite, monkeypatch
 ):

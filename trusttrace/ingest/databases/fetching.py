@@ -85,14 +85,13 @@ class _Table:
             raise InputError(f"The query gives no columns from {name}.")
         self._columns = [f"c{number}" for number in range(len(self._header))]
         self._with = f"WITH {_TABLE}({', '.join(self._columns)}) AS ({select})"
-        id, time = (connection.text.format(self._column(name, ours, chosen)) for ours in ("id", "time"))
+        wanted = dict.fromkeys(chosen, ()) | {ours: names.SYNONYMS[ours] for ours in ("id", "time")}
+        numbered = dict(zip(self._header, self._columns, strict=True))
+        found = {
+            ours: numbered[theirs] for ours, theirs in names.match(name, self._header, wanted, chosen).items()
+        }
+        id, time = (connection.text.format(found.get(ours, "''")) for ours in ("id", "time"))
         self._day, self._position = _day(time), _position(id, time)
-
-    def _column(self, name: str, ours: str, chosen: Mapping[str, str]) -> str:
-        """That which holds our `id` or `time`, or else an empty text."""
-        own_choice = {ours: chosen[ours]} if ours in chosen else {}
-        found = names.match(name, self._header, {ours: names.SYNONYMS[ours]}, own_choice)
-        return self._columns[self._header.index(found[ours])] if found else "''"
 
     def days(self, position: str) -> pd.DataFrame:
         """By `day`, and by whether they are `later` than this: the `rows`, their `sum` and highest `position`."""

@@ -46,9 +46,8 @@ def from_the_graph(graph: Graph | None, files: Sequence[pd.DataFrame], keyed_by:
     nothing = files[0][:0].assign(load=0)
     if graph is None:
         return nothing
-    if (count := sum(map(len, files))) >= MANY_ROWS and count >= LARGE_SHARE * facts.counts(graph)[
-        "transactions"
-    ]:
+    count = sum(map(len, files))
+    if count >= MANY_ROWS and count >= LARGE_SHARE * facts.counts(graph)["transactions"]:
         alike = _sharing_pair_or_key(facts.transaction_facts(graph), files)
         return _with_all_columns(alike) if len(alike) else nothing
     vague = [
