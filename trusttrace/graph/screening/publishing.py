@@ -9,10 +9,13 @@ import pyarrow as pa
 
 from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.screening.verdicts import FIELDS, LABELLED, UNSCREENED, field, unpack
-from trusttrace.graph.statements import batches, records
+from trusttrace.graph.statements import BATCH_ROWS, batches, records
 from trusttrace.options import Role
 from trusttrace.options.evidence import SUSPECT
 from trusttrace.progress import advance
+
+WRITERS = 2
+"""Neo4j works on a transaction with one thread. These batches have no account in common, so none waits for another."""
 
 
 def node_properties(lookup: pd.Series, role: Role) -> pd.DataFrame:
@@ -67,9 +70,14 @@ def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run:
     differs = packed != before.str.rstrip("0123456789")
     after = (packed + run).where(differs, before)
     rows, done = pd.DataFrame({"model": after[differs], "before": before[differs]}), 0
-    for batch in batches(rows):
+
+    def write(batch: pd.DataFrame) -> int:
         graph.transact(partial(_replace, role, batch, run))
-        advance(done := done + len(batch), len(rows))
+        return len(batch)
+
+    with graph.helpers(WRITERS) as pool:
+        for count in pool.map(write, batches(rows, BATCH_ROWS // WRITERS)):
+            advance(done := done + count, len(rows))
     return after
 
 
