@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.detection.worlds import closed_group, market, named, network, ring, rows, screened, teams
+from trusttrace.analytics.trust import trust_score
 from trusttrace.jobs.screening.assess import Evidence, assess
 from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.simulation.backgrounds import generated
@@ -124,6 +125,14 @@ def test_verifying_one_requester_adds_an_anchor_and_changes_little(honest, reque
 def test_each_role_of_one_person_shows_the_others_verdict(honest):
     found = assess(Evidence(network(honest, ring("a"), rows(["a-w0"], named("w", 5)), same_ids=True)))
     assert found.requesters.loc["a-w0", "reason"].endswith("As a worker it is spam.")
+
+
+def test_a_little_more_work_leaves_a_large_graphs_other_scores_alone(monkeypatch):
+    monkeypatch.setattr(trust_score, "MOST_PAIRS", 6_000)
+    work = market(requesters=300, workers=2_000, count=20_000)
+    before, after = (screened(part).workers["trust_score"] for part in (work.iloc[100:], work))
+    untouched = before.index.difference(work["worker"].iloc[:100])
+    assert (before - after)[untouched].abs().mean() < 0.001
 
 
 def test_the_score_is_the_chance_that_a_stranger_approves():

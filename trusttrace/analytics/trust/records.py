@@ -122,30 +122,37 @@ class Records:
         )
         self._edges = edges
         # Keys follow from the graph's shape, and not from the ids or the outcomes.
-        self.keys = {
+        keys = {
             role: edges.sum(role, None, tallies[opposite(role)].pairs) + tallies[role].pairs ** 2
             for role in ROLES
         }
-        self._own = [unvouched, self.keys["worker"]]
-        self._far = [self.keys["requester"], requesters.votes, requesters.pairs, *voters]
+        self._own = [unvouched, keys["worker"]]
+        self._far = [keys["requester"], requesters.votes, requesters.pairs, *voters]
 
     def sample(self, pairs: int) -> "Records":
         """Those of some workers, with about this many pairs in all, held in this process."""
-        share = pairs / max(np.sum(self._edges.transactions("worker")), 1)
-        chosen = np.flatnonzero(pd.util.hash_array(self.keys["worker"]) / 2**64 < share)
-        network, sample = self._edges.around(chosen), copy(self)
+        share, sample = pairs / max(np.sum(self._edges.transactions("worker")), 1), copy(self)
+        if share < 1:
+            # Nearly every node's shape changes each night, and a new sample would shake every score.
+            keys = {role: _keys_of(self._edges.ids(role)) for role in ROLES}
+            sample._own, sample._far = [self._own[0], keys["worker"]], [keys["requester"], *self._far[1:]]
+        chosen = np.flatnonzero(pd.util.hash_array(sample._own[1]) / 2**64 < share)
+        network = self._edges.around(chosen)
         nodes = {
             "workers": network.workers[chosen],
             "worker_transactions": network.worker_transactions[chosen],
         }
         sample._edges = LocalEdges(replace(network, worker=np.searchsorted(chosen, network.worker), **nodes))
-        sample._own = [state[chosen] for state in self._own]
-        sample.keys = {**self.keys, "worker": self.keys["worker"][chosen]}
+        sample._own = [state[chosen] for state in sample._own]
         return sample
 
     def of(self, chosen: Selection | None = None, now: float = 1.0) -> Record:
         kernel = partial(_record, chosen, self.norms, now)
         return Record._make(self._edges.run("worker", kernel, self._own, self._far))
+
+
+def _keys_of(ids: pd.Index) -> np.ndarray:
+    return pd.util.hash_array(ids.to_numpy(object), categorize=False).astype(np.uint32).astype(float)
 
 
 def record_under(
