@@ -127,8 +127,8 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
 
 def under_labels(graph: Graph, role: Role, own: pd.Series) -> pd.Series:
     """The model's `own` rows, but the stored one for each account that a person has labelled."""
-    labelled = read_packed(graph, role, [row["id"] for row in graph.read("facts/labels", role)])
-    return labelled.reindex(own.index).fillna(own) if len(labelled) else own
+    labelled = [row["id"] for row in graph.read("facts/labels", role)]
+    return read_packed(graph, role, labelled).reindex(own.index).fillna(own) if labelled else own
 
 
 def keep_rows(graph: Graph, stamp: Stamp, role: Role, own: pd.Series) -> None:

@@ -67,10 +67,12 @@ def run_screen(
 ) -> Screened:
     """The caller is the writer. `imported` is an outcome whose verdicts came in with a bulk import."""
     graph, settings, basis = context.graph, context.settings, Basis(context, method)
-    counts = facts.counts(graph)
-    if not counts["transactions"] + counts["answers"]:
-        raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
-    previous = None if imported else runs.last_published(graph)[0]
+    previous = None
+    if not imported:
+        counts = facts.counts(graph)
+        if not counts["transactions"] + counts["answers"]:
+            raise InputError("The graph holds no transactions or answers. Give `screen` a file.")
+        previous, _ = runs.last_published(graph)
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
     with runs.recorded(graph, timings, begun, **how(context, method)) as recording:
         run, record = recording.id, recording.record
