@@ -17,7 +17,9 @@ from trusttrace import InputError, UnavailableError
 from trusttrace.graph import schema
 from trusttrace.graph.loading import loads
 from trusttrace.graph.screening import verdicts
+from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.server.process import end
+from trusttrace.jobs.session.waking import wake
 
 SMALL = {"heap_mib": 512, "page_cache_mib": 64}
 DETAILED = table(
@@ -109,6 +111,16 @@ def test_only_its_owner_on_this_machine_can_reach_it(managed):
     assert listening in (["127.0.0.1"], ["::ffff:127.0.0.1"])
     assert server.password not in " ".join(server.process().cmdline())
     assert not any(path.stat().st_mode & 0o077 for path in (server.home, server.password_file))
+
+
+def test_a_lookup_waits_for_the_server_that_it_woke(managed, cli, monkeypatch):
+    server, launches, launch = managed.context.server, [], ManagedServer._launch
+    monkeypatch.setattr(ManagedServer, "_launch", lambda self: launches.append(1) or launch(self))
+    managed.stop()
+    wake(managed.context.workspace.root)
+    assert server.process() and not server.ready_uri()
+    assert "spam" in cli("--workspace", managed.context.workspace.root, "score", "x1").stdout.split()
+    assert len(launches) == 1
 
 
 def test_two_jobs_started_together_both_count(managed, tmp_path):

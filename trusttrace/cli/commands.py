@@ -40,6 +40,14 @@ def show_result(call: Call, format: Format = None, out: Out = None) -> None:
     show(call(), format, out)
 
 
+def show_lookup(call: Call, format: Format = None, out: Out = None) -> None:
+    # A docstring would join the command's help. This is for a verb whose time is mostly the server's start.
+    from trusttrace.jobs.session.waking import wake
+
+    wake(**call.ctx.find_root().obj)
+    show_result(call, format, out)
+
+
 def show_nothing(call: Call) -> None:
     call()
 

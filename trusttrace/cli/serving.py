@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from trusttrace.api import Engine
-from trusttrace.cli.commands import Call, command, show_result
+from trusttrace.cli.commands import Call, command, show_lookup, show_result
 from trusttrace.cli.shared import Format, Out, opened
 
 app = typer.Typer()
 
-command(app.command(), Engine.score)(show_result)
+command(app.command(), Engine.score)(show_lookup)
 command(app.command(), Engine.verdicts)(show_result)
 
 

@@ -23,6 +23,9 @@ class Backlog(TypedDict):
     overturned: int
 
 
+NO_BACKLOG = Backlog(open=0, at_stake=0.0, paid_to_confirmed=0.0, reviewed=0, overturned=0)
+
+
 def backlog(graph: Graph) -> Panel[Backlog]:
     return read_panel(graph, "evidence/runs/backlog")
 

@@ -42,8 +42,9 @@ class ClassArchive:
         """Where a JVM is to find Neo4j's classes."""
         if not self._is_sealed():
             return ["-cp", str(self.library / "*")]
-        archive = [f"-XX:SharedArchiveFile={self._archive}"] if self._archive.exists() else []
-        return [*archive, "-cp", self._class_path()]
+        # Mapped at another address than its own, the whole archive would be copied and rewritten.
+        archive = [f"-XX:SharedArchiveFile={self._archive}", "-XX:ArchiveRelocationMode=0"]
+        return [*(archive if self._archive.exists() else []), "-cp", self._class_path()]
 
     def is_whole(self) -> bool:
         return self._is_sealed() and self._archive.exists()

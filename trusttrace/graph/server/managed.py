@@ -126,6 +126,13 @@ class ManagedServer:
                 self._wait_until_ready(self._launch())
             return _uri(self._state()["port"])
 
+    def wake(self) -> None:
+        """Launch a server that was stopped, and leave the wait for it to `start`."""
+        if self.has_store() and not self._state():
+            with self._locked(), step("Starting Neo4j"):
+                if not self._state():
+                    self._launch()
+
     def stop(self, grace_seconds: float = GRACE_SECONDS) -> bool:
         """Stop the server, and say whether it was running."""
         if not self.home.exists():
@@ -265,7 +272,7 @@ class ManagedServer:
                     return
             if time.monotonic() > deadline:
                 raise UnavailableError(f"Neo4j did not start within {START_SECONDS} s. See {self.log_file}.")
-            time.sleep(0.05)
+            time.sleep(0.02)
         cause = root_cause(self.log_file.read_text(errors="replace"))
         raise DatabaseError(f"Neo4j failed to start: {cause}. See {self.log_file}.")
 

@@ -8,7 +8,7 @@ from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, InputError
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Run
-from trusttrace.graph.evidence.runs import backlog
+from trusttrace.graph.evidence.runs import NO_BACKLOG, backlog
 from trusttrace.graph.loading import posted
 from trusttrace.graph.screening import publishing, rings, runs, score_model, verdicts
 from trusttrace.jobs.screening.assess import assess
@@ -97,7 +97,9 @@ def run_screen(
                 else publishing.publish(graph, role, side.packed, side.stored, run)
                 for role, side in outcome.sides.items()
             }
-            record |= backlog(graph).rows[0]
+            # A new graph has no reviews to count, and its server is slow to plan this.
+            is_clear = imported and not record["spam"] + record["grey"]
+            record |= NO_BACKLOG if is_clear else backlog(graph).rows[0]
     window = outcome.assessment.score_model.window
     # A label given while the importer's constraints were being built came too late for its verdicts.
     if not (imported and any(len(facts.labels(graph, role)) for role in ROLES)):
