@@ -74,19 +74,16 @@ def store_similar(graph: Graph, nearest: pd.DataFrame) -> None:
     Requesters go by their number in the order of the ids. Only what differs is written.
     """
     nodes, ends, values = facts.listing(graph, "requester").nodes, ["requester", "similar"], SIMILAR_VALUES
-    wanted, stored = (
-        nearest.assign(**{end: nodes[nearest[end]] for end in ends}),
-        _stored_similar(graph, nodes),
-    )
+    wanted = nearest.assign(requester=nodes[nearest["requester"]], similar=nodes[nearest["similar"]])
+    stored = _stored_similar(graph, nodes)
     both = wanted.merge(stored.drop_duplicates(ends), "left", ends, suffixes=("", "_stored"))
     new = both["edge"].isna()
     kept = both[~new].astype({"edge": int})
     changed = (kept[values].to_numpy() != kept[[f"{name}_stored" for name in values]].to_numpy()).any(axis=1)
 
     def write(name: str, batch: pd.DataFrame) -> int:
-        graph.write(
-            f"trust/similar/{name}", None, **{str(key): column.tolist() for key, column in batch.items()}
-        )
+        columns = {str(column): batch[column].tolist() for column in batch}
+        graph.write(f"trust/similar/{name}", None, **columns)
         return len(batch)
 
     # One batch is prepared while another commits. Batches that lock stored edges could deadlock, so they take turns.

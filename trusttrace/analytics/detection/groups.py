@@ -80,14 +80,26 @@ class Platform:
         return self.approvals.T.tocsr()
 
 
+class _Ties(NamedTuple):
+    requester: np.ndarray
+    group: np.ndarray
+    pairs: np.ndarray
+    decided: np.ndarray
+    favourable: np.ndarray
+
+
 class Groups:
     """Workers divided into groups, and a *tie* for each requester and group that have dealt with each other."""
 
     def __init__(self, platform: Platform, group: np.ndarray, count: int = 0) -> None:
         """`group` numbers each worker's, or is NONE. There are at least `count`, though some may be empty."""
         self.platform, self.group, self.count = platform, group, max(count, int(group.max(initial=NONE)) + 1)
-        self._places, self.tie_of_pair, *ties = _ties(platform.decisions, group.astype(np.int32), self.count)
-        self.tie_requester, self.tie_group, self.tie_pairs, self.tie_decided, self.tie_favourable = ties
+        self._places, self.tie_of_pair, ties, end = _ties(
+            platform.decisions, group.astype(np.int32), self.count
+        )
+        self.tie_requester, self.tie_group = ties.requester[:end], ties.group[:end]
+        self.tie_pairs, self.tie_decided = ties.pairs[:end], ties.decided[:end]
+        self.tie_favourable = ties.favourable[:end]
 
     @cached_property
     def pairs(self) -> Decisions:
@@ -215,61 +227,43 @@ def _favourites(
     favourite, most = np.full(len(starts) - 1, NONE, np.int32), np.zeros(len(starts) - 1)
     sums = np.zeros(groups + 1)  # the last is for NONE
     for row in range(len(favourite)):
+        strongest = -np.inf
         for edge in range(starts[row], starts[row + 1]):
             sums[group[other[edge]]] += weight[edge]
         for edge in range(starts[row], starts[row + 1]):
             option = group[other[edge]]
-            # A tie goes by the group, and never by the ids.
-            is_better = (
-                favourite[row] == NONE or sums[option] - 1e-9 * option > most[row] - 1e-9 * favourite[row]
-            )
-            if option != NONE and is_better:
-                favourite[row], most[row] = option, sums[option]
+            claim = sums[option] - 1e-9 * option  # a tie goes by the group, and never by the ids
+            if option != NONE and claim > strongest:
+                favourite[row], most[row], strongest = option, sums[option], claim
         for edge in range(starts[row], starts[row + 1]):
             sums[group[other[edge]]] = 0
     return favourite, most
 
 
 @compiled
-def _ties(decisions: Decisions, group: np.ndarray, groups: int) -> tuple[np.ndarray, ...]:
-    """The place and the tie of each pair in a group. Then each tie's requester, group, pairs, decided and favourable.
+def _ties(decisions: Decisions, group: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray, _Ties, int]:
+    """For each pair of a group's worker, its place and its tie. Then the ties, and how many of them are filled in.
 
     The pairs come requester by requester, so a group's latest tie is the only one that a pair can join.
     """
     size = np.count_nonzero((group != NONE)[decisions.worker])
     places, tie_of_pair = np.empty(size, np.int32), np.empty(size, np.int32)
-    of_requester, of_group, pairs = (
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-    )
-    decided, favourable = np.empty(size), np.empty(size)
-    latest, latest_requester, pair, ties = np.empty(groups, np.int32), np.full(groups, NONE, np.int32), 0, 0
+    numbers, sums = np.empty((3, size), np.int32), np.empty((2, size))
+    ties = _Ties(numbers[0], numbers[1], numbers[2], sums[0], sums[1])
+    latest, latest_requester, pair, count = np.empty(groups, np.int32), np.full(groups, NONE, np.int32), 0, 0
     for place in range(len(decisions.worker)):
         requester, own = decisions.requester[place], group[decisions.worker[place]]
         if own == NONE:
             continue
         if latest_requester[own] != requester:
-            latest[own], latest_requester[own], of_requester[ties], of_group[ties] = (
-                ties,
-                requester,
-                requester,
-                own,
-            )
-            pairs[ties] = decided[ties] = favourable[ties] = 0
-            ties += 1
-        places[pair], tie = place, latest[own]
-        tie_of_pair[pair] = tie
-        pairs[tie] += 1
-        decided[tie] += decisions.decided[place]
-        favourable[tie] += decisions.favourable[place]
+            latest[own], latest_requester[own] = count, requester
+            ties.requester[count], ties.group[count] = requester, own
+            ties.pairs[count] = ties.decided[count] = ties.favourable[count] = 0
+            count += 1
+        tie = latest[own]
+        places[pair], tie_of_pair[pair] = place, tie
+        ties.pairs[tie] += 1
+        ties.decided[tie] += decisions.decided[place]
+        ties.favourable[tie] += decisions.favourable[place]
         pair += 1
-    return (
-        places,
-        tie_of_pair,
-        of_requester[:ties],
-        of_group[:ties],
-        pairs[:ties],
-        decided[:ties],
-        favourable[:ties],
-    )
+    return places, tie_of_pair, ties, count

@@ -16,7 +16,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from trusttrace.graph.cache.shelf import Shelf, Tables
-from trusttrace.graph.commits import Part
+from trusttrace.graph.commits import Part, Stamp
 from trusttrace.graph.connection import Graph
 
 Kept = TypeVar("Kept")
@@ -34,13 +34,16 @@ def kept(
     is_current: Callable[[Kept], bool] = lambda _: True,
 ) -> Kept:
     """What `build` returns, of type `kind`. It must depend only on these `parts` of the graph and on `given`."""
-    if (stamp := graph.stamp()) is None:
-        return build()
-    shelf, state = Shelf(graph, shelf_name), f"{parts and stamp.of(*parts)} {given!r}"
-    if (tables := shelf.get(state)) is not None and is_current(found := _read(kind, tables, "kept")):
+
+    def state_at(stamp: Stamp | None) -> str | None:
+        return (stamp and f"{stamp.of(*parts)} {given!r}") if parts else repr(given)
+
+    shelf, state = Shelf(graph, shelf_name), state_at(stamp := graph.stamp())
+    tables = shelf.get(state) if state else None
+    if tables is not None and is_current(found := _read(kind, tables, "kept")):
         return found
     built = build()
-    if not parts or ((after := graph.stamp()) and after.of(*parts) == stamp.of(*parts)):
+    if stamp and state and state_at(graph.stamp()) == state:
         shelf.put(stamp, state, dict(_tables(built, "kept")))
     return built
 
@@ -74,12 +77,9 @@ def _fields(value: Any) -> dict[str, Any]:
         return {"values": pd.Index(value), "index": value.index}
     if isinstance(value, sparse.csr_array):
         return {part: np.asarray(getattr(value, part)) for part in _CSR_PARTS}
-    names = (
-        [field.name for field in dataclasses.fields(value)]
-        if dataclasses.is_dataclass(value)
-        else value._fields
-    )
-    return {name: getattr(value, name) for name in names}
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value._asdict()
 
 
 def _read(kind: Any, tables: Tables, name: str) -> Any:

@@ -69,6 +69,9 @@ class Recommender:
             if like
             else learnt(context, method)
         )
+        network = self._ranker.opinions.network
+        for ids in (network.requesters, network.workers, self._eligibility.verdict.index):
+            ids.get_indexer(ids[:1])  # pandas builds its hash table at first use, and not safely in threads
 
     def recommend(
         self,

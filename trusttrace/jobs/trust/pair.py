@@ -1,12 +1,14 @@
 """One requester's trust in one worker or in all of them, by any of the three routes, and the paths behind it."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pandas as pd
 
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.analytics.trust.paths import PathSums, check_hops
+from trusttrace.analytics.trust.paths import PathSums, check_hops, worked_example
 from trusttrace.analytics.trust.pheromone import path_pheromone
 from trusttrace.analytics.trust.sot import strength_of_trust, trust_table
 from trusttrace.analytics.trust.walks import Walker, check_walks
@@ -34,15 +36,19 @@ def all_time_network(context: Context) -> Network:
         return facts.transactions(context.graph).network()
 
 
-def _exact_sums(context: Context, requester: str, hops: int) -> tuple[pd.Index, PathSums]:
-    """The workers, and the sums to each."""
-    with ThreadPoolExecutor(1) as pool:
-        reading = pool.submit(all_time_network, context)
-        # numba takes as long to import as the network to read, and the other routes do without it.
-        from trusttrace.analytics.trust.path_sums import requester_sums
+def _exact_sums(network: Network, requester: str, hops: int) -> PathSums:
+    from trusttrace.analytics.trust.path_sums import requester_sums  # the other routes do without numba
 
-        network = reading.result()
-    return network.workers, requester_sums(LocalEdges(network), network.requesters.get_loc(requester), hops)
+    return requester_sums(LocalEdges(network), network.requesters.get_loc(requester), hops)
+
+
+@contextmanager
+def _loading_the_kernel(method: Route) -> Iterator[None]:
+    """By a first, tiny use of it. That takes as long as the block's waiting for Neo4j and reading the network."""
+    with ThreadPoolExecutor(1) as pool:
+        if method == "exact":
+            pool.submit(_exact_sums, worked_example(), "r1", hops=0)
+        yield
 
 
 def _check_pair(context: Context, requester: str, worker: str, hops: int) -> None:
@@ -55,15 +61,15 @@ def trust(
     context: Context, requester: str, worker: str, hops: int, method: Route, walks: int, seed: int
 ) -> pd.DataFrame:
     check_walks(walks, seed)
-    _check_pair(context, requester, worker, hops)
-    if method == "cypher":
-        with step("Following paths in Neo4j"):
-            return in_cypher.pair_trust(context.graph, requester, worker, hops)
-    if method == "exact":
-        workers, sums = _exact_sums(context, requester, hops)
-        return trust_table(sums.of(workers.get_loc(worker)))
-    network = all_time_network(context)
+    with _loading_the_kernel(method):
+        _check_pair(context, requester, worker, hops)
+        if method == "cypher":
+            with step("Following paths in Neo4j"):
+                return in_cypher.pair_trust(context.graph, requester, worker, hops)
+        network = all_time_network(context)
     number = network.workers.get_loc(worker)
+    if method == "exact":
+        return trust_table(_exact_sums(network, requester, hops).of(number))
     walked = Walker(network).sums(network.requesters.get_loc(requester), number, hops, walks, seed)
     for hop in range(1, hops + 1):
         if walked.sums.total[hop] and walked.arrivals[hop] < FEW_ARRIVALS:
@@ -85,13 +91,14 @@ def ranked_workers(
     if method == "cypher":
         with step("Following paths in Neo4j"):
             table = in_cypher.strengths(context.graph, requester, hops)
-    elif method == "exact":
-        workers, sums = _exact_sums(context, requester, hops)
-        table = pd.DataFrame({"sot": strength_of_trust(sums)[:, hops]}, workers.rename("worker"))
     else:
         network = all_time_network(context)
-        sot, stderr = Walker(network).strengths(network.requesters.get_loc(requester), hops, walks, seed)
-        table = pd.DataFrame({"sot": sot, "stderr": stderr}, network.workers.rename("worker"))
+        table = pd.DataFrame(index=network.workers.rename("worker"))
+        if method == "exact":
+            table["sot"] = strength_of_trust(_exact_sums(network, requester, hops))[:, hops]
+        else:
+            number = network.requesters.get_loc(requester)
+            table["sot"], table["stderr"] = Walker(network).strengths(number, hops, walks, seed)
     table = table[table["sot"].round(RANKED_DECIMALS) != 0].sort_index()
     if table.empty:
         log.info("The requester %r trusts nobody, so no path starts from it.", requester)
