@@ -1,7 +1,7 @@
 """Trust along paths and the similarity of requesters, worked out by Neo4j itself with the library's queries."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import neo4j
 import numpy as np
@@ -68,14 +68,30 @@ def similarities(graph: Graph, requester: str, hops: int, kind: EdgeKind, neares
     return found.astype(columns).set_index("requester")
 
 
-def store_similar(graph: Graph, nearest: pd.DataFrame) -> None:
-    """Make :SIMILAR equal these rows of requester, similar, similarity and implicit. The caller is the writer.
+class StoredSimilar(NamedTuple):
+    """By Neo4j's internal ids, which hold while the caller is the writer."""
+
+    nodes: np.ndarray  # the requesters', in the order of their ids
+    edges: pd.DataFrame  # edge, requester, similar and SIMILAR_VALUES
+
+
+def stored_similar(graph: Graph) -> StoredSimilar:
+    nodes = facts.listing(graph, "requester").nodes
+    types = dict.fromkeys(["edge", "requester", "similar"], int) | dict.fromkeys(SIMILAR_VALUES, float)
+    parts = (
+        pd.DataFrame(graph.read("trust/similar/stored", nodes=run)[0]).astype(types)
+        for run in facts.node_runs(nodes, np.full(len(nodes), STORED_SIMILAR))
+    )
+    return StoredSimilar(nodes, pd.concat(parts, ignore_index=True))
+
+
+def store_similar(graph: Graph, nearest: pd.DataFrame, before: StoredSimilar) -> None:
+    """Make :SIMILAR equal these rows of requester, similar, similarity and implicit.
 
     Requesters go by their number in the order of the ids. Only what differs is written.
     """
-    nodes, ends, values = facts.listing(graph, "requester").nodes, ["requester", "similar"], SIMILAR_VALUES
+    (nodes, stored), ends, values = before, ["requester", "similar"], SIMILAR_VALUES
     wanted = nearest.assign(requester=nodes[nearest["requester"]], similar=nodes[nearest["similar"]])
-    stored = _stored_similar(graph, nodes)
     both = wanted.merge(stored.drop_duplicates(ends), "left", ends, suffixes=("", "_stored"))
     new = both["edge"].isna()
     kept = both[~new].astype({"edge": int})
@@ -97,12 +113,3 @@ def store_similar(graph: Graph, nearest: pd.DataFrame) -> None:
         with graph.helpers(at_once) as pool:
             for written in pool.map(partial(write, name), batches(rows)):
                 advance(done := done + written, total)
-
-
-def _stored_similar(graph: Graph, nodes: np.ndarray) -> pd.DataFrame:
-    types = dict.fromkeys(["edge", "requester", "similar"], int) | dict.fromkeys(SIMILAR_VALUES, float)
-    parts = (
-        pd.DataFrame(graph.read("trust/similar/stored", nodes=run)[0]).astype(types)
-        for run in facts.node_runs(nodes, np.full(len(nodes), STORED_SIMILAR))
-    )
-    return pd.concat(parts, ignore_index=True)

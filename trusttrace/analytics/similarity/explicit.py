@@ -48,7 +48,7 @@ class Neighbours(NamedTuple):
 
 
 class _Lists(NamedTuple):
-    """Node i has the edges from `starts[i]` up to `starts[i + 1]`."""
+    """Node i has the edges from `starts[i]` up to `starts[i + 1]`. Unsigned indices are quicker in numba."""
 
     starts: np.ndarray
     other: np.ndarray
@@ -78,42 +78,56 @@ def _compare(requester: int, edges: _Edges, scratch: _Scratch) -> int:
     own, by_worker, at_hubs, most = edges
     candidates, sums, place, own_edge = scratch
 
-    def add(candidate: int, edge: int, their_trust: float, y: float) -> None:
-        row, x = sums[candidate], own.deviation[edge]
+    def add(candidate: int, ours: float, x: float, theirs: float, y: float) -> None:
+        row = sums[np.uint32(candidate)]
         row["shared"] += 1
         row["xy"] += x * y
         row["xx"] += x * x
         row["yy"] += y * y
-        row["difference"] += abs(own.trust[edge] - their_trust)
+        row["difference"] += abs(ours - theirs)
+
+    def with_candidate(other: int, count: int) -> int:
+        if place[other] != NOBODY:
+            return count
+        place[other], candidates[count], row = count, other, sums[count]
+        row["shared"] = row["xy"] = row["xx"] = row["yy"] = row["difference"] = 0
+        return count + 1
 
     start, end, count, sampled = own.starts[requester], own.starts[requester + 1], 0, False
     for edge in range(start, end):
-        worker = own.other[edge]
-        first, size = by_worker.starts[worker], by_worker.starts[worker + 1] - by_worker.starts[worker]
+        worker, ours, x = own.other[edge], own.trust[edge], own.deviation[edge]
+        first, last = by_worker.starts[worker], by_worker.starts[worker + 1]
+        size = np.int64(last - first)
         if size > most:
             own_edge[worker], sampled = edge, True
-        for draw in range(min(size, most)):
-            theirs = first + ((draw * size // most + requester) % size if size > most else draw)
-            other = by_worker.other[theirs]
-            if other == requester:
-                continue
-            if place[other] == NOBODY:
-                place[other], candidates[count], row = count, other, sums[count]
-                row["shared"] = row["xy"] = row["xx"] = row["yy"] = row["difference"] = 0
-                count += 1
-            if size <= most:
-                add(place[other], edge, by_worker.trust[theirs], by_worker.deviation[theirs])
+            for draw in range(most):
+                other = by_worker.other[first + (draw * size // most + requester) % size]
+                if other != requester:
+                    count = with_candidate(other, count)
+        else:
+            for theirs in range(first, last):
+                other = by_worker.other[theirs]
+                if other != requester:
+                    count = with_candidate(other, count)
+                    add(place[other], ours, x, by_worker.trust[theirs], by_worker.deviation[theirs])
 
     total = 0.0
     for i in range(count):
         other, row = candidates[i], sums[i]
         place[other] = NOBODY
         # Only the choice of candidates is sampled: each one's shared hubs are all counted.
-        for theirs in range(at_hubs.starts[other], at_hubs.starts[other + 1] if sampled else 0):
-            edge = own_edge[at_hubs.other[theirs]]
-            if edge != NOBODY:
-                add(i, edge, at_hubs.trust[theirs], at_hubs.deviation[theirs])
-        either = end - start + own.starts[other + 1] - own.starts[other] - row["shared"]
+        if sampled:
+            for theirs in range(at_hubs.starts[other], at_hubs.starts[other + 1]):
+                mine = own_edge[at_hubs.other[theirs]]
+                if mine != NOBODY:
+                    add(
+                        i,
+                        own.trust[mine],
+                        own.deviation[mine],
+                        at_hubs.trust[theirs],
+                        at_hubs.deviation[theirs],
+                    )
+        either = (end - start) + (own.starts[other + 1] - own.starts[other]) - row["shared"]
         row["overlap"] = row["shared"] / either
         total += row["overlap"]
     for i in range(count):
@@ -173,7 +187,7 @@ class Similarity:
             return sparse.csr_array((np.flatnonzero(pairs), ends), shape=self._shape)
 
         def lists(pairs: sparse.csr_array | sparse.csc_array) -> _Lists:
-            starts, other = pairs.indptr.astype(np.int32), pairs.indices.astype(np.int32)
+            starts, other = pairs.indptr.astype(np.uint32), pairs.indices.astype(np.uint32)
             return _Lists(starts, other, trust[pairs.data], deviation[pairs.data])
 
         chosen = network.trusted == (kind == "trust")

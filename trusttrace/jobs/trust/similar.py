@@ -62,7 +62,8 @@ def _in_memory(
 def store_similar(context: Context, limit: int) -> pd.DataFrame:
     if not 1 <= limit <= NEAREST:
         raise InputError(f"From 1 to {NEAREST} similar requesters can be stored for each, not {limit}.")
-    with context.writing() as graph:
+    with context.writing() as graph, graph.helpers(1) as pool:
+        stored = pool.submit(in_cypher.stored_similar, graph)
         network = all_time_network(context)
         with step("Comparing requesters"):
             nearest = Similarity(network, hub_sample=HUB_SAMPLE).all_nearest()
@@ -70,7 +71,7 @@ def store_similar(context: Context, limit: int) -> pd.DataFrame:
             values = {"similarity": nearest.values[kept], "implicit": implicit_of_nearest(nearest)[kept]}
             table = pd.DataFrame({"requester": row, "similar": nearest.others[kept]} | values)
         with step("Storing similar requesters"):
-            in_cypher.store_similar(graph, table)
+            in_cypher.store_similar(graph, table, stored.result())
     log.info(
         "Stored %s :SIMILAR relationships for %s requesters.", f"{len(row):,}", f"{len(np.unique(row)):,}"
     )
