@@ -15,7 +15,7 @@ from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jEr
 
 from trusttrace.errors import BusyError, DatabaseError, InputError, TrustTraceError, UnavailableError
 from trusttrace.graph.commits import Stamp, new_versions, stamp_of
-from trusttrace.graph.statements import batches, records, statement
+from trusttrace.graph.statements import batches, records, rehearsal, statement
 from trusttrace.progress import advance
 from trusttrace.workspace import Workspace
 
@@ -238,6 +238,26 @@ class Graph:
             self._writer.lock = None
             with suppress(Neo4jError, DriverError):
                 session.close()
+
+    @contextmanager
+    def planning(self, *statements: tuple[str, str | None]) -> Iterator[None]:
+        """During the block, have another core plan these statements, each a name and a role.
+
+        A server that has just started takes up to a second over each. The plans only save time, so errors are left
+        for the statements themselves to meet.
+        """
+
+        def plan(name: str, role: str | None) -> None:
+            with suppress(Neo4jError, DriverError), self.session(write=True) as session:
+                session.run(*rehearsal(name, role)).consume()
+
+        pool = ThreadPoolExecutor(1)
+        try:
+            for each in statements:
+                pool.submit(plan, *each)
+            yield
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def helpers(self, count: int) -> ThreadPoolExecutor:
         """Threads that write under the calling thread's lock, and stop with it."""

@@ -1,7 +1,6 @@
 """The graph's format: its marker, its constraints, and the facts that hold for the whole graph."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +10,12 @@ from trusttrace.graph.connection import Graph, has_code
 from trusttrace.graph.statements import statement
 
 FORMAT_VERSION = 2
+
+_WRITERS_FIRST = [
+    *((name, None) for name in ("schema/marker", "schema/lock", "schema/tally", "loading/list")),
+    ("loading/forget/tombstones", None),
+    *(("facts/labels", role) for role in ROLES),
+]
 
 
 @dataclass(frozen=True)
@@ -85,23 +90,10 @@ def prepare(graph: Graph) -> None:
                 _drop_leftover_index(graph, name)
             graph.run(text, write=True)
     if not marker or "missing_schema" in marker:
-        with ThreadPoolExecutor(1) as pool:
-            planning = pool.submit(_plan_ahead, graph) if "missing_schema" in marker else None
+        # Not before the constraints, as each makes Neo4j forget its plans.
+        with graph.planning(*_WRITERS_FIRST if "missing_schema" in marker else ()):
             graph.write("schema/names")
             graph.write("schema/create_marker", version=FORMAT_VERSION)
-        if planning:
-            planning.result()
-
-
-def _plan_ahead(graph: Graph) -> None:
-    """Have a second core plan what a writer runs next, since a server is slow at it after an import.
-
-    Not before the constraints, as each makes Neo4j forget its plans. A plan holds only for its parameters'
-    types, so these are statements that have none.
-    """
-    names = ["schema/marker", "schema/lock", "schema/tally", "loading/list", "loading/forget/tombstones"]
-    for text in [*map(statement, names), *(statement("facts/labels", role) for role in ROLES)]:
-        graph.run(f"EXPLAIN {text}", write=True)
 
 
 def _drop_leftover_index(graph: Graph, name: str) -> None:

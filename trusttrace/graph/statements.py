@@ -4,6 +4,7 @@ Those that look something up for each row name their index. Neo4j keeps a plan t
 graph, and that plan may scan everything for each row.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from functools import cache
@@ -19,6 +20,16 @@ BATCH_BYTES = 16 * 2**20
 
 _DTYPES = {"string": "str", "integer": "Int64", "floating": "float64", "boolean": "boolean"}
 
+_SAMPLES: dict[str, Any] = {
+    "rows": [{}],
+    "properties": [{}],
+    "ids": [""],
+    "initial": {},
+    "record": {},
+    **dict.fromkeys(["run", "side", "unscreened"], ""),
+    **dict.fromkeys(["after", "until"], 0),
+}
+
 # A label can't be a parameter without losing its index, so it comes from this fixed list.
 LABELS = {"worker": "Worker", "requester": "Requester", "task": "Task"}
 
@@ -28,6 +39,12 @@ def statement(name: str, role: str | None = None) -> str:
     """The text of cypher/NAME.cypher, in which `:Identity` stands for the label of `role`."""
     text = (CYPHER / f"{name}.cypher").read_text(encoding="utf-8")
     return text.replace(":Identity", f":{LABELS[role]}") if role else text
+
+
+def rehearsal(name: str, role: str | None = None) -> tuple[str, dict[str, Any]]:
+    """A query that has Neo4j plan this statement. A plan holds only for its parameters' types, hence the samples."""
+    text = statement(name, role)
+    return f"EXPLAIN {text}", {each: _SAMPLES[each] for each in re.findall(r"\$(\w+)", text)}
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph import facts
 from trusttrace.graph.cache import transactions as cached
 from trusttrace.graph.cache.columns import Columns, values_of
@@ -21,6 +22,14 @@ from trusttrace.graph.statements import LABELS, batches, records
 from trusttrace.progress import advance, step
 
 PAIR = ["requester", "worker"]
+
+STATEMENTS = [
+    ("loading/refresh_pairs", None),
+    ("loading/create_transactions", None),
+    ("loading/delete_transactions", None),
+    *(("loading/create_nodes", role) for role in ROLES),
+]
+"""Those of a load that are slow to plan."""
 
 
 def record_of(changes: Changes) -> dict[str, Any]:

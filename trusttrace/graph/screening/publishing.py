@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph.connection import Graph, Record, Run
 from trusttrace.graph.screening.verdicts import FIELDS, LABELLED, UNSCREENED, field, unpack
 from trusttrace.graph.statements import BATCH_ROWS, batches, records
 from trusttrace.options import Role
 from trusttrace.options.evidence import SUSPECT
 from trusttrace.progress import advance
+
+STATEMENTS = [(f"screening/verdicts/{name}", role) for role in ROLES for name in ("set", "lock", "retag")]
 
 WRITERS = 2
 """Neo4j works on a transaction with one thread. These batches have no account in common, so none waits for another."""

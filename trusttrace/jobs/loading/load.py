@@ -112,7 +112,8 @@ class Loader:
                     if context.server and schema.holds_nothing(graph):
                         earlier = records.listed(graph)
                     else:
-                        self._write(graph, planned := self._plan(graph, salt), salt)
+                        with graph.planning(*loads.STATEMENTS):
+                            self._write(graph, planned := self._plan(graph, salt), salt)
             if planned is None:
                 planned = self._first_plan if self._first_plan and not needs_salt else self._plan(None, salt)
                 changes = planned.changes

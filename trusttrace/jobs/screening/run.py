@@ -31,7 +31,8 @@ def _judged(context: Context, method: Detector) -> Outcome:
     else:
         require_room_to_screen(context, facts.counts(graph))
         assessing = partial(assess, gather(context), context.workspace.models, settings.threshold, method)
-    with ThreadPoolExecutor(1) as pool:
+    ending = [(f"screening/runs/{name}", None) for name in ("end", "changes")]
+    with ThreadPoolExecutor(1) as pool, graph.planning(*publishing.STATEMENTS, *ending):
         earlier = pool.submit(Earlier.of, graph)  # Neo4j reads these while we compute
         assessment = assessing()
     del assessing  # it holds the edges
