@@ -1,6 +1,6 @@
 """How long trusttrace's commands take. Tables go to standard output, as Markdown.
 
-    python -m benchmarks.commands [--sizes 3000 200000] [--seed N] [--faces cli python]
+    python -m benchmarks.commands [--sizes 3000 100000] [--seed N] [--faces cli python]
 
 times every command through the command line, Python and HTTP on a made-up market, and lists the slowest first.
 
@@ -35,7 +35,7 @@ def _every(options, folder):
     faces = [FACES[name] for name in options.faces]
     with every.receiving_alerts():
         if not options.warm:
-            list(every.measured(min(options.sizes), options.seed, folder, [every.through_python]))
+            every.warm_up(min(options.sizes), options.seed, folder)
             beside.archive_classes()
         timings = {size: list(every.measured(size, options.seed, folder, faces)) for size in options.sizes}
         if "cli" in options.faces:
@@ -48,7 +48,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--warm", action="store_true", help="the kernels are compiled, so skip the warm-up")
     own = parser.add_argument_group("every command")
-    own.add_argument("--sizes", nargs="+", type=int, default=[3000, 200_000], help="how many transactions")
+    own.add_argument("--sizes", nargs="+", type=int, default=[3000, 100_000], help="how many transactions")
     own.add_argument("--seed", type=int, default=1)
     own.add_argument("--faces", nargs="+", choices=FACES, default=list(FACES), help="HTTP goes with cli")
     own = parser.add_argument_group("beside an earlier commit")

@@ -186,14 +186,21 @@ DECIDING = [
 SERVE = Command("`serve`, until it answers", "serve")
 """Every request above is sent to this server, in the same order."""
 
-MAINTAINING = [
+LEARNING = [
     Command("`label FILE`", "label labels.csv", call("label", "labels.csv")),
     Command("`evaluate`", "evaluate", call("evaluate")),
     Command("`train --wtm`", "train --wtm wtm.parquet", call("train", "wtm.parquet")),
     Command("`train`", "train", call("train")),
+]
+
+MAINTAINING = [
     Command("`runs accept`", "runs accept", call("accept"), prepare=_hold_a_run),
     Command("`forget`", "forget {other}", call("forget", "{other}")),
-    Command("`db backup`", "db backup backup.zip", call("backup", "backup.zip")),
+    Command(
+        "`db backup`, which after `forget` copies the graph",
+        "db backup backup.zip",
+        call("backup", "backup.zip"),
+    ),
     Command("`db restore`", "db restore backup.zip --force", call("restore", "backup.zip", force=True)),
     Command("`db stop`", "db stop", call("stop")),
     Command("`db start`", "db start", call("start")),
@@ -202,4 +209,4 @@ MAINTAINING = [
 
 DEMO = Command("`demo`", "demo")
 
-COMMANDS = [*LOADING, *READING, *CONSOLE, *DECIDING, SERVE, *MAINTAINING, DEMO]
+COMMANDS = [*LOADING, *READING, *CONSOLE, *DECIDING, SERVE, *LEARNING, *MAINTAINING, DEMO]

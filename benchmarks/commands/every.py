@@ -17,7 +17,7 @@ import pandas as pd
 
 import trusttrace
 from benchmarks.commands import market
-from benchmarks.commands.catalogue import COMMANDS, DEMO, SERVE
+from benchmarks.commands.catalogue import COMMANDS, DEMO, LEARNING, LOADING, READING, SERVE
 from benchmarks.serving.lookups import seconds
 from benchmarks.serving.served import TOKEN, served
 from benchmarks.watching import command_line
@@ -114,8 +114,8 @@ def _ask(client, path, body):
     client.request("POST" if body else "GET", path, json=body).raise_for_status()
 
 
-def through_python(trust, ids):
-    for command in (command for command in COMMANDS if command.python):
+def through_python(trust, ids, commands=COMMANDS):
+    for command in (command for command in commands if command.python):
         if command.prepare:
             command.prepare(trust)
         verb, arguments, options = ids.filled(command.python)
@@ -129,6 +129,11 @@ def measured(size, seed, folder, faces):
         for face in faces:
             with _fresh(folder / "workspace") as trust:
                 yield from face(trust, Ids(trust, known))
+
+
+def warm_up(size, seed, folder):
+    """Compile the kernels, as happens once for a user, and import what Python's first calls would."""
+    list(measured(size, seed, folder, [partial(through_python, commands=[*LOADING, *READING, *LEARNING])]))
 
 
 def demo(folder):

@@ -107,7 +107,7 @@ def groups(network, threads):
         "trusttrace": lambda: list(communities(approvals))[-1],
         "trusttrace, at resolution 1 throughout": lambda: list(communities(approvals, [1] * 4))[-1],
         "NetworKit, Louvain": in_networkit(networkit.community.PLM),
-        "NetworKit, Louvain cut to 2 sweeps": in_networkit(networkit.community.PLM, maxIter=1),
+        "NetworKit, Louvain with maxIter=1": in_networkit(networkit.community.PLM, maxIter=1),
         "NetworKit, label propagation": in_networkit(networkit.community.PLP),
     }
     if threads == 1:
