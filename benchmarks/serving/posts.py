@@ -7,6 +7,7 @@ import argparse
 import json
 import multiprocessing
 import random
+import sys
 import tempfile
 import threading
 import time
@@ -124,21 +125,24 @@ def _private_mib(process: psutil.Process) -> float:
 
 
 def memory(trust: Engine, rows: int) -> pd.DataFrame:
-    """After each tenth of the rows has been posted and has reached the graph."""
+    """All the rows are posted as fast as they are taken. Memory is read at each tenth, in and then out."""
     trust.screen(market(SCREENED, 0))
-    found = {}
-    with served(trust.context.workspace.root) as (address, process), closing(Client(address)) as client:
-        server = psutil.Process(process.pid)
-        for tenth in range(1, 11):
-            started = time.monotonic()
-            for post in posts_of(market(rows // 10, 100 + tenth), 1000):
-                client.post(post)
-            queued = _private_mib(server)
-            wait_for_drain(trust)
-            sizes = {"MiB when queued": queued, "MiB when loaded": _private_mib(server)}
-            found[tenth * rows // 10] = sizes | {"seconds": time.monotonic() - started}
-            print(found[tenth * rows // 10], flush=True)
-    return pd.DataFrame(found).T.rename_axis("rows posted")
+    root, found = trust.context.workspace.root, {"posted": {}, "loaded": {}}
+    with served(root) as (address, process), PostQueue(trust.context.workspace) as queue:
+        server, tenths = psutil.Process(process.pid), range(rows // 10, rows + 1, rows // 10)
+        for done in tenths:
+            posts = posts_of(market(rows // 10, done), 1000)
+            with closing(Client(address)) as client:
+                for post in posts:
+                    client.post(post)
+            found["posted"][done] = _private_mib(server)
+        for done in tenths:
+            while queue.backlog() > rows - done:
+                time.sleep(0.5)
+            found["loaded"][done] = _private_mib(server)
+            print(f"{done:,} rows are loaded.", found, file=sys.stderr, flush=True)
+    assert trust.status()["transactions"] == SCREENED + rows
+    return pd.DataFrame(found).rename_axis(index="rows", columns="MiB when so many are")
 
 
 def _mixed_posts(seed: int) -> list[list[dict]]:

@@ -130,6 +130,14 @@ def test_the_warning_from_posts_without_dates_outlasts_the_next_screen(trust, re
     assert trust.score("w1")[["early_warning", "provisional"]].all(axis=None)
 
 
+def test_a_queued_rating_counts_on_the_graphs_scale_and_its_retry_does_not(trust):
+    rated = work(60, workers=2).drop(columns="status").assign(rating=5)
+    trust.screen(rated, scale="1:5")
+    queue(trust, rated, fresh("w1", None, HONEST).assign(rating=2).drop(columns="status"), scale="1:5")
+    rows = trust.score("w0", "w1")
+    assert rows["provisional"].tolist() == rows["early_warning"].tolist() == [False, True]
+
+
 def test_what_people_have_decided_holds_for_new_work(screened):
     screened.label("w1", "spam")
     screened.label("r1", "spam", role="requester")

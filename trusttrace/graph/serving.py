@@ -15,6 +15,7 @@ class SinceRun(NamedTuple):
     run: str | None  # the last published one
     finished: datetime | None
     settings: str | None  # as JSON
+    has_model: bool
     seen_load: int  # the last load that it saw
     is_loaded: bool  # a later load stands
     is_undone: bool  # a load that it saw has been taken back
@@ -28,6 +29,7 @@ def since_run(graph: Graph) -> SinceRun:
         found["run"],
         found["finished"] and found["finished"].to_native(),
         found["settings"],
+        found["has_model"],
         found["seen_load"] or 0,
         is_loaded=bool(done),
         is_undone=any(load["outcome"] == "undone" and load["was_seen"] for load in found["later"]),
@@ -43,13 +45,20 @@ def noted(graph: Graph, after: int = 0) -> tuple[dict[Role, list[str]], int]:
     return {"worker": found["worker"], "requester": found["requester"]}, found["count"]
 
 
-def loaded_workers(graph: Graph, since: SinceRun) -> list[str]:
-    """Those in the files that have been loaded since the run, of which there may be no notes."""
-    if not (since.is_loaded and since.files):
+def loaded_without_notes(graph: Graph, since: SinceRun) -> list[str]:
+    """The workers whom the bulk importer or an earlier release may have loaded since the run."""
+    if since.has_model or not (since.is_loaded and since.files):
         return []
     if since.run is None:
         return all_ids(graph, "worker")
     return graph.read("serving/loaded_workers", seen_load=since.seen_load)[0]["ids"]
+
+
+def is_loaded(graph: Graph, workers: Sequence[str] | None, since: SinceRun) -> bool:
+    """Whether any of these workers, or anyone at all, has work from a load that the run has not seen."""
+    if workers is None or not since.is_loaded:
+        return since.is_loaded
+    return graph.read("serving/is_loaded", ids=list(workers), seen_load=since.seen_load)[0]["found"]
 
 
 def histories(graph: Graph, workers: Sequence[str], keys: bool) -> tuple[pd.DataFrame, list[str]]:
@@ -58,7 +67,8 @@ def histories(graph: Graph, workers: Sequence[str], keys: bool) -> tuple[pd.Data
     With `keys` comes all that it takes to tell whether a posted row is one of them.
     """
     found = graph.read("serving/histories", ids=list(workers), keys=keys)[0]
-    columns = {"load": np.array(found["load"], int), "outcome": np.array(found["outcome"], float)}
+    columns = {name: np.array(found[name], float) for name in ("outcome", *("rating",) * keys)}
+    columns["load"] = np.array(found["load"], int)
     for name in ("worker", "requester", *("key", "id", "task", "status") * keys):
         columns[name] = pd.Series(found[name], dtype="str").replace("", None)
     for name in ("time", *("decided_at",) * keys):

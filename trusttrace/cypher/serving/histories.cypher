@@ -9,6 +9,7 @@ RETURN collect(DISTINCT id) AS found, collect(CASE WHEN has THEN id END) AS work
        collect(CASE WHEN has THEN coalesce(t.outcome, NaN) END) AS outcome,
        collect(CASE WHEN has THEN coalesce(t.time.epochSeconds * 1e6 + t.time.microsecond, NaN) END) AS time,
        collect(CASE WHEN keyed THEN coalesce(t.decided_at.epochSeconds * 1e6 + t.decided_at.microsecond, NaN) END) AS decided_at,
+       collect(CASE WHEN keyed THEN coalesce(t.rating, NaN) END) AS rating,
        collect(CASE WHEN keyed THEN t.key END) AS key,
        collect(CASE WHEN keyed THEN coalesce(t.id, '') END) AS id,
        collect(CASE WHEN keyed THEN coalesce(t.task, '') END) AS task,

@@ -1,3 +1,3 @@
-// It reads every transaction. The bulk importer and earlier releases leave no notes.
+// It reads every transaction. A release whose runs keep no model leaves no notes either.
 MATCH ()-[t:TRANSACTED]->(w) WHERE t.load > $seen_load
 RETURN collect(DISTINCT w.id) AS ids

@@ -19,15 +19,16 @@ def lookup_rows(context: Context, role: Role, ids: Sequence[str] | None = None) 
 
 
 def rows_and_run(context: Context, role: Role, ids: Sequence[str] | None) -> tuple[pd.DataFrame, SinceRun]:
-    with PostQueue(context.workspace) as queue:
-        is_queued = queue.backlog() > 0  # first, as a row is in the graph before it leaves the queue
-    since = serving.since_run(context.graph)
-    packed = verdicts.read_packed(context.graph, role, ids)
-    if role != "worker" or not (is_queued or since.is_loaded or since.is_undone):
-        return verdicts.unpack(packed, role).assign(provisional=False), since
-    moved = _rescored(context, packed, ids, since)
-    packed = pd.concat([packed.drop(moved.index, errors="ignore"), moved]).sort_index()
-    return verdicts.unpack(packed, role).assign(provisional=packed.index.isin(moved.index)), since
+    graph = context.graph
+    with PostQueue(context.workspace) as queue:  # first, as a row is in the graph before it leaves the queue
+        is_queued = bool(queue.backlog() if ids is None else queue.about(ids))
+    since = serving.since_run(graph)
+    packed = verdicts.read_packed(graph, role, ids)
+    if role == "worker" and (is_queued or since.is_undone or serving.is_loaded(graph, ids, since)):
+        moved = _rescored(context, packed, ids, since)
+        packed = pd.concat([packed.drop(moved.index, errors="ignore"), moved]).sort_index()
+        return verdicts.unpack(packed, role).assign(provisional=packed.index.isin(moved.index)), since
+    return verdicts.unpack(packed, role).assign(provisional=False), since
 
 
 def _rescored(context: Context, packed: pd.Series, ids: Sequence[str] | None, since: SinceRun) -> pd.Series:

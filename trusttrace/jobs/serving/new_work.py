@@ -15,12 +15,12 @@ from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.graph import facts, serving
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading.changes import is_among
-from trusttrace.graph.loading.erasure import roles_of_a_person
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.graph.screening import score_model, verdicts
 from trusttrace.graph.serving import SinceRun
 from trusttrace.ingest.tables.scale import with_outcomes
 from trusttrace.jobs.loading.matching.merging import best_decided, merged
+from trusttrace.jobs.loading.people import without_erased
 from trusttrace.jobs.loading.posting.rows import Posted
 from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session import erasures
@@ -54,7 +54,9 @@ class NewWork:
             workers.update(queued[0])
             place = queued[1]
         graph = self._context.graph
-        return sorted(workers.union(serving.noted(graph)[0]["worker"], serving.loaded_workers(graph, since)))
+        return sorted(
+            workers.union(serving.noted(graph)[0]["worker"], serving.loaded_without_notes(graph, since))
+        )
 
     def rescored(self, packed: pd.Series, since: SinceRun) -> Rescored:
         """`packed` are some workers' rows as that run left them, by id."""
@@ -71,6 +73,7 @@ class NewWork:
             return Rescored(packed[:0], in_graph)
         before = verdicts.unpack(packed[doubted].sort_index(), "worker")
         after = provisional(_recent(graph, rows, before, stored), model)
+        # Work that was taken back leaves no trace, but in the counts.
         counts = ["transactions", "approval_rate"]
         gaps = (after[counts].fillna(-1).round(4) - before[counts].astype(float).fillna(-1)).abs()
         has_moved = before.index.isin(ids[is_new]) | (gaps > 1e-6).any(axis="columns")
@@ -80,10 +83,8 @@ class NewWork:
     def _model(self, since: SinceRun) -> ScoreModel | None:
         if self._kept[0] != since.finished:
             graph = self._context.graph
-            self._kept = (
-                since.finished,
-                (score_model.read(graph) or _from_rows(graph, since)) if since.run else None,
-            )
+            model = (score_model.read(graph) or _from_rows(graph, since)) if since.run else None
+            self._kept = since.finished, model
         return self._kept[1]
 
 
@@ -98,15 +99,9 @@ def _from_rows(graph: Graph, since: SinceRun) -> ScoreModel:
 
 def _with_posts(graph: Graph, rows: pd.DataFrame, posts: list[Post], stored: Conventions) -> pd.DataFrame:
     """The transactions as they will be once the posts are loaded."""
-    posted, known = Posted(posts, stored.scale), rows.drop(columns=["unseen", "load"]).assign(rating=np.nan)
-    new = (
-        with_outcomes(posted.placed(known)[0], posted.scale).transactions[known.columns].assign(rating=np.nan)
-    )
-    if erased := erasures.erased(graph):
-        for role in ("worker", "requester"):
-            new = new[
-                ~new[role].isin(erased.among(new[role].unique(), roles_of_a_person(role, stored.same_ids)))
-            ]
+    posted, known = Posted(posts, stored.scale), rows.drop(columns=["unseen", "load"])
+    batch = with_outcomes(posted.placed(known)[0], posted.scale)
+    new = without_erased(batch, erasures.erased(graph), stored.same_ids).transactions[known.columns]
     written = merged(known, new, settle=best_decided)[0].rows
     return pd.concat([rows[~is_among(rows["key"], written["key"])], written.assign(unseen=True, load=0)])
 

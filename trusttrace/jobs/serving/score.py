@@ -45,6 +45,6 @@ def score(
 
 def verdict_table(context: Context, role: Role) -> pd.DataFrame:
     """Everyone's row as the last run left it, most suspect first, with the decision that a lookup gives now."""
-    table = facts.verdicts(context.graph, role)[verdicts.table_columns(role)]
-    decided = with_decisions(context, lookup_rows(context, role), role)
-    return verdicts.most_suspect_first(table.join(decided[["decision", "rule"]]))
+    now = with_decisions(context, lookup_rows(context, role), role)
+    stored = facts.verdicts(context.graph, role) if now["provisional"].any() else now
+    return verdicts.most_suspect_first(stored[verdicts.table_columns(role)].join(now[["decision", "rule"]]))

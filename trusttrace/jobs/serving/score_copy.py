@@ -139,7 +139,7 @@ class ScoreCopy:
         noted, self._notes_read = serving.noted(graph)
         rescoring, deadline = self.rescoring, time.monotonic() + CATCH_UP_SECONDS
         rescoring.start_over()
-        rescoring.add([*serving.loaded_workers(graph, since), *noted["worker"]])
+        rescoring.add([*serving.loaded_without_notes(graph, since), *noted["worker"]])
         # One worker at least, so that the helper has started and read the model before the first post.
         rescoring.add(self.held.warned if self.held else packed["worker"].index[:1])
         while True:
@@ -148,7 +148,9 @@ class ScoreCopy:
                 return held
 
     def _follow_changes(self, graph: Graph, held: Held, revision: facts.Revision, since: SinceRun) -> None:
-        noted, self._notes_read = serving.noted(graph, self._notes_read)
+        # An undo's first notes may have been read before it was known for one.
+        after = self._notes_read if since.is_undone == held.since.is_undone else 0
+        noted, self._notes_read = serving.noted(graph, after)
         newcomers = [id for id in noted["requester"] if id not in held.rows["requester"]]
         held.show_stored("requester", held.stored("requester", newcomers))
         self.rescoring.add(noted["worker"])

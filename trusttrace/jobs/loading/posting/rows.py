@@ -150,7 +150,7 @@ def _decided_later(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
     """By the key of one row of a task that was pending and then decided, that of the other."""
     if not rows["task"].count() or (rows["id"].notna().all() and stored["id"].notna().all()):
         return pd.Series(dtype="str")
-    columns = ["key", *PAIR, "task", "id", "time", "outcome", "rating", "status"]
+    columns = ["key", *PAIR, "task", "id", "time", "status"]
     both = pd.concat([stored[columns].assign(is_new=False), rows[columns].assign(is_new=True)])
     both = both.assign(waits=both["status"].isin(["pending", "started"])).dropna(subset="task")
     work = both.groupby([*PAIR, "task", "key"]).agg(
