@@ -85,7 +85,7 @@ def test_new_work_moves_the_score_and_the_decision(screened, way):
     score = after["trust_score"]
     assert score["w1"] < before["trust_score"]["w1"] - 0.2 and score["junk"] < score["ordinary"] - 0.3
     assert score[["w2", "w3", "x1"]].equals(before["trust_score"][["w2", "w3", "x1"]])
-    assert way == "by an earlier release" or score["shilled"] < 0.5
+    assert score["shilled"] < 0.5
     assert "approved mostly by spam requesters" in after["reason"]["shilled"]
     assert after["transactions"]["w1"] == before["transactions"]["w1"] + 40
     assert screened.verdicts()["decision"]["w1"] == "review"

@@ -33,19 +33,22 @@ class ScoreModel:
     score_counts: np.ndarray
 
     @classmethod
-    def from_rows(cls, requesters: pd.DataFrame, scores: np.ndarray, window: Window) -> "ScoreModel":
+    def from_rows(cls, requesters: pd.DataFrame, workers: pd.DataFrame, window: Window) -> "ScoreModel":
         """As much as the stored rows tell of a run that kept no model."""
+        scores, is_shill = workers["trust_score"].dropna(), requesters["verdict"] == "spam"
+        of_spam = scores[workers["verdict"] == "spam"]
         pairs = requesters["workers"].fillna(0).astype(float)
         known = pd.DataFrame(NEW_REQUESTER, requesters.index).assign(
             innocent=~requesters["verdict"].isin(["spam", "grey"]),
             credibility=requesters["credibility"].fillna(0),
             votes=requesters["approval_rate"].fillna(0) * pairs,
             pairs=pairs,
+            ring_score=np.where(is_shill, of_spam.median() if len(of_spam) else 1.0, 1.0),
         )
         sums = known.loc[known["innocent"], ["votes", "pairs"]].sum()
         norms = Norms((sums["votes"] + 1) / (sums["pairs"] + 2), 1.0, Clock(np.zeros(1), np.ones(1)))
-        workers = pd.DataFrame(ORDINARY_WORKER, requesters.index[:0])
-        return cls(norms, None, window, known, workers, score_counts(scores[~np.isnan(scores)]))
+        nobody = pd.DataFrame(ORDINARY_WORKER, workers.index[:0])
+        return cls(norms, None, window, known, nobody, score_counts(scores.to_numpy()))
 
     def percentile(self, score: np.ndarray) -> np.ndarray:
         """Where each score would rank among those of the run."""

@@ -92,9 +92,8 @@ def _from_rows(graph: Graph, since: SinceRun) -> ScoreModel:
     assert since.finished
     settings = Settings(**json.loads(since.settings or "{}"))
     timeline = Timeline.of(np.array([since.finished.timestamp()]))
-    scores = facts.verdicts(graph)["trust_score"].to_numpy()
     span = Window(timeline, *window(settings), settings.half_life_days)
-    return ScoreModel.from_rows(facts.verdicts(graph, "requester"), scores, span)
+    return ScoreModel.from_rows(facts.verdicts(graph, "requester"), facts.verdicts(graph), span)
 
 
 def _with_posts(graph: Graph, rows: pd.DataFrame, posts: list[Post], stored: Conventions) -> pd.DataFrame:
