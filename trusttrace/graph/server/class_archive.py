@@ -57,7 +57,7 @@ class ClassArchive:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                process_group=0,  # out of Ctrl-C's reach
+                start_new_session=True,
             )
 
     def build(self) -> None:
@@ -118,8 +118,16 @@ def _copy_if_signed(jar: Path, copy: Path) -> None:
                         target.writestr(name, source.read(name))
 
 
-if __name__ == "__main__":
+def _give_way() -> None:
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # the first is Windows' name
+    if psutil.LINUX and os.getsid(0) == os.getpid():
+        # Linux may share the cores out among sessions first, whatever their processes' priority.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text("19")
+
+
+if __name__ == "__main__":
+    _give_way()
     archive = ClassArchive(Path(sys.argv[1]))
     with suppress(Timeout), archive.lock.acquire(timeout=0):
         archive.build()
