@@ -153,7 +153,7 @@ def test_a_backup_outlives_its_workspace(managed, tmp_path):
     managed.save_query("everyone", "MATCH (w:Worker) RETURN w.id")
     workspace.settings.write_text("threshold = 0.6\n")
     (before,) = counts(managed, "transactions")
-    queue(managed, work(5, seed=30))
+    queue(managed, work(5, seed=31))
     managed.backup(backup)
     assert counts(managed, "transactions") == (before + 5,)
     graph, runs, history = content(managed.context.graph), managed.runs(), managed.history("w1")
