@@ -30,6 +30,7 @@ ROWS = {
     "trust": "`trust` for one pair",
     "export": "`export transactions`",
     "similar": "`similar --all`",
+    "similar-again": "`similar --all` again, with nothing new",
     "idle": "`score` once the server has gone idle",
     "tiny": "First `screen` of 100 rows",
 }
@@ -131,11 +132,14 @@ def _runs(checkout, inputs, rows, stages=False):
         "trust": ["trust", inputs.requester, inputs.worker],
         "export": ["export", "transactions", *out],
         "similar": ["similar", "--all"],
+        "similar-again": ["similar", "--all"],
         "idle": ["score", inputs.worker],
     }
     untimed_first = {"recommend": commands["recommend"], "idle": ["db", "stop"]}
     if "recommend" not in rows:
         untimed_first["predict"] = commands["predict"]
+    if "similar" not in rows:
+        untimed_first["similar-again"] = commands["similar"]
     if set(rows) != {"tiny"}:
         with _fresh(checkout, folder, stages) as workspace:
             yield "first", workspace.run("screen", inputs.most, *out)
@@ -152,7 +156,7 @@ def warm_up(earlier, rows, folder):
     """What happens once for a user: Neo4j's jars are fetched, its classes archived, and the kernels compiled."""
     inputs = written_inputs(WARM_UP_ROWS, None, folder / "warm-up")
     for checkout in {earlier, THIS_CHECKOUT}:
-        list(_runs(checkout, inputs, set(rows) - {"again", "export", "idle"}))
+        list(_runs(checkout, inputs, set(rows) - {"again", "export", "similar-again", "idle"}))
     archive_classes()
 
 
