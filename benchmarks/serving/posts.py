@@ -27,7 +27,7 @@ from trusttrace.api import Engine
 from trusttrace.jobs.session.post_queue import PostQueue
 
 REQUESTERS, WORKERS, SCREENED = 500, 20_000, 100_000
-ROWS_BY_SIZE = {1: 500, 100: 20_000, 1000: 50_000}
+ROWS_BY_SIZE = {1: 2000, 100: 20_000, 1000: 50_000}
 KILLS = 20
 
 PLAIN_SCHEMA = [

@@ -1,5 +1,6 @@
 """Lookups, and the server."""
 
+import sys
 from contextlib import suppress
 from typing import Annotated
 
@@ -37,6 +38,8 @@ def serve(
     """Serve the analyst's console and the HTTP API."""
     from trusttrace.web.server import Server
 
+    # A request needs Python's lock several times, and would wait 5 ms for it while rows are being renewed.
+    sys.setswitchinterval(0.0005)
     server = Server(opened(ctx, patient=False), host, port, allow_host or [])
     with suppress(KeyboardInterrupt):
         server.serve_until_stopped(lambda link: typer.echo(f"Open the console: {link}"))

@@ -27,7 +27,7 @@ from trusttrace.options import Role
 from trusttrace.progress import log
 
 POLL_SECONDS = 0.25
-REST_SECONDS = 0.05
+REST_SECONDS = 0.15
 """Between two refreshes, however fast the posts come."""
 SILENT_SECONDS = 5.0
 """Neo4j counts as down once it has taken this long over the smallest of queries."""
