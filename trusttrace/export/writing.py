@@ -1,5 +1,6 @@
 """CSV that a spreadsheet won't run, and that reads back to the original text."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TextIO
 
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from trusttrace.ingest.text import arrow, as_text, buffers, series
 from trusttrace.ingest.values.escaping import escaped
+from trusttrace.machine import thread_count
 
 _ROWS_AT_ONCE = 200_000
 
@@ -40,8 +42,13 @@ def write_csv(
         return
     if header:
         file.write(separator.join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist()) + "\n")
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
-        columns = [_cells(column) for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
-        lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
-        ended = pc.binary_join_element_wise(lines, *(pa.scalar(end, pa.large_string()) for end in ("", "\n")))
-        file.write(buffers(ended)[1].tobytes().decode())
+    with ThreadPoolExecutor(thread_count()) as pool:
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            columns = pool.map(
+                _cells, [column for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
+            )
+            lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
+            ended = pc.binary_join_element_wise(
+                lines, *(pa.scalar(end, pa.large_string()) for end in ("", "\n"))
+            )
+            file.write(buffers(ended)[1].tobytes().decode())

@@ -13,11 +13,9 @@ _PENDING = _WORK | dict.fromkeys(["platform", "transaction", "task", *_JUDGED], 
 
 def accounts(graph: Graph, role: Role, columns: list[str]) -> pd.DataFrame:
     """Every account of a role, by id, with its values of the user's own `columns`."""
-    found = graph.read("exports/accounts", role, columns=columns)[0]["accounts"]
-    table = {
-        name: column_of([account[place] for account in found]) for place, name in enumerate(["id", *columns])
-    }
-    return pd.DataFrame(table).astype({"id": "str"}).set_index("id")
+    found = graph.read("exports/accounts", role, columns=columns)[0]
+    table = dict(zip(columns, map(column_of, found["columns"]), strict=True))
+    return pd.DataFrame(table | {"id": pd.Series(found["ids"], dtype="str")}).set_index("id")
 
 
 def pending(graph: Graph, requester: str | None, batch: str | None) -> pd.DataFrame:

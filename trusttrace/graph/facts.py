@@ -138,7 +138,7 @@ def transaction_facts(graph: Graph) -> pd.DataFrame:
             )
         return pd.DataFrame(columns)
 
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(3) as pool:  # so that Neo4j has two shares to read while we decode another
         table = pd.concat(pool.map(read, node_runs(found["nodes"], found["sizes"])), ignore_index=True)
     return table.sort_values("key", ignore_index=True) if len(table) else table.assign(key=table["worker"])
 

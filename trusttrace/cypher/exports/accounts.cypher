@@ -1,3 +1,4 @@
-// Every account with its values of the user's own columns.
+// Every account, and a list of values for each of the user's own columns.
 MATCH (n:Identity)
-RETURN collect([n.id] + [name IN $columns | n[name]]) AS accounts
+WITH collect(n.id) AS ids, collect(n) AS accounts
+RETURN ids, [name IN $columns | [n IN accounts | n[name]]] AS columns
