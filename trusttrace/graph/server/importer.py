@@ -9,6 +9,8 @@ from trusttrace.graph.server.java import run_admin
 LIST_SEPARATOR = "\x1f"
 """Between the items of a list."""
 
+_BRIEF_BYTES = 4 * 2**20
+
 
 class Importer:
     """It keeps track of the files, and of what reading them will take. Threads may share it."""
@@ -44,4 +46,7 @@ class Importer:
         ]
         # There may be more files than a command line has room for.
         (self._home / "arguments").write_text("\n".join(f'"{each}"' for each in arguments), "utf-8")
-        run_admin(library, self._home, ["database", "import", "full", "neo4j", "@arguments"], purpose)
+        is_brief = sum(file.stat().st_size for file in self._home.glob("*.csv")) < _BRIEF_BYTES
+        run_admin(
+            library, self._home, ["database", "import", "full", "neo4j", "@arguments"], purpose, is_brief
+        )

@@ -47,9 +47,10 @@ def root_cause(output: str) -> str:
     )
 
 
-def run_admin(library: Path, home: Path, arguments: list[str], purpose: str) -> None:
-    """Run neo4j-admin on a home whose server is stopped."""
-    command = java_command(library, "org.neo4j.cli.AdminTool", ["-Xmx1024m"]) + arguments
+def run_admin(library: Path, home: Path, arguments: list[str], purpose: str, is_brief: bool = False) -> None:
+    """Run neo4j-admin on a home whose server is stopped. A brief job goes without the optimising compiler."""
+    options = ["-Xmx1024m", *(["-XX:TieredStopAtLevel=1"] if is_brief else [])]
+    command = java_command(library, "org.neo4j.cli.AdminTool", options) + arguments
     finished = subprocess.run(
         command,
         env=java_environment(home),

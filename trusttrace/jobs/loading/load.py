@@ -1,6 +1,7 @@
 """Adding transactions, answers and accounts to the graph. A load is all or nothing."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -94,8 +95,15 @@ class Loader:
         summary = planned.summary if self._intake.known is None else self._intake.known
         return Loaded(planned.changes, summary, self._intake.left_out)
 
-    def load(self, judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None) -> Loaded:
-        """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it."""
+    def load(
+        self,
+        judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> Loaded:
+        """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it.
+
+        Where rows go over Bolt instead, `meanwhile` runs on a thread, as Python then mostly waits.
+        """
         self.check()
         if self._intake.known is not None:
             return Loaded(None, self._intake.known, {})
@@ -113,7 +121,7 @@ class Loader:
                         earlier = records.listed(graph)
                     else:
                         with graph.planning(*loads.STATEMENTS):
-                            self._write(graph, planned := self._plan(graph, salt), salt)
+                            self._write(graph, planned := self._plan(graph, salt), salt, meanwhile)
             if planned is None:
                 planned = self._first_plan if self._first_plan and not needs_salt else self._plan(None, salt)
                 changes = planned.changes
@@ -128,7 +136,7 @@ class Loader:
                         loads.seed_cache(graph, changes)
                 else:
                     with context.writing() as graph:
-                        self._write(graph, planned, salt)
+                        self._write(graph, planned, salt, meanwhile)
         self._explain(planned.changes)
         self._first_plan = None
         del self._intake.arrivals
@@ -150,12 +158,14 @@ class Loader:
         remembered = erasures.remembered(self._context.workspace) if self._context.server else set()
         return Erased(remembered | (erasure.tombstones(graph) if graph else set()))
 
-    def _write(self, graph: Graph, planned: Plan, salt: str) -> None:
+    def _write(self, graph: Graph, planned: Plan, salt: str, meanwhile: Callable[[], object]) -> None:
         self._save_bad_rows(graph, salt)
         standing, trail = records.standing(records.listed(graph)), self._intake.trail(planned)
         if planned.changes:
             planned.changes.record["trail"] = trail.packed(len(standing))
-            loads.write(graph, planned.changes)
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(meanwhile)
+                loads.write(graph, planned.changes)
         elif standing and (planned.versions or trail):
             # Read again after a later file, a file of known rows would overrule that file's decisions.
             records.note_sources(graph, standing, planned.versions, trail)

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -117,7 +119,10 @@ def _screen(
 
         # One hold over the load and the screen, so that what was imported is still all there is.
         with context.exclusive() if loader else nullcontext(), ExitStack() as stack:
-            loaded = loader.load(None if context.settings.cluster else judge) if loader else None
+            import_numerics = partial(import_module, "trusttrace.jobs.screening.run")
+            loaded = (
+                loader.load(None if context.settings.cluster else judge, import_numerics) if loader else None
+            )
             with context.writing():
                 if listed is not None:
                     store_verified(context, listed)
