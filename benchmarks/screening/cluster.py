@@ -5,6 +5,7 @@ python -m benchmarks.screening.cluster [--transactions N] [--workers N] [--memor
 
 import argparse
 import logging
+import shutil
 import sys
 import threading
 from pathlib import Path
@@ -29,6 +30,7 @@ def compare(trust, folder, options):
         print(f"=> {name}: {run.seconds:.0f} s, and {run.peak_gib():.2f} GiB in the client", flush=True)
         return pd.read_csv(folder / "out.csv", index_col="worker", dtype={"ring": str}).sort_index(), run
 
+    shutil.rmtree(trust.context.workspace.cache)  # or the last run would merely be repeated
     expected, alone = screened("one machine")
     with LocalCluster(
         n_workers=options.workers,

@@ -28,6 +28,7 @@ CREATE (:Person {id: 'x' + number})-[:TRUSTS {load: 1}]->(:Person)-[:USES {load:
 COMMANDS = [
     "screen honest.csv",
     "screen ring.csv",
+    "screen",
     "explain x1",
     "rings",
     "related x1",
@@ -74,15 +75,23 @@ def check(server, folder):
             passed = False
         if command == "screen ring.csv":
             spam = graph.run("MATCH (w:Worker:Spam) RETURN count(w) AS spam")[0]["spam"]
+        if command == "screen":
+            cached = "Nothing is new" in ended.stderr
     version = graph.run("CALL dbms.components() YIELD versions RETURN versions[0] AS version")[0]["version"]
     untouched = theirs <= content(graph)
     graph.close()
     print(
         json.dumps(
-            {"neo4j": version, "commands passed": passed, "spam": spam, "other data untouched": untouched}
+            {
+                "neo4j": version,
+                "commands passed": passed,
+                "spam": spam,
+                "cached": cached,
+                "other data untouched": untouched,
+            }
         )
     )
-    return passed and untouched and spam == 15
+    return passed and untouched and cached and spam == 15
 
 
 def main():
