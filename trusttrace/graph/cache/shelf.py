@@ -27,7 +27,7 @@ def files_state(files: Iterable[Path]) -> str:
 def _release() -> str:
     """Other code may store or judge differently, so it never opens our files."""
     package = Path(__file__).parents[2]
-    return files_state(file for file in package.rglob("*.*") if file.suffix != ".pyc")
+    return files_state(file for file in package.rglob("*.*") if file.parent.name != "__pycache__")
 
 
 class Shelf:

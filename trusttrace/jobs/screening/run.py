@@ -45,13 +45,10 @@ def _is_as_reviewed(context: Context, outcome: Outcome, held: dict[str, Any]) ->
     """Posts never stop, so after nothing but posts it may differ by less than would ever hold a run."""
     if held["digest"] == outcome.digest:
         return True
-    moved = (
-        abs(outcome.counts[name] - held[name])
-        for name in ("spam", "grey", "distrusted", "new_spam", "cleared")
-    )
-    return max(moved) <= context.settings.hold_minimum and posted.is_all_since(
-        context.graph, held["finished"]
-    )
+    if not posted.is_all_since(context.graph, held["finished"]):
+        return False
+    counts = ("spam", "grey", "distrusted", "new_spam", "cleared")
+    return all(abs(outcome.counts[name] - held[name]) <= context.settings.hold_minimum for name in counts)
 
 
 def _publish(outcome: Outcome, run_id: str, run: Run) -> None:
