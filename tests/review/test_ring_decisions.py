@@ -70,7 +70,7 @@ def test_decisions_on_rings_from_format_1_get_their_records(trust, ring):
     trust.label_ring(ring, "honest", note="first")
     trust.label_ring(ring, "spam", reviewer="kim")
     trust.reverse_ring(ring, note="third")
-    fields = "MATCH (r:RingReview) RETURN r {.id, .decision, .note, .reviewer, .reverses, .kind} AS r ORDER BY r.place"
+    fields = "MATCH (r:RingReview) RETURN r {.id, .decision, .note, .reviewer, .reverses, .kind} AS f ORDER BY r.place"
     before = graph.run(fields)
     graph.run("MATCH (review:RingReview) DETACH DELETE review", write=True)
     graph.write("review/adopt_ring_decisions")
