@@ -18,7 +18,7 @@ from trusttrace.analytics.detection.score_model import NEW_REQUESTER, ORDINARY_W
 from trusttrace.analytics.detection.verdicts import LARGE_PART, MOSTLY, rule_by_record
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import MIDDLE, Network, Transactions
-from trusttrace.analytics.network.recency import DAY, EARLIEST, Timeline, Window
+from trusttrace.analytics.network.recency import EARLIEST, GRACE, Timeline, Window
 from trusttrace.analytics.trust.records import Record, Voters, record_under
 from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.trust_score import score_of
@@ -90,7 +90,7 @@ def provisional(recent: Recent, model: ScoreModel | None) -> pd.DataFrame:
 def _times(recent: Recent, window: Window) -> np.ndarray:
     """With NaN for each implausible date. New work may be later than any that the run knew."""
     time = recent.work.time
-    is_possible = recent.unseen & (time >= EARLIEST) & (time <= recent.now + DAY)
+    is_possible = recent.unseen & (time >= EARLIEST) & (time <= recent.now + GRACE)
     return np.where(is_possible, time, window.timeline.believed(time))
 
 

@@ -138,6 +138,17 @@ def weights(
     return weight
 
 
+def next_date_due(time: np.ndarray, now: float) -> float:
+    """Work that is dated in the future counts as undated until its day comes. When that next happens.
+
+    >>> next_date_due(DAY * np.array([np.nan, 1, 9, 5]), now=0) / DAY
+    4.0
+    >>> next_date_due(DAY * np.array([np.nan, 1]), now=0)
+    inf
+    """
+    return float(np.min(time, where=time > now + GRACE, initial=np.inf)) - GRACE
+
+
 def _faded(age: np.ndarray, half_life: float) -> np.ndarray:
     return np.maximum(np.exp2(-np.maximum(age, 0) / half_life).round(WEIGHT_DECIMALS), 10.0**-WEIGHT_DECIMALS)
 

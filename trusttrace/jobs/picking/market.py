@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.analytics.network.recency import DAY, Timeline, weights
+from trusttrace.analytics.network.recency import Timeline, next_date_due, weights
 from trusttrace.analytics.recommend.opinions import UNTYPED
 from trusttrace.analytics.selection.eligibility import UNSCREENED, Eligibility
 from trusttrace.analytics.selection.task_distance import one_spelling, type_distances
@@ -92,10 +92,10 @@ def weights_of(
 
 
 def read_market(context: Context, quietly: bool = False) -> Market:
-    graph, horizon = context.graph, time.time() + DAY
+    graph, now = context.graph, time.time()
     with step("Reading transactions"):
         transactions = facts.transactions(graph, task_types="task_type" in conventions(graph).properties)
-    until = transactions.time.min(where=transactions.time > horizon, initial=np.inf) - DAY
+    until = next_date_due(transactions.time, now)
     weight = weights_of(transactions, context.settings, timeline := Timeline.of(transactions.time))
     types = None if transactions.task_type is None else one_spelling(transactions.task_type)
     transactions = replace(transactions, time=timeline.believed(transactions.time), task_type=types)

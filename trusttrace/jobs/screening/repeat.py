@@ -5,12 +5,11 @@ import math
 import time
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from trusttrace.analytics.network.bipartite import ROLES
-from trusttrace.analytics.network.recency import GRACE
+from trusttrace.analytics.network.recency import next_date_due
 from trusttrace.graph import facts
 from trusttrace.graph.cache.shelf import Shelf, files_state
 from trusttrace.graph.commits import Stamp
@@ -66,11 +65,8 @@ class Basis:
         for role, own in rows.items():
             verdicts.keep_rows(self._graph, after, role, own)
         if self._is_local and before.of("facts", "reviews") == after.of("facts", "reviews"):
-            holds_until = self._next_date_due() if has_implausible_dates else math.inf
+            holds_until = math.inf
+            if has_implausible_dates:
+                holds_until = next_date_due(facts.transactions(self._graph).time, self._now)
             last = {"run": run.id, "record": json.dumps(run.record), "holds_until": holds_until}
             self._shelf.put(after, self._state(after), {"run": pa.Table.from_pylist([last])})
-
-    def _next_date_due(self) -> float:
-        """Work that is dated in the future counts as undated, until its day comes."""
-        due = facts.transactions(self._graph).time - GRACE
-        return float(np.min(due, where=due > self._now, initial=math.inf))
