@@ -81,7 +81,9 @@ def write_as(graph: Graph, changes: Changes, load: int, record: dict[str, Any]) 
 def _left_behind(changes: Changes) -> list[str]:
     """The requesters whose work moves to another."""
     edit = changes.transactions
-    return sorted(set(edit.overwritten.get("requester", ())) - set(edit.rows.get("requester", ())))
+    former = set(edit.overwritten.get("requester", ()))
+    # Most loads overwrite nothing, and need no pass over their rows.
+    return sorted(former.difference(edit.rows.get("requester", ()))) if former else []
 
 
 def extend_cache(graph: Graph, before: Stamp | None, changes: Changes, load: int) -> None:
