@@ -217,9 +217,7 @@ class Graph:
         session = self.session(write=True)
         try:
             try:
-                session.run(
-                    f"EXPLAIN {statement('schema/lock')}"
-                ).consume()  # planning must not count as waiting
+                session.run(*rehearsal("schema/lock")).consume()  # planning must not count as waiting
                 # A timeout limits the wait but would also end the hold, so it goes on a first try.
                 with session.begin_transaction(timeout=max(wait_seconds, 0.5)) as trial:
                     trial.run(statement("schema/lock")).consume()

@@ -13,7 +13,7 @@ from functools import partial
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading import loads, undo
 from trusttrace.graph.loading.changes import Changes
-from trusttrace.graph.loading.records import COUNTS, Load, listed, next_id
+from trusttrace.graph.loading.records import COUNTS, Load, listed, next_id, standing
 from trusttrace.graph.schema import Conventions
 from trusttrace.graph.screening import runs
 
@@ -24,8 +24,8 @@ def is_posted(load: Load) -> bool:
 
 def arrivals(graph: Graph) -> dict[int, float]:
     """For each load of posts, when its last rows came, in Unix seconds."""
-    standing = (load for load in listed(graph) if is_posted(load) and load.outcome == "done")
-    return {load.id: load.finished.timestamp() for load in standing if load.finished}
+    posts = filter(is_posted, standing(listed(graph)))
+    return {load.id: load.finished.timestamp() for load in posts if load.finished}
 
 
 def is_all_since(graph: Graph, moment: datetime) -> bool:

@@ -30,7 +30,7 @@ _STALE = "The verdicts stay as they are until the next `trusttrace screen`."
 
 def loads(context: Context) -> pd.DataFrame:
     """Every load that stands, oldest first."""
-    return _table([load for load in records.listed(context.graph) if load.outcome == "done"])
+    return _table(records.standing(records.listed(context.graph)))
 
 
 def _table(loads: Sequence[Load]) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def undo(context: Context, wanted: int | None) -> pd.DataFrame:
         if wanted is None and load.outcome == "done" and posted.is_posted(load):
             raise _holds_posts(load, listed)
         if load.outcome == "done":
-            if posts := [other for other in listed if other.outcome == "done" and other.id > load.id]:
+            if posts := [other for other in records.standing(listed) if other.id > load.id]:
                 posted.undo_beneath(graph, load, posts)
             else:
                 undoing.undo(graph, load)
@@ -78,7 +78,7 @@ def _named(listed: Sequence[Load], id: int) -> Load:
     if not (load := next((load for load in listed if load.id == id), None)):
         raise NotFoundError(f"There is no load {id}. `trusttrace loads` lists them.")
     # Posts go on whatever happens to the files, so a file can be taken back from beneath them.
-    later = [other for other in listed if other.outcome == "done" and other.id > id]
+    later = [other for other in records.standing(listed) if other.id > id]
     blocking = [other.id for other in later if posted.is_posted(load) or not posted.is_posted(other)]
     if load.outcome == "done" and blocking:
         raise InputError(f"Load {blocking[-1]} builds on load {id}, so take that back first.")
@@ -86,7 +86,7 @@ def _named(listed: Sequence[Load], id: int) -> Load:
 
 
 def _holds_posts(load: Load, listed: Sequence[Load]) -> InputError:
-    files = [other.id for other in listed if other.outcome == "done" and not posted.is_posted(other)]
+    files = [other.id for other in records.standing(listed) if not posted.is_posted(other)]
     return InputError(
         f"The latest load holds posted rows, which no file can bring back. `undo {load.id}` takes them back."
         + "".join(f" `undo {id}` takes back the last file, and keeps them." for id in files[-1:])

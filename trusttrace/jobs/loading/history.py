@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.graph.loading.changes import is_among
-from trusttrace.graph.loading.records import Load, Version
+from trusttrace.graph.loading.records import Load, Version, standing
 from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables.keys import digests, hashed
 from trusttrace.ingest.text import arrow, buffers
@@ -53,7 +53,7 @@ class History:
         self._undone = [
             (load.id, version) for load in loads if load.outcome == "undone" for version in load.versions
         ]
-        for version in (version for load in loads if load.outcome == "done" for version in load.versions):
+        for version in (version for load in standing(loads) for version in load.versions):
             self.add(version)
 
     def __bool__(self) -> bool:

@@ -1,7 +1,7 @@
 """What a screen gives back. It is light to import, for a screen that finds nothing new."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ import pandas as pd
 from trusttrace.graph.screening import verdicts
 from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.options import Role
-from trusttrace.options.evidence import SUSPECT
+from trusttrace.options.evidence import SUSPECT, Verdict
 
-VERDICTS = ["spam", "grey", "distrusted", "honest", "unknown"]
+VERDICTS = list(get_args(Verdict))
 
 
 @dataclass(frozen=True)
