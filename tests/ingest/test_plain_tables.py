@@ -164,7 +164,29 @@ def test_votes(read):
 def test_statuses_and_ratings_in_one_file(read):
     rows = read("requester,worker,status,rating\na,b,ok,\na,c,,4\na,d,,\na,e,rejected,5\n").transactions
     assert rows["status"].fillna("-").tolist() == ["approved", "-", "pending", "rejected"]
-    assert rows["rating"].fillna(0).tolist() == [0, 4, 0, 0]
+    assert rows["rating"].fillna(0).tolist() == [0, 4, 0, 5]
+
+
+@pytest.mark.parametrize(
+    ("titles", "options", "rating"),
+    [
+        ("vote,Stars", {}, "Stars"),
+        ("weight,star_rating", {}, "star_rating"),
+        ("score,weight", {}, None),
+        ("score,stars", {"columns": {"rating": "score"}}, "score"),
+        ("score,stars", {"columns": {"rating": ""}}, None),
+        ("task,stars", {"answers": ["stars"]}, None),
+    ],
+)
+def test_beside_a_status_only_stars_are_a_rating(read, titles, options, rating):
+    assert read(f"buyer,seller,status,{titles}\na,b,ok,2,3\n", **options).columns.get("rating") == rating
+
+
+def test_a_shops_statuses(read):
+    words = ["Delivered", "In transit", "Refund", "partially_refunded", "Charge-back", "CHARGED BACK"]
+    rows = read("buyer,seller,status\n" + "".join(f"a,b,{word}\n" for word in words)).transactions
+    assert rows["status"].tolist() == ["approved", "started", *["refunded"] * 2, *["chargeback"] * 2]
+    assert rows["outcome"].fillna(-1).tolist() == [1, -1, 0, 0, 0, 0]
 
 
 def test_options_map_the_rest(read):

@@ -24,8 +24,8 @@ NUMBERS, ODD_NUMBERS = [1, 2.5, 5, None], ["2.5", "$3", 9, -1, 1e400, True, "man
 COLUMNS = {
     **dict.fromkeys(["requester", "Worker ID", "id", "task", "category", "device"], (TEXTS, ODD_TEXTS)),
     **dict.fromkeys(["time", "decided_at"], (TIMES, ODD_TIMES)),
-    **dict.fromkeys(["reward", "rating"], (NUMBERS, ODD_NUMBERS)),
-    "status": (["approved", "Rejected", "pending", "null", None, 1], ["done", False, 4, ""]),
+    **dict.fromkeys(["reward", "rating", "score"], (NUMBERS, ODD_NUMBERS)),
+    "status": (["approved", "Rejected", "refund", "pending", "null", None, 1], ["done", False, 4, ""]),
 }
 
 
@@ -36,7 +36,8 @@ def body(*rows, stored=None, **more):
 @st.composite
 def posts(draw):
     optional = st.sets(st.sampled_from(["id", "task", "category", "device", "time", "decided_at", "reward"]))
-    names = ["requester", "Worker ID", draw(st.sampled_from(["status", "rating"])), *sorted(draw(optional))]
+    judged = st.sampled_from([["status"], ["rating"], ["status", "rating"], ["status", "score"]])
+    names = ["requester", "Worker ID", *draw(judged), *sorted(draw(optional))]
     row = st.fixed_dictionaries({name: st.sampled_from(COLUMNS[name][0]) for name in names})
     rows = draw(st.lists(row, min_size=1, max_size=3))
     if draw(st.booleans()):
@@ -58,6 +59,7 @@ def test_a_plain_post_passes_the_checks_and_is_read_alike_in_any_company(post):
 
 def test_the_usual_rows_take_the_quick_way():
     assert body(ROW, ROW | {"id": 2, "worker": 17, "time": 1774173631, "device": "d"}).if_plain().size == 2
+    assert body(ROW | {"stars": 1, "score": 87}, stored=[1, 5]).if_plain().rows()[0]["rating"] == 1
 
 
 @pytest.mark.parametrize(
@@ -70,6 +72,7 @@ def test_the_usual_rows_take_the_quick_way():
         ({"time": "2026-02-30T10:00:00Z"}, "row 2: the time '2026-02-30T10:00:00Z' is not a date"),
         ({"reward": "lots"}, "row 2: the reward 'lots' is not a number"),
         ({"id": "t1", "worker": "v"}, "row 2: the id 't1' is given to work by both 'v' and 'w'"),
+        ({"stars": 4}, 'row 2: .* "scale": "1:5"'),
         ({"status": None, "rating": 4}, 'row 2: .* "scale": "1:5"'),
     ],
 )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from trusttrace.analytics.outcomes import DECIDED
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.statements import batches
@@ -14,7 +15,9 @@ def worker_records(graph: Graph, workers: pd.Index) -> pd.DataFrame:
     parts = (part["worker"].tolist() for part in batches(pd.DataFrame({"worker": workers})))
     has_statuses = "status" in conventions(graph).properties
     rows = [
-        row for ids in parts for row in graph.read("answers/records", workers=ids, has_statuses=has_statuses)
+        row
+        for ids in parts
+        for row in graph.read("answers/records", workers=ids, has_statuses=has_statuses, decided=DECIDED)
     ]
     columns = {"worker": "str", **RECORD_COLUMNS}
     return pd.DataFrame(rows, columns=list(columns)).astype(columns).set_index("worker")

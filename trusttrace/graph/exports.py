@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from trusttrace.analytics.outcomes import DECIDED
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.statements import column_of
 from trusttrace.options import Role
@@ -27,7 +28,7 @@ def pending(graph: Graph, requester: str | None, batch: str | None) -> pd.DataFr
 def decided_beside(graph: Graph, work: pd.DataFrame) -> pd.DataFrame:
     """The decided work of the same requesters and batches."""
     requesters, batches = work["requester"].unique().tolist(), work["batch"].fillna("").unique().tolist()
-    found = graph.read("exports/decided", requesters=requesters, batches=batches)
+    found = graph.read("exports/decided", requesters=requesters, batches=batches, decided=DECIDED)
     return pd.DataFrame(found, columns=list(_WORK)).astype(_WORK)
 
 

@@ -18,8 +18,8 @@ TRANSACTION_COLUMNS = {
     "id": "str",
     "requester": "str",
     "worker": "str",
-    "status": "str",  # approved, rejected, pending, started, returned or expired; missing for a rating
-    "outcome": "float64",  # 1, 0 or missing; a rating gets its outcome once the scale is known
+    "status": "str",  # one of values/statuses.py; missing where a row has only a rating
+    "outcome": "float64",  # that of the status alone, until the ratings' scale is known
     "rating": "float64",
     "time": TIME,
     "decided_at": TIME,

@@ -31,7 +31,7 @@ _RIVALS = {
 _OTHER_NAMES = {
     "status": "assignmentstatus approvalstatus reviewstatus decision outcome approved isapproved accepted "
     "isaccepted approval state result",
-    "rating": "vote stars sign score weight trust",
+    "rating": "vote stars sign score weight trust starrating",
     "id": "transactionid assignmentid submissionid annotationid judgmentid txid txnid",
     "time": "timestamp datetime submittedat submittime submitted submissiontime submissiondate date "
     "completedat createdat created createdon ts when",
@@ -57,6 +57,8 @@ SYNONYMS: Synonyms = {
     **{role: [role, *_with_ids(f"{role} {_RIVALS[role]} {_VAGUE[role]}")] for role in _RIVALS},
     **{ours: [folded(ours), *others.split()] for ours, others in _OTHER_NAMES.items()},
 }
+
+_RATING_BESIDE_STATUS = ("rating", "stars", "starrating")
 
 
 def vocabulary(synonyms: Synonyms, chosen: Iterable[str] = ()) -> frozenset[str]:
@@ -113,6 +115,14 @@ def match(file: str, columns: Sequence[str], synonyms: Synonyms, chosen: Mapping
             _refuse_rivals(file, ours, found)
             matched[ours] = free.pop(folded(found[0]))
     return {ours: matched[ours] for ours in synonyms if ours in matched}
+
+
+def match_work(file: str, columns: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """`match` for a table of transactions. Beside a status, a score, weight or vote is no rating."""
+    matched = match(file, columns, SYNONYMS, chosen)
+    if "status" in matched:
+        return match(file, columns, {**SYNONYMS, "rating": _RATING_BESIDE_STATUS}, chosen)
+    return matched
 
 
 def missing_columns(

@@ -21,7 +21,7 @@ class ScoresAsked(Asked):
 
 class Posted(BaseModel):
     transactions: list[dict[str, Any]] = Field(
-        description="Rows of a plain table: requester, worker, status or rating, and best an id and a time.",
+        description="Rows of a plain table: requester, worker, a status, a rating or both, and best an id and a time.",
         examples=[
             [{"id": "t1", "requester": "acme", "worker": "w17", "status": "approved", "time": 1774173631}]
         ],

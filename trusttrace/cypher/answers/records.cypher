@@ -4,4 +4,4 @@ MATCH (w:Worker {id: id})
 WITH w, CASE WHEN $has_statuses THEN [(w)<-[t:TRANSACTED]-() | t.status] ELSE [] END AS statuses
 RETURN w.id AS worker, w.verdict AS verdict, w.label AS label,
        size([status IN statuses WHERE status = 'approved']) AS approved,
-       size([status IN statuses WHERE status IN ['approved', 'rejected']]) AS decided
+       size([status IN statuses WHERE status IN $decided]) AS decided

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES
+from trusttrace.analytics.outcomes import UNPAID
 from trusttrace.graph import facts
 from trusttrace.graph.cache import transactions as cached
 from trusttrace.graph.cache.columns import Columns, values_of
@@ -166,7 +167,7 @@ def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:
         {"requester": stored.requesters[stored.requester], "worker": stored.workers[stored.worker]}
     ).drop_duplicates()
     if after.scale and changed("scale"):
-        graph.write_rows("loading/rescale", pairs, low=after.scale[0], high=after.scale[1])
+        graph.write_rows("loading/rescale", pairs, low=after.scale[0], high=after.scale[1], unpaid=UNPAID)
     elif not changed("trust_threshold"):
         pairs = pairs[pairs["requester"] == pairs["worker"]]
     graph.write_rows("loading/refresh_pairs", pairs)

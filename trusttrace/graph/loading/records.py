@@ -14,6 +14,9 @@ Outcome = Literal["unfinished", "done", "undoing", "undone", "cut short"]
 COUNTS = ("new", "updated", "known", "answers")
 MOST_RECEIPTS = 20
 
+READER = 2
+"""Raise it when more is taken from the same rows. That voids the stored trails, so the rows are read again."""
+
 
 @dataclass(frozen=True)
 class Version:
@@ -21,7 +24,8 @@ class Version:
 
     place: str | None = None  # of its path
     digest: str | None = None  # of its bytes, and of what was taken from it
-    fingerprint: str | None = None  # of its rows, however they were saved
+    fingerprint: str | None = None  # of its rows, however they were saved, less the ratings beside a status
+    with_ratings: str | None = None  # the same with those. Loads of formats 1 and 2 didn't read them.
     rows: int | None = None  # how many transactions it had
     folder_options: str | None = None  # of all the load's options, if the file was found in a folder
 
@@ -42,7 +46,7 @@ class Trail:
 
     def packed(self, loads_before: int) -> str:
         """It rests on the rows of the loads before its own, and is void once one of those is taken back."""
-        return json.dumps(asdict(self) | {"loads_before": loads_before})
+        return json.dumps(asdict(self) | {"loads_before": loads_before, "reader": READER})
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ def bookmarks(loads: Sequence[Load]) -> list[dict[str, Any]]:
 
 def _load(stored: dict[str, Any], loads_before: int) -> Load:
     trail = json.loads(stored.get("trail", "{}"))
+    holds = (trail.pop("loads_before", None), trail.pop("reader", None)) == (loads_before, READER)
     return Load(
         id=stored["id"],
         outcome=stored["outcome"],
@@ -92,7 +97,7 @@ def _load(stored: dict[str, Any], loads_before: int) -> Load:
         files=stored.get("files", []),
         counts={name: stored.get(name) for name in COUNTS},
         versions=[Version(**version) for version in json.loads(stored.get("versions", "[]"))],
-        trail=Trail(**trail) if trail.pop("loads_before", None) == loads_before else Trail(),
+        trail=Trail(**trail) if holds else Trail(),
         before=Conventions(**json.loads(stored["before"])),
         after=Conventions(**json.loads(stored["after"])),
         time_step=stored.get("time_step"),

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 import pyarrow as pa
 
+from trusttrace.analytics.outcomes import DECIDED
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.statements import batches, records, table_of
 from trusttrace.progress import advance
 
 
 def _found(
-    graph: Graph, name: str, wanted: pd.DataFrame, columns: Sequence[str], role: str | None = None
+    graph: Graph,
+    name: str,
+    wanted: pd.DataFrame,
+    columns: Sequence[str],
+    role: str | None = None,
+    **more: object,
 ) -> pd.DataFrame:
     parts, done = [], 0
     for batch in batches(wanted):
-        if found := graph.read(name, role, rows=records(batch))[0]["found"]:
+        if found := graph.read(name, role, rows=records(batch), **more)[0]["found"]:
             parts.append(table_of(found, columns))
         advance(done := done + len(batch), len(wanted))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns, dtype="str")
@@ -30,7 +36,7 @@ def transactions_like(graph: Graph, rows: pd.DataFrame) -> pd.DataFrame:
     day = (rows["time"] - pd.Timestamp(0, tz="UTC")).dt.days.astype("Int64")
     wanted = rows[["requester", "worker", "id", "task"]].assign(
         day=day,
-        pending_task=rows["task"].where(rows["outcome"].isna()),
+        pending_task=rows["task"].where(rows["status"].notna() & ~rows["status"].isin(DECIDED)),
         **{f"lacks_{name}": rows[name].isna() for name in ("id", "task", "time")},
     )
     summaries = [(name, "distinct") for name in ("id", "task", "pending_task")] + [
@@ -40,7 +46,7 @@ def transactions_like(graph: Graph, rows: pd.DataFrame) -> pd.DataFrame:
     summaries += [(f"lacks_{name}", "any") for name in ("id", "task", "time")]
     pairs = pa.table(wanted.reset_index(drop=True)).group_by(["requester", "worker"]).aggregate(summaries)
     table = pd.DataFrame(pairs.to_pydict(), dtype=object)
-    return _found(graph, "loading/stored_between", table, ["key", "requester", "worker"])
+    return _found(graph, "loading/stored_between", table, ["key", "requester", "worker"], decided=DECIDED)
 
 
 def transactions_of(graph: Graph, workers: pd.Series) -> pd.DataFrame:

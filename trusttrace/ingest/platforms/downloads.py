@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from trusttrace.analytics.outcomes import outcomes
 from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
@@ -15,7 +16,6 @@ from trusttrace.ingest.tables import keys
 from trusttrace.ingest.tables.cells import Cells, given_requester
 from trusttrace.ingest.tables.own_columns import add_own_columns
 from trusttrace.ingest.text import each_distinct, short_hash, tidy
-from trusttrace.ingest.values.statuses import outcomes_of
 
 DEFAULT_REQUESTER = "me"
 
@@ -95,7 +95,7 @@ def _read_facts(cells: Cells, layout: Layout) -> RowFacts:
         "domain": cells.text("domain"),
     }
     facts |= layout.amend(cells, facts) if layout.amend else {}
-    outcome = outcomes_of(facts["status"])
+    outcome = outcomes(facts["status"])
     decided_at = cells.times("approved_at").where(outcome == 1, cells.times("rejected_at"))
     return facts | {
         "requester": cells.ids("requester").fillna(given_requester(cells.options) or DEFAULT_REQUESTER),

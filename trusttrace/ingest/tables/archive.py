@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from trusttrace.analytics.outcomes import outcomes
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import (
     ANSWER_COLUMNS,
@@ -26,7 +27,6 @@ from trusttrace.ingest.tables.cells import Cells
 from trusttrace.ingest.tables.own_columns import property_name
 from trusttrace.ingest.tables.scale import off_scale, parse_scale
 from trusttrace.ingest.text import as_text
-from trusttrace.ingest.values.statuses import outcomes_of
 from trusttrace.options import Role
 
 ROLES: tuple[Role, Role] = ("requester", "worker")
@@ -99,7 +99,7 @@ def _read_transactions(cells: Cells, scale: Sequence[float] | None) -> pd.DataFr
     readers = {"str": cells.ids, "float64": cells.numbers, TIME: cells.times}
     special = {"status": cells.statuses, "task_type": cells.text}
     facts = {name: special.get(name, readers[dtype])(name) for name, dtype in TRANSACTION_COLUMNS.items()}
-    facts["outcome"] = outcomes_of(facts["status"])
+    facts["outcome"] = outcomes(facts["status"])
     is_work = facts["key"].notna() | facts["status"].notna() | facts["rating"].notna()
     for name in ("key", *ROLES):
         cells.require(name, facts[name][is_work])

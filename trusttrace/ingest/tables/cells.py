@@ -17,7 +17,7 @@ from trusttrace.ingest.values.choices import lists_numbered_options
 from trusttrace.ingest.values.dates import DateReader
 from trusttrace.ingest.values.escaping import unescaped
 from trusttrace.ingest.values.numbers import parse_numbers, with_decimal_points
-from trusttrace.ingest.values.statuses import check_own_words, status_of
+from trusttrace.ingest.values.statuses import STATUSES, check_own_words, status_of
 
 _ROWS_SHOWN = 20
 
@@ -175,8 +175,8 @@ class Cells:
         if not self.options.answers_only and (unknown := status.isna() & words.notna()).any():
             self.complain(words[unknown], "the status {} is not a known word")
             self.advice.append(
-                "A status is approved, rejected, pending, started, returned or expired, or a usual word for "
-                "one. Map other words with --statuses WORD=approved."
+                f"A status is {', '.join(STATUSES)}, or a usual word for one. "
+                "Map other words with --statuses WORD=approved."
             )
         return status
 

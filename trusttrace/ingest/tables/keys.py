@@ -105,8 +105,11 @@ def transaction_keys(transactions: pd.DataFrame, others: pd.DataFrame, anonymous
         return pd.concat(parts).reindex(transactions.index)
     identity = ["requester", "worker"] if anonymous else ["requester", "worker", "task", "time"]
     # Decided rows are numbered first, so a later download that decides more of them only adds decisions.
+    # A rating beside a status may come later, so it only breaks ties.
     facts = ["outcome", "rating", "status", "decided_at", "reward", "seconds", "task_type", "batch"]
-    content = pd.concat([transactions[facts], others], axis=1)
+    rating = transactions["rating"]
+    first = transactions[facts].assign(rating=rating.where(transactions["status"].isna()))
+    content = pd.concat([first, others, rating], axis=1)
     return counted("n:" if anonymous else "h:", [transactions[name] for name in identity], content)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.outcomes import outcomes
 from trusttrace.errors import InputError
 from trusttrace.ingest import names
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS, Batch, ReadOptions, full_table
@@ -18,7 +19,7 @@ from trusttrace.ingest.tables.shapes import recognition
 from trusttrace.ingest.tables.shapes.shape import Question
 from trusttrace.ingest.text import NOTHING, as_text, listed, tidy
 from trusttrace.ingest.values.numbers import are_numbers
-from trusttrace.ingest.values.statuses import outcomes_of, status_of
+from trusttrace.ingest.values.statuses import status_of
 
 _ONLY_FOR_ANSWERS = ("answer", "question", "project", "known", "domain", "text")
 _ONLY_FOR_TRANSACTIONS = ("id", "decided_at", "task_type", "reward", "batch")
@@ -54,13 +55,13 @@ def _not_work_error(grid: Grid, lacking: list[str]) -> InputError:
 def _work_columns(grid: Grid, columns: dict[str, str], options: ReadOptions) -> dict[str, str]:
     """Those of the matched columns that a table of transactions uses."""
     columns = dict(columns)
-    is_plainly_rating = "rating" in options.columns or names.folded(columns.get("rating", "")) == "rating"
-    if "status" in columns and not is_plainly_rating:
-        columns.pop("rating", None)  # beside a status, a score or weight is something else
+    asked = [column for name in options.answers for column in names.select(grid.columns, name)]
+    if "status" in columns and "rating" not in options.columns and columns.get("rating") in asked:
+        del columns["rating"]  # the worker gave these stars, and didn't get them
     _numeric_status_is_rating(grid, columns, options)
     if ("answer" in columns or options.answers or options.checks) and "task" in columns:
         return columns
-    if any(names.select(grid.columns, name) for name in options.answers):
+    if asked:
         raise names.missing_columns(grid.name, grid.columns, ["task"], "--answers needs one.")
     if "answer" in columns:
         grid.notes.append(f"The answers in {columns['answer']!r} were left out, as there is no task column.")
@@ -80,6 +81,8 @@ def _numeric_status_is_rating(grid: Grid, columns: dict[str, str], options: Read
 
 def _judgements(cells: Cells) -> dict[str, pd.Series]:
     status, rating = cells.statuses(), cells.numbers("rating")
+    if cells.options.scale:
+        cells.complain(*off_scale(rating, cells.options.scale))
     if not cells.grid.has_header:
         name = "rating" if "rating" in cells.columns else "status"
         if (unjudged := status.isna() & rating.isna()).any():
@@ -91,20 +94,10 @@ def _judgements(cells: Cells) -> dict[str, pd.Series]:
         ]
         if len(judged.columns) and judged.iloc[:, 0].hasnans:
             cells.complain(status[judged.isna().all(axis=1)], "the row ends before its status or rating")
-    outcome = outcomes_of(status)
-    if "status" in cells.columns and "rating" in cells.columns:
-        if both := (status.notna() & rating.notna()).sum():
-            cells.grid.notes.append(
-                f"{both:,} rows have a status and a rating, and only the status counts. "
-                "To go by the ratings, add --columns status="
-            )
-        rating = rating.where(status.isna())
-    if cells.options.scale:
-        cells.complain(*off_scale(rating, cells.options.scale))
     undecided = status.isna() & rating.isna()
     return {
         "status": status.mask(undecided, "pending") if undecided.any() else status,
-        "outcome": outcome,
+        "outcome": outcomes(status),
         "rating": rating,
     }
 
@@ -257,7 +250,7 @@ def read_plain(grid: Grid, options: ReadOptions) -> Batch:
         raise InputError(
             f"{grid.name} has no header. Map it by position, as in --columns task=1,worker=2,answer=3."
         )
-    work = names.match(grid.name, grid.columns, names.SYNONYMS, options.columns)
+    work = names.match_work(grid.name, grid.columns, options.columns)
     if not _lacking_for_work(work, options):
         columns = _work_columns(grid, work, options)
         if not options.answers_only or "answer" in columns or (options.answers and "task" in columns):

@@ -1,7 +1,5 @@
 """Rating scales.
 
-    outcome = (rating - low) / (high - low)
-
 A wrong scale turns praise into distrust, so one is taken unasked only where the ratings leave no doubt.
 """
 
@@ -11,6 +9,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from trusttrace.analytics.outcomes import outcomes
 from trusttrace.errors import InputError
 from trusttrace.ingest.batch import Batch, Scale
 from trusttrace.ingest.tables.cells import bad_rows_error
@@ -52,10 +51,18 @@ def choose_scale(batches: Sequence[Batch]) -> Scale | None:
         return float(low), float(high)
     why = "are too few to tell their scale" if count < ENOUGH_RATINGS else "match no usual scale"
     name, ratings = max(rated, key=lambda pair: pair[1].max())
+    is_optional = any(has_both(batch.transactions).any() for batch in batches)
     raise InputError(
         f"{name}: {count:,} ratings from {low:g} to {high:g} (row {ratings.idxmax()}) {why}. "
         "Give the lowest and highest possible rating with --scale LOW:HIGH, such as 1:5 or -10:10."
+        + " To go by the statuses alone, add --columns rating="
+        * is_optional
     )
+
+
+def has_both(rows: pd.DataFrame) -> pd.Series:
+    """Whether each transaction has a status and a rating."""
+    return rows["status"].notna() & rows["rating"].notna()
 
 
 def off_scale(ratings: pd.Series, scale: Scale) -> tuple[pd.Series, str]:
@@ -65,12 +72,12 @@ def off_scale(ratings: pd.Series, scale: Scale) -> tuple[pd.Series, str]:
 
 
 def with_outcomes(batch: Batch, scale: Scale | None) -> Batch:
-    """The batch with an outcome for each rating."""
+    """The batch with its ratings counted in its outcomes."""
     ratings = batch.transactions["rating"]
     if scale is None or not ratings.count():
         return batch
     off, problem = off_scale(ratings, scale)
     if len(off):
         raise bad_rows_error(batch.name, as_text(off).map(quoted).map(problem.format))
-    outcomes = ((ratings - scale[0]) / (scale[1] - scale[0])).fillna(batch.transactions["outcome"])
-    return replace(batch, transactions=batch.transactions.assign(outcome=outcomes))
+    outcome = outcomes(batch.transactions["status"], ratings, scale)
+    return replace(batch, transactions=batch.transactions.assign(outcome=outcome))

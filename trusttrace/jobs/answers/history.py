@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.outcomes import DECIDED
 from trusttrace.errors import InputError
 from trusttrace.graph import facts
 from trusttrace.graph.answers import RECORD_COLUMNS, found_domains, loads_of_undated, worker_records
@@ -44,7 +45,7 @@ def from_files(sources: Sources, options: ReadOptions) -> History:
     work = pd.concat([batch.transactions[["key", "worker", "status"]] for batch in read])
     if len(read) > 1:  # a later download repeats the earlier one
         answers = answers.drop_duplicates("key", keep="last", ignore_index=True)
-    work = work[work["status"].isin(["approved", "rejected"])].drop_duplicates("key", keep="last")
+    work = work[work["status"].isin(DECIDED)].drop_duplicates("key", keep="last")
     records = (work["status"] == "approved").groupby(work["worker"]).agg(approved="sum", decided="size")
     return History(answers, records.reindex(columns=list(RECORD_COLUMNS)), pd.Series(dtype="str"))
 

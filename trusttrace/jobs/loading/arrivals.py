@@ -19,7 +19,7 @@ from trusttrace.ingest.databases.addresses import is_address
 from trusttrace.ingest.formats.containers import source_name
 from trusttrace.ingest.questions import together
 from trusttrace.ingest.sources import annotator_names, list_files, read_file
-from trusttrace.jobs.loading.history import History, fingerprint
+from trusttrace.jobs.loading.history import History, with_fingerprints
 from trusttrace.options import Source
 from trusttrace.progress import log
 
@@ -77,10 +77,12 @@ def read_arrivals(
     all_options: str,
     history: History,
     workspace: Path,
+    rates_statuses: bool,
 ) -> tuple[list[Arrival], dict[str, str]]:
     """What was read, and why each other file was left out. `all_options` is a hash of the load's options.
 
-    The rows that were `fetched` from databases come last, as they are the freshest.
+    The rows that were `fetched` from databases come last, as they are the freshest. If the graph has statuses
+    and the load a scale, it `rates_statuses`: a folder's known files are read again if their ratings never were.
     """
     listed: list[tuple[Source, str | None]] = []
     for source in sources:
@@ -94,6 +96,7 @@ def read_arrivals(
     stamps = _settled([file for file, in_folder in listed if in_folder and isinstance(file, Path)])
     arrivals: list[Arrival] = []
     left_out: dict[str, str] = {}
+    known: set[str | None] = set()  # the places of files that are read only for their ratings
     names = annotator_names([file for file, _ in listed])
     for (file, folder_options), annotator in zip(listed, names, strict=True):
         if folder_options is None or not isinstance(file, Path):
@@ -110,9 +113,11 @@ def read_arrivals(
             if file not in stamps:
                 raise InputError(_GROWING)
             version = replace(version_of(file, options), folder_options=folder_options)
-            if not (
-                history.is_stale(version, place_of(str(file))) or _was_undone(str(file), version, history)
-            ):
+            if history.is_stale(version, place_of(str(file))):
+                if not (rates_statuses and history.may_lack_ratings(version)) or history.undone_in(version):
+                    continue
+                known.add(version.place)
+            if not _was_undone(str(file), version, history):
                 batch = read_file(file, options, annotator)
                 if _stamp(file) != stamps[file]:
                     raise InputError(_GROWING)
@@ -122,13 +127,13 @@ def read_arrivals(
     arrivals += fetched
     together([arrival.batch for arrival in arrivals], options)
     for arrival in arrivals:
-        arrival.version = replace(
-            arrival.version, fingerprint=fingerprint(arrival.batch), rows=len(arrival.batch.transactions)
-        )
+        arrival.version = with_fingerprints(arrival.version, arrival.batch)
     return [
         arrival
         for arrival in arrivals
         if not (arrival.in_folder and _was_undone(arrival.batch.name, arrival.version, history))
+        # Under this load's options, a known file may read as other work.
+        and (arrival.version.place not in known or history.is_repeat(arrival.version))
     ], left_out
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from trusttrace.analytics.network.bipartite import APPROVAL_THRESHOLD, MIDDLE
+from trusttrace.analytics.outcomes import UNPAID
 from trusttrace.errors import InputError
 from trusttrace.graph.schema import Conventions
 from trusttrace.ingest.batch import Batch, Scale
@@ -63,10 +64,13 @@ def _usual_threshold(batches: Sequence[Batch], stored: int) -> float | None:
     """That for ratings or that for approvals, if the load brings more of them than there is of all else.
 
     The threshold for approvals would turn mild praise into distrust. But a few rows of one kind must not
-    change what all of the other kind mean.
+    change what all of the other kind mean. A row with both is of the kind that gives its outcome.
     """
-    ratings = sum(batch.transactions["rating"].count() for batch in batches)
-    decisions = sum(batch.transactions["outcome"].count() for batch in batches)
+    ratings = decisions = 0
+    for rows in (batch.transactions for batch in batches):
+        by_rating = rows["rating"].notna() & ~rows["status"].isin(UNPAID)
+        ratings += by_rating.sum()
+        decisions += rows["outcome"][~by_rating].count()
     if ratings > decisions + stored:
         return MIDDLE
     return APPROVAL_THRESHOLD if decisions > ratings + stored else None

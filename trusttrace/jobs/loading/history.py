@@ -2,7 +2,7 @@
 
 A file whose rows were loaded before is a repeat, under any name and however it was saved. It is stale too,
 and can't overrule later decisions, unless that same file said something else when it was last loaded.
-So are the old rows of a file that has only grown.
+So are the old rows of a file that has only grown. A stale row still gives its rating to work that has none.
 """
 
 import hashlib
@@ -17,10 +17,19 @@ from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.records import Load, Version, standing
 from trusttrace.ingest.batch import Batch
 from trusttrace.ingest.tables.keys import digests, hashed
+from trusttrace.ingest.tables.scale import has_both
 from trusttrace.ingest.text import arrow, buffers
 
 
-def fingerprint(batch: Batch) -> str | None:
+def with_fingerprints(version: Version, batch: Batch) -> Version:
+    rows = batch.transactions
+    plain = whole = _fingerprint(batch)
+    if (both := has_both(rows)).any():
+        plain = _fingerprint(replace(batch, transactions=rows.assign(rating=rows["rating"].mask(both))))
+    return replace(version, fingerprint=plain, with_ratings=whole, rows=len(rows))
+
+
+def _fingerprint(batch: Batch) -> str | None:
     """The same for the same work, decisions and answers, in any order. Graphs store it, so it never changes."""
     rows, answers = batch.transactions, batch.answers
     if rows.empty and answers.empty:
@@ -41,6 +50,8 @@ def fingerprint(batch: Batch) -> str | None:
 
 def _are_alike(one: Version, other: Version) -> bool:
     """By their rows, or by their bytes where one hasn't been read, or was read by a load of format 1."""
+    if one.with_ratings and other.with_ratings:
+        return one.with_ratings == other.with_ratings
     if one.fingerprint and other.fingerprint:
         return one.fingerprint == other.fingerprint
     return one.digest is not None and one.digest == other.digest
@@ -64,9 +75,16 @@ class History:
         for mark in filter(None, [version.digest, version.fingerprint]):
             self._by_mark[mark].append(version)
 
-    def is_repeat(self, version: Version) -> bool:
+    def _alike(self, version: Version) -> list[Version]:
         marks = filter(None, [version.digest, version.fingerprint])
-        return any(_are_alike(version, seen) for mark in marks for seen in self._by_mark.get(mark, ()))
+        return [seen for mark in marks for seen in self._by_mark.get(mark, ()) if _are_alike(version, seen)]
+
+    def is_repeat(self, version: Version) -> bool:
+        return bool(self._alike(version))
+
+    def may_lack_ratings(self, version: Version) -> bool:
+        """Whether no load of this file has read the ratings beside its statuses, if it has any."""
+        return not any(seen.with_ratings for seen in self._alike(version))
 
     def is_stale(self, version: Version, place_as_typed: str) -> bool:
         """Format 1 recorded a file's name as it was typed, and not its whole path."""
@@ -84,7 +102,7 @@ class History:
             transactions=rows,
             answers=batch.answers[is_among(batch.answers["transaction"], rows["key"])],
         )
-        return last.rows if fingerprint(start) == last.fingerprint else 0
+        return last.rows if _are_alike(with_fingerprints(Version(), start), last) else 0
 
     def is_latest(self, version: Version) -> bool:
         """Whether recording it would add nothing."""

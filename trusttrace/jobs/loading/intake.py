@@ -66,10 +66,12 @@ class Intake:
         if self.known is not None:
             return []
         context, options, history = self._context, self._options, History()
+        rates_statuses = False
         if context.has_graph() and (options.skip_bad_rows or any(map(is_folder, self._files))):
-            history = History(self._earlier)
-            if not options.scale and (scale := schema.conventions(context.graph).scale):
-                options = replace(options, scale=(scale[0], scale[1]))
+            history, stored = History(self._earlier), schema.conventions(context.graph)
+            if not options.scale and stored.scale:
+                options = replace(options, scale=(stored.scale[0], stored.scale[1]))
+            rates_statuses = bool(options.scale) and "status" in stored.properties
         named = [source for source in self._files if not is_folder(source)]
         require_room_to_read(
             context, sum(file.stat().st_size for file in list_files(named) if isinstance(file, Path))
@@ -81,7 +83,13 @@ class Intake:
         ]
         with step("Reading files"):
             arrivals, left_out = read_arrivals(
-                self._files, fetched, options, self._all_options, history, context.workspace.root
+                self._files,
+                fetched,
+                options,
+                self._all_options,
+                history,
+                context.workspace.root,
+                rates_statuses,
             )
             arrivals += [Arrival(read_accounts(file, options)) for file in list_files(self._accounts)]
         for file, reason in left_out.items():

@@ -27,7 +27,7 @@ from trusttrace.jobs.loading.history import History
 from trusttrace.jobs.loading.identifiers import hashed_identifiers
 from trusttrace.jobs.loading.matching import times
 from trusttrace.jobs.loading.matching.answers import place_answers
-from trusttrace.jobs.loading.matching.merging import KNOWN, NEW, UPDATED, ConflictError, best_decided, merged
+from trusttrace.jobs.loading.matching.merging import KNOWN, NEW, UPDATED, ConflictError, merged
 from trusttrace.jobs.loading.matching.refusals import id_of_two_workers
 from trusttrace.jobs.loading.matching.transactions import Incoming, Placed, Placer
 from trusttrace.options.loading import Overlap
@@ -76,7 +76,7 @@ def plan(
     mail_ids = people.stored_mail_ids({id for batch in read for id in people.mail_ids(batch)}, graph, salt)
     read, batches = _as_they_are_stored(arrivals, graph, after, mail_ids, erased)
     files, versions = _in_the_light_of(History(loads), arrivals, batches, choices)
-    placer = Placer(graph, loads, before.keyed_by, files)
+    placer = Placer(graph, loads, before.keyed_by, after.scale, files)
     for arrival in arrivals:
         with blaming(arrival):
             placer.place_next()
@@ -155,9 +155,17 @@ def _in_the_light_of(
         has_own_requester = (
             choices.names_requester or bool(batch.conventions) or not batch.transactions["platform"].count()
         )
+        has_new_ratings = version.fingerprint != version.with_ratings and history.may_lack_ratings(version)
         files.append(
             Incoming(
-                batch, choices.overlap, is_repeat, is_stale, stale_rows, has_own_requester, arrival.unread
+                batch,
+                choices.overlap,
+                is_repeat,
+                is_stale,
+                stale_rows,
+                has_new_ratings,
+                has_own_requester,
+                arrival.unread,
             )
         )
         if not history.is_latest(version):
@@ -206,7 +214,7 @@ def _transactions(arrivals: Sequence[Arrival], placer: Placer) -> tuple[Edit, li
     is_replaced = known["key"].isin(placer.replaced)
     try:
         met = known[~is_replaced & is_among(known["key"], incoming["key"])] if len(known) else known
-        edit, states = merged(met, incoming, settle=best_decided)
+        edit, states = merged(met, incoming, settle=placer.settle)
     except ConflictError as conflict:
         ends = np.cumsum([len(part) for part in parts])
         arrival = arrivals[int(np.searchsorted(ends, conflict.position, "right"))]
@@ -282,7 +290,7 @@ def _summary(read: Batch, placed: Placed, states: np.ndarray) -> dict[str, objec
         "new": counts[NEW],
         "updated": counts[UPDATED],
         "known": counts[KNOWN] + placed.repeated,
-        "undecided": int((read.transactions["outcome"].isna() & read.transactions["rating"].isna()).sum()),
+        "undecided": int(read.transactions["outcome"].isna().sum()),
         "answers": len(placed.batch.answers),
         "skipped": len(read.bad_rows),
         "columns": ", ".join(

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,7 @@ def _with_posts(graph: Graph, rows: pd.DataFrame, posts: list[Post], stored: Con
     posted, known = Posted(posts, stored.scale), rows.drop(columns=["unseen", "load"])
     batch = with_outcomes(posted.placed(known)[0], posted.scale)
     new = without_erased(batch, erasures.erased(graph), stored.same_ids).transactions[known.columns]
-    written = merged(known, new, settle=best_decided)[0].rows
+    written = merged(known, new, settle=partial(best_decided, scale=posted.scale))[0].rows
     return pd.concat([rows[~is_among(rows["key"], written["key"])], written.assign(unseen=True, load=0)])
 
 

@@ -4,7 +4,7 @@ CALL () {
   MATCH (w:Worker) WHERE w:Spam OR w:Grey
   CALL (w) {
     MATCH (w)<-[t:TRANSACTED]-()
-    RETURN sum(CASE WHEN t.outcome > $approved_above THEN t.reward END) AS paid,
+    RETURN sum(CASE WHEN t.outcome > $approved_above AND coalesce(t.status, '') <> 'pending' THEN t.reward END) AS paid,
            sum(CASE WHEN t.status = 'pending' THEN t.reward END) AS pending
   }
   RETURN count(CASE WHEN w.label IS NULL THEN 1 END) AS open,

@@ -1,21 +1,32 @@
 """Rows with one key become one row. The better-informed row wins, and what it lacks is taken from the others.
 
-Decided work beats closed work, which beats pending work. Between decisions the later wins: by decision time,
-else by time, else by the order of loading.
+Decided work beats closed work, which beats pending work. Between decisions the later wins: by decision time;
+else a refund or chargeback, which can only follow the others; else by time; else by the order of loading.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from trusttrace.analytics.outcomes import CLOSED, WAITING, outcomes
 from trusttrace.graph.loading.changes import Edit, is_among
 from trusttrace.ingest.text import arrow
 
 NEW, UPDATED, KNOWN = range(3)
 
 DECISION = ["status", "outcome", "rating", "decided_at"]
+
+# How far on a row is, by its status. A rating with no status ends the wait for a decision.
+_WAITING, _ONLY_RATED, _CLOSED, _DECIDED, _REFUNDED, _CHARGED_BACK = range(6)
+_STAGES = {
+    **dict.fromkeys(WAITING, _WAITING),
+    **dict.fromkeys(CLOSED, _CLOSED),
+    **dict.fromkeys(["approved", "rejected"], _DECIDED),
+    "refunded": _REFUNDED,
+    "chargeback": _CHARGED_BACK,
+}
 
 
 class ConflictError(Exception):
@@ -30,24 +41,43 @@ def latest(rows: pd.DataFrame, key: str) -> pd.DataFrame:
     return rows.groupby(key, sort=False).last()
 
 
-def best_decided(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+def _best_last(rows: pd.DataFrame, key: str, stage: pd.Series) -> pd.DataFrame:
     group = pd.Series(pd.factorize(rows[key])[0], rows.index)
-    progress = 2 * rows["outcome"].notna() + (
-        rows["outcome"].isna() & rows["status"].isin(["returned", "expired"])
+    progress = stage.clip(upper=_DECIDED)
+
+    def if_comparable(name: str, rank: pd.Series) -> pd.Series:
+        """A time orders a key's rows only if all of the highest rank have it."""
+        is_behind = rank < rank.groupby(group).transform("max")
+        return rows[name].where((rows[name].notna() | is_behind).groupby(group).transform("all"))
+
+    order = pd.DataFrame(
+        {
+            "progress": progress,
+            "decided_at": if_comparable("decided_at", progress),
+            "stage": stage,
+            "time": if_comparable("time", stage),
+        }
     )
-    leading = progress == progress.groupby(group).transform("max")
-    order = {"progress": progress}
-    for name in ("decided_at", "time"):
-        comparable = (rows[name].notna() | ~leading).groupby(group).transform("all")
-        order[name] = rows[name].where(comparable)
-    ranked = rows.loc[
-        pd.DataFrame(order).sort_values(list(order)).index
-    ]  # a sort by several columns is stable
-    outcome = ranked["outcome"].fillna(-1)
-    overruled = outcome != outcome.groupby(group).transform("last")
-    ranked[DECISION] = ranked[DECISION].mask(overruled, axis="index")
-    # Loading a download again under another requester moves the work, however old the download.
-    return latest(ranked, key).assign(requester=latest(rows[[key, "requester"]], key)["requester"])
+    return rows.loc[order.sort_values(list(order)).index]  # a sort by several columns is stable
+
+
+def best_decided(rows: pd.DataFrame, key: str, scale: Sequence[float] | None) -> pd.DataFrame:
+    """By key. The status and the rating each come from the best row that has one, and give the outcome."""
+    stage = rows["status"].map(_STAGES).astype(float)
+    ranked = _best_last(rows, key, stage.fillna(_ONLY_RATED))
+    status = ranked["status"].fillna("")
+    overruled = status != status.groupby(ranked[key]).transform("last")
+    ranked[["status", "decided_at"]] = ranked[["status", "decided_at"]].mask(overruled, axis="index")
+    best = latest(ranked, key)
+    if (rated := rows["rating"].notna()).any():
+        # A row with no status doesn't show its age, so it is taken to be as far on as any.
+        stage = stage.fillna(stage.groupby(rows[key]).transform("max")).fillna(_ONLY_RATED)
+        best["rating"] = latest(_best_last(rows[rated], key, stage[rated])[[key, "rating"]], key)["rating"]
+    return best.assign(
+        outcome=outcomes(best["status"], best["rating"], scale),
+        # Loading a download again under another requester moves the work, however old the download.
+        requester=latest(rows[[key, "requester"]], key)["requester"],
+    )
 
 
 def _are_same(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:

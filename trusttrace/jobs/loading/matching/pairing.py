@@ -10,10 +10,10 @@ on what its rows share:
     nothing else                       WEAK
 
 Where several rows look alike and the file contradicts or omits some of the earlier ones, all are DOUBTFUL.
-That pending work has been decided is never a contradiction.
+That pending work has been decided, or that work has been rated, is never a contradiction.
 
 The tables have `key`, `pair` (a number for requester and worker), `id`, `platform`, `task`, `time`, `step`,
-`reward` and `decision`.
+`reward`, `rating` and `decision`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,11 +24,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.outcomes import CLOSED, WAITING
 from trusttrace.graph.loading.changes import is_among
 from trusttrace.jobs.loading.matching.times import DAY, MINUTE, rounded_down
 
-PENDING, CLOSED = -2.0, -1.0
-"""A row's `decision` is its outcome, or one of these."""
+PENDING = -2.0
+_DECISIONS = {
+    **dict.fromkeys(WAITING, PENDING),
+    **dict.fromkeys(CLOSED, -1.0),
+    **{"approved": 1.0, "rejected": 0.0, "refunded": -3.0, "chargeback": -4.0},
+}
 
 _RARE = 0.01
 """A task still names one transaction if no more than this share of rows repeat theirs."""
@@ -56,8 +61,8 @@ class _Shape(NamedTuple):
 
 
 def decisions(rows: pd.DataFrame) -> pd.Series:
-    undecided = np.where(rows["status"].isin(["returned", "expired"]), CLOSED, PENDING)
-    return rows["outcome"].round(9).fillna(pd.Series(undecided, rows.index))
+    """A number for each row's status or, where it has only a rating, its outcome."""
+    return rows["status"].map(_DECISIONS).astype(float).fillna(rows["outcome"].round(9))
 
 
 def pair_off(new: pd.DataFrame, old: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
@@ -206,8 +211,12 @@ def _within_groups(
             found.append(pairs := pair_off(own, theirs, ["group", *alike]).assign(how=how))
             new, old = new.drop(pairs["new"]), old.drop(pairs["old"])
 
-    for alike in (["key", "reward"], ["reward"], []):
-        take("repeated", new, old, "decision", *alike)
+    for also in (["reward"], []):
+        for alike in (["key", *also], also):
+            take("repeated", new, old, "decision", "rating", *alike)
+        for alike in (["key", *also], also):  # only one of the two is rated
+            take("repeated", new[new["rating"].notna()], old[old["rating"].isna()], "decision", *alike)
+            take("repeated", new[new["rating"].isna()], old[old["rating"].notna()], "decision", *alike)
     for alike in (["reward"], []):
         take("decided", new, old[old["decision"] == PENDING], *alike)
     take("repeated", new[new["decision"] == PENDING], old)

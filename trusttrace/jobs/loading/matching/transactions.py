@@ -6,6 +6,7 @@ refused.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -32,12 +33,13 @@ class Incoming:
     is_repeat: bool  # these very rows were loaded before, so none of them is further work
     is_stale: bool  # and the file hasn't changed to them since, so later decisions stand
     stale_rows: pd.Index  # all of a stale file, or those of a grown one that it had before
+    has_new_ratings: bool  # a repeat, whose earlier loads didn't store the ratings beside its statuses
     has_own_requester: bool  # and not the default one of a download
     unread: int  # rows of its database that are known to be as they were loaded
 
     @property
     def has_nothing_to_add(self) -> bool:
-        return self.is_repeat and self.batch.anonymous
+        return self.is_repeat and self.batch.anonymous and not self.has_new_ratings
 
 
 @dataclass
@@ -50,9 +52,15 @@ class Placer:
     """Places one load's files, in their order, among the stored work and each other."""
 
     def __init__(
-        self, graph: Graph | None, loads: Sequence[Load], keyed_by: str | None, files: Sequence[Incoming]
+        self,
+        graph: Graph | None,
+        loads: Sequence[Load],
+        keyed_by: str | None,
+        scale: Sequence[float] | None,
+        files: Sequence[Incoming],
     ) -> None:
         self._graph, self._load = graph, next_id(loads)
+        self.settle = partial(best_decided, scale=scale)
         self.placed: list[Placed] = []
         self.replaced: set[str] = set()  # keys whose earlier rows and answers go
         self._files = files
@@ -206,8 +214,10 @@ class Placer:
                 for name in ("time", "decided_at")
             }
         )
-        overruled = rows["stale"] & earlier["decision"].notna() & (earlier["decision"] != rows["decision"])
-        if overruled.any():
+        is_rerated = (earlier["rating"] - rows["rating"]).abs() > 0
+        differs = is_rerated | (earlier["decision"] != rows["decision"])
+        if (overruled := rows["stale"] & earlier["decision"].notna() & differs).any():
+            earlier["rating"] = earlier["rating"].fillna(rows["rating"])
             for name in [*DECISION, "decision"]:
                 rows[name] = rows[name].mask(overruled, earlier[name])
             log.info(
@@ -223,7 +233,7 @@ class Placer:
             return
         met = is_among(self._earlier["key"], rows["key"])
         both = pd.concat([self._earlier[met], rows])
-        settled = best_decided(both.reset_index(drop=True), "key")
+        settled = self.settle(both.reset_index(drop=True), "key")
         first = both.drop_duplicates("key")
         settled = settled.loc[first["key"]].reset_index().set_axis(first.index)
         settled = settled.assign(

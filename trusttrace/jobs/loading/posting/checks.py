@@ -147,8 +147,8 @@ class Body(NamedTuple):
 def _plain_columns(titles: tuple[str, ...]) -> dict[str, str] | None:
     """Our name -> the post's, if what each column is doesn't hang on its values or on another column."""
     try:
-        columns = names.match(_NAME, titles, names.SYNONYMS, {})
+        columns = names.match_work(_NAME, titles, {})
     except InputError:
         return None
-    is_work = {"requester", "worker"} <= columns.keys() and ("status" in columns) != ("rating" in columns)
+    is_work = {"requester", "worker"} <= columns.keys() and ("status" in columns or "rating" in columns)
     return columns if is_work and columns.keys() <= _PLAIN.keys() else None

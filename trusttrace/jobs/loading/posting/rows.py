@@ -17,6 +17,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.outcomes import WAITING
 from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.loads import PAIR
 from trusttrace.ingest.batch import Batch, ReadOptions, Scale
@@ -152,7 +153,7 @@ def _decided_later(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
         return pd.Series(dtype="str")
     columns = ["key", *PAIR, "task", "id", "time", "status"]
     both = pd.concat([stored[columns].assign(is_new=False), rows[columns].assign(is_new=True)])
-    both = both.assign(waits=both["status"].isin(["pending", "started"])).dropna(subset="task")
+    both = both.assign(waits=both["status"].isin(WAITING)).dropna(subset="task")
     work = both.groupby([*PAIR, "task", "key"]).agg(
         id=("id", "first"), time=("time", "max"), waits=("waits", "all"), is_new=("is_new", "all")
     )
