@@ -30,7 +30,7 @@ class AnswerVerbs(Verbs):
 
         Args:
             sources (FILE...): Files, folders, or - for standard input. In Python, DataFrames too.
-            kind: Default: recognised for each question.
+            kind: Default: recognised for each question. categorical takes free text for labels too.
             known (FILE): Known answers: task,truth.
             method: Any but the default is the plain published estimator, with no check for spam.
             show: The truths, the workers' expertise, or the answers that are not numbers.

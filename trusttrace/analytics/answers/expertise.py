@@ -43,7 +43,8 @@ def expertise(votes: Votes, loss: np.ndarray, batch: np.ndarray, decay: float) -
     domain[rater] = votes.domain[votes.task]
     # What a worker does in other domains says something of this one, but no more than the crowd's level does.
     level = np.sqrt((count + PRIOR_ANSWERS) / (errors + PRIOR_ANSWERS * np.sqrt(elsewhere)))
-    table = {"worker": worker, "domain": domain, "expertise": level, "answers": np.bincount(rater)}
+    answers = np.bincount(rater[votes.weight > 0], minlength=len(worker))
+    table = {"worker": worker, "domain": domain, "expertise": level, "answers": answers}
     return Expertise(pd.DataFrame(table), ((all_count + PRIOR_ANSWERS) / (all_errors + prior)) ** 0.25)
 
 

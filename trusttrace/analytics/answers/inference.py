@@ -72,8 +72,8 @@ def infer(
         found = found.assign(
             **{name: np.where(encoded.numeric, each, np.nan) for name, each in columns.items()}
         )
-    if not encoded.numeric.all():
-        labels, loss[~numeric] = _labels(encoded, votes.where(~numeric), method)
+    if (labelled := ~numeric & ~encoded.free[votes.task]).any():
+        labels, loss[labelled] = _labels(encoded, votes.where(labelled), method)
         truth, is_label = labels["truth"], ~encoded.numeric
         found = found.assign(
             truth=truth if is_label.all() else truth.astype(object).where(is_label, found["truth"]),
@@ -83,10 +83,13 @@ def infer(
 
     found = found.set_axis(encoded.tasks.index).assign(
         domain=encoded.tasks["domain"],
-        kind=pd.array(["categorical", "numeric"], dtype="str").take(encoded.numeric.astype(int)),
+        kind=pd.array(["categorical", "numeric", "text"], dtype="str").take(
+            encoded.numeric + 2 * encoded.free
+        ),
         answers=np.bincount(encoded.votes.task[encoded.vote_of[encoded.vote_of >= 0]], minlength=votes.tasks),
     )
-    levels, elsewhere = expertise(encoded.votes, np.append(loss, 1)[moved_to], batch_of_vote, decay)
+    weighed = replace(encoded.votes, weight=encoded.votes.weight * encoded.telling[encoded.votes.task])
+    levels, elsewhere = expertise(weighed, np.append(loss, 1)[moved_to], batch_of_vote, decay)
     _, domains = pd.factorize(encoded.tasks["domain"], sort=True, use_na_sentinel=False)
     levels = levels.assign(
         expertise=levels["expertise"] * ~spam[levels["worker"]],

@@ -64,8 +64,9 @@ def check_submissions(work: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame
 def _by_answer(encoded: Encoded, checks: Checks) -> pd.DataFrame:
     """What each row of the answers adds to its submission's counts."""
     votes, comparison = encoded.votes, checks.diligence.by_vote
-    known = votes.known[votes.task] >= 0
-    right = _meets_known(encoded)
+    is_known = (votes.known >= 0) & encoded.telling
+    known = is_known[votes.task]
+    right = known & _meets_known(encoded)
     # The share of the other workers who got it right. With no others, that is taken to be all.
     usual_right = (total(votes.task, right)[votes.task] - right + 1) / np.bincount(votes.task)[votes.task]
     # Everybody agrees on a question with only one answer in use, such as consent.
@@ -89,7 +90,7 @@ def _by_answer(encoded: Encoded, checks: Checks) -> pd.DataFrame:
     rows = pd.DataFrame({name: np.append(values, 0.0)[encoded.vote_of] for name, values in columns.items()})
     # A word where a number was wanted casts no vote, but is an answer, and not the known one.
     answered = (encoded.vote_of >= 0) | encoded.unread
-    has_known = votes.known[encoded.task_of] >= 0
+    has_known = is_known[encoded.task_of]
     rows["usual_known_right"] += encoded.unread & has_known
     return rows.assign(answers=answered, known=answered & has_known)
 

@@ -24,6 +24,7 @@ def analyse(
     history: History, encoded: Encoded, domains: pd.Series, decay: float, method: Estimator = "default"
 ) -> tuple[Inference, pd.DataFrame | None]:
     """The inference, and for the default method each worker's `spam`, `group` and `reason`."""
+    _say_ignored(encoded)
     found = None
     if method == "default":
         records = history.records.reindex(encoded.workers)
@@ -33,6 +34,23 @@ def analyse(
         encoded = replace(encoded, votes=replace(encoded.votes, reputation=reputation(records)))
     with step("Estimating truths"):
         return infer(with_domains(encoded, domains), found, history.batches(), method, decay), found
+
+
+def how_read(tasks: pd.DataFrame, kind: str) -> str:
+    questions = sorted(tasks["question"].dropna().unique())
+    return f"Read the answers to {len(tasks):,} tasks as {kind}" + f" ({some(questions)})" * bool(questions)
+
+
+def _say_ignored(encoded: Encoded) -> None:
+    for kind, chosen in (
+        ("free text", encoded.free),
+        ("stock phrases or opinions, alike on every task", ~encoded.free & ~encoded.telling),
+    ):
+        if chosen.any():
+            log.warning(
+                "%s. They don't count for or against a worker. `truth --kind categorical` counts them as labels.",
+                how_read(encoded.tasks[chosen], kind),
+            )
 
 
 def _with_verdicts(found: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:

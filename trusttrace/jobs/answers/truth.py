@@ -13,7 +13,7 @@ from trusttrace.errors import InputError
 from trusttrace.graph.answers import store_expertise, store_truths
 from trusttrace.graph.connection import Graph
 from trusttrace.ids import some
-from trusttrace.jobs.answers.analysis import analyse, check_decay
+from trusttrace.jobs.answers.analysis import analyse, check_decay, how_read
 from trusttrace.jobs.answers.history import from_files, from_graph, with_known, with_sets
 from trusttrace.jobs.answers.task_domains import Grouping, domains_of
 from trusttrace.jobs.answers.task_inputs import task_inputs
@@ -50,9 +50,9 @@ def truth(
             )
         if known is not None:
             history = with_known(history, known, options)
-        kind = kind or KIND_OF[method]
+        text_as_labels, kind = kind == "categorical", kind or KIND_OF[method]
         history = with_sets(history, numeric=kind == "numeric")
-        encoded = encode(history.answers, kind)
+        encoded = encode(history.answers, kind, text_as_labels)
         unread = history.answers[encoded.unread].sort_values(["task_id", "worker", "value"])
         _say_kinds(encoded, unread)
         domains = domains_of(encoded.tasks, history.domains, grouping)
@@ -94,21 +94,18 @@ def _say_kinds(encoded: Encoded, unread: pd.DataFrame) -> None:
         raise InputError("Every answer is blank.")
     for kind, tasks in (
         ("numeric", encoded.tasks[encoded.numeric]),
-        ("categorical", encoded.tasks[~encoded.numeric]),
+        ("categorical", encoded.tasks[~encoded.numeric & ~encoded.free]),
     ):
         if len(tasks):
-            questions = sorted(tasks["question"].dropna().unique())
-            named = f" ({some(questions)})" if questions else ""
-            log.info(
-                "Read the answers to %s tasks as %s%s. --kind overrides this.", f"{len(tasks):,}", kind, named
-            )
+            log.info("%s. --kind overrides this.", how_read(tasks, kind))
     if len(unread):
         log.warning(
             "%s answers are not numbers and were left out: %s. --show unread lists them.",
             f"{len(unread):,}",
             some([value[:40] for value in unread["value"].unique()], 5),
         )
-    if len(lost := encoded.tasks["task"][encoded.tasks["known"].notna() & (encoded.votes.known < 0)]):
+    is_lost = encoded.tasks["known"].notna() & (encoded.votes.known < 0) & ~encoded.free
+    if len(lost := encoded.tasks["task"][is_lost]):
         log.warning(
             "The known answers of these tasks are not numbers and were left out: %s.", some(lost.tolist())
         )

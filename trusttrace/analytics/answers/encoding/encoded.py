@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.answers.encoding.free_text import find_free_text
 from trusttrace.analytics.answers.encoding.grouped import codes_of, combined, largest, sorted_rows
 from trusttrace.analytics.answers.encoding.kinds import numeric_tasks
 from trusttrace.analytics.answers.encoding.sets import set_labels
@@ -21,6 +22,8 @@ class Encoded:
     workers: pd.Index
     votes: Votes
     numeric: np.ndarray  # by task
+    free: np.ndarray  # by task: its answers are free text, so it has no truth
+    telling: np.ndarray  # by task: its answers say something of their workers, as free text never does
     spelling: pd.Index  # by label: the way that most workers wrote it
     number: np.ndarray  # by label, or NaN
     is_set: np.ndarray  # by label: whether its question takes sets of options
@@ -29,12 +32,13 @@ class Encoded:
     unread: np.ndarray  # by row of the table: no number, where one was wanted
 
 
-def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
+def encode(answers: pd.DataFrame, kind: Kind | None = None, text_as_labels: bool = False) -> Encoded:
     """`answers` has `task_id`, `worker` and `value` as text, and any of TASK_COLUMNS."""
     task, task_ids = pd.factorize(answers["task_id"], sort=True)
     worker, workers = pd.factorize(answers["worker"], sort=True)
     tasks = _task_table(answers, task, task_ids)
-    question = combined(codes_of(tasks["project"]), codes_of(tasks["question"])).number
+    project = codes_of(tasks["project"])
+    question = combined(project, codes_of(tasks["question"])).number
 
     written, spellings = pd.factorize(
         pd.concat([answers["value"], tasks["known"]], ignore_index=True), sort=True
@@ -80,11 +84,16 @@ def encode(answers: pd.DataFrame, kind: Kind | None = None) -> Encoded:
     vote_of = np.full(len(answers), -1)
     vote_of[rows] = moved_to
     spelling = pd.Index(spellings.take(usual))
+    is_word = np.isnan(numbers[usual]) & (not text_as_labels)
+    free, telling = find_free_text(votes, spelling, is_word, project)
     return Encoded(
         tasks=tasks,
         workers=workers,
-        votes=votes,
+        # A table's one column of known answers also lands on its comments.
+        votes=replace(votes, known=np.where(free, -1, known)),
         numeric=numeric,
+        free=free,
+        telling=telling,
         spelling=spelling,
         number=numbers[usual],
         is_set=set_labels(spelling, asked),

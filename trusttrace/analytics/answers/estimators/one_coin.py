@@ -1,7 +1,7 @@
 """True labels from one accuracy for each worker in each domain: Dawid and Skene's model with one coin.
 
 A vote adds log(accuracy · (labels - 1) / (1 - accuracy)) to its label. Only labels that somebody gave are
-scored, so this serves free text, and questions too small to learn a confusion matrix from, all in one pass.
+scored, so this serves transcriptions, and questions too small to learn a confusion matrix from, all in one pass.
 
 Workers 0 and 1 agree on eight tasks where worker 2 differs. On the last, worker 0's word beats worker 2's:
 

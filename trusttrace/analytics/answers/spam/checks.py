@@ -28,7 +28,7 @@ class Checks:
 def check_workers(encoded: Encoded) -> Checks:
     votes = encoded.votes
     whole = votes.weight == 1  # a worker who gave a task two different answers is judged by neither
-    usable = whole & votes.where(whole).checked[votes.task]
+    usable = whole & (votes.where(whole).checked & encoded.telling)[votes.task]
     exact = votes.where(usable)
     banded = _banded(encoded, exact)
     pairs = similar_pairs(exact)

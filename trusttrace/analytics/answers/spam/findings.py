@@ -74,7 +74,7 @@ def findings_from(checks: Checks, answers: pd.DataFrame, encoded: Encoded) -> pd
 
     ring = pd.array(np.searchsorted(np.flatnonzero(ring_size), rings.ring), dtype="Int64")
     ring[~copies] = pd.NA
-    given = encoded.votes.worker[encoded.vote_of[encoded.vote_of >= 0]]
+    given = encoded.votes.worker[encoded.vote_of[(encoded.vote_of >= 0) & ~encoded.free[encoded.task_of]]]
     return pd.DataFrame(
         {
             "answers": np.bincount(given, minlength=len(judged)),
@@ -91,8 +91,8 @@ def findings_from(checks: Checks, answers: pd.DataFrame, encoded: Encoded) -> pd
 
 
 def _favourites(encoded: Encoded) -> tuple[np.ndarray, np.ndarray]:
-    """By worker: its most given label, and the share of its answers that are its usual for their question."""
-    votes = encoded.votes
+    """By worker: its most given label, and the share of its checked answers that are its usual for their question."""
+    votes = encoded.votes.where((encoded.votes.checked & encoded.telling)[encoded.votes.task])
     times = group_size(votes.worker, votes.label).astype(float)
     worker_question, example = combined(votes.worker, votes.question[votes.task])
     repeats = total(
