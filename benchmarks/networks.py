@@ -7,9 +7,9 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import Network, Transactions
 
 NETWORKS = ("bitcoin", "epinions", "wikipedia")
-SCALES = {"openstack-reviews": (-2, 2), "senate": (-1, 1), "amazon-arts": (1, 5)}
+SCALES = {"openstack-reviews": (-2, 2), "senate": (-1, 1), "amazon-arts": (1, 5), "bonanza": (-1, 1)}
 """The further networks, whose files have our own column names, with their lowest and highest ratings."""
-TWO_KINDS_OF_ID = ("senate", "amazon-arts")
+TWO_KINDS_OF_ID = ("senate", "amazon-arts", "bonanza")
 
 
 def ratings(data: Path, name: str) -> pd.DataFrame:

@@ -1,7 +1,7 @@
-"""Teams, farms and steady verdicts: python -m benchmarks.detection.cases DATA CASES
+"""Teams, farms, a shop and steady verdicts: python -m benchmarks.detection.cases DATA CASES
 
-CASES holds made-up inputs with their truth: `teams.csv`, `all-approved.csv`, `marketplace/`, and the rings to append
-to Epinions, `epinions-farm.tsv` and `epinions-cells.tsv`.
+CASES holds made-up inputs with their truth. `verdicts/` has `teams.csv`, `all-approved.csv`, `marketplace/`, and the
+rings to append to Epinions and Bonanza. `shop/` is an online marketplace.
 """
 
 import sys
@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.networks import ratings
+from benchmarks.networks import TWO_KINDS_OF_ID, ratings
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.analytics.outcomes import outcomes
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.training.measures import measure
 
 SEEDS, NIGHTS = 3, 10
@@ -29,13 +31,41 @@ def screened(table, same_ids=False, **evidence):
     return assess(Evidence(Transactions.from_frame(table, threshold, same_ids).network(), **evidence))
 
 
+def identifiers_in(path, *kinds):
+    accounts = pd.read_csv(path).melt(["role", "id"], kinds or None, var_name="kind", value_name="hash")
+    return accounts.dropna()
+
+
+def shop_evidence(folder):
+    orders = pd.read_csv(folder / "orders.csv.gz").replace({"status": {"delivered": "approved"}})
+    orders = orders.rename(columns={"buyer": "requester", "seller": "worker", "amount": "reward"}).assign(
+        outcome=outcomes(orders["status"], orders["stars"], (1, 5)),
+        time=pd.to_datetime(orders["created_at"], utc=True),
+    )
+    identifiers = identifiers_in(folder / "accounts.csv", "device", "payout")
+    return Evidence(Transactions.from_frame(orders).network(), identifiers=identifiers)
+
+
+def shop(folder):
+    found, kind = assess(shop_evidence(folder)), pd.read_csv(folder / "truth.csv", index_col=0)["kind"]
+    for table in (found.workers, found.requesters):
+        print(pd.crosstab(kind.reindex(table.index, fill_value="ordinary"), table["verdict"]).to_string())
+
+
+def with_ring(data, name, ring, truth):
+    table = pd.concat([ratings(data, name), ring.assign(outcome=(ring.pop("rating") + 1) / 2)])
+    verdict = screened(table, same_ids=name not in TWO_KINDS_OF_ID).workers["verdict"]
+    spam = verdict.index.isin(pd.read_csv(truth, dtype="str")["worker"])
+    print(f"{truth.stem.removesuffix('-truth')}: F {measure(spam, verdict == 'spam').f:.3f}")
+    print(pd.crosstab(np.where(spam, "planted", "real"), verdict).rename_axis(None).to_string(), flush=True)
+
+
 def marketplace(folder):
     work, kind = (
         decisions(folder / "transactions.csv.gz"),
         pd.read_csv(folder / "truth.csv", index_col=0)["kind"],
     )
-    accounts = pd.read_csv(folder / "accounts.csv").melt(["role", "id"], var_name="kind", value_name="hash")
-    identifiers, innocent = accounts.dropna(), ~kind.str.startswith("F-")
+    identifiers, innocent = identifiers_in(folder / "accounts.csv"), ~kind.str.startswith("F-")
     found = screened(work, identifiers=identifiers)
     print(pd.crosstab(kind, found.workers["verdict"]).to_string())
     ordinary = found.requesters[found.requesters.index.str.fullmatch(r"r\d+")]
@@ -78,7 +108,10 @@ def steadiness(table, same_ids):
     return pd.DataFrame(rows).max()
 
 
-def main(data, cases):
+def main(data, folder):
+    cases = folder / "verdicts"
+    with_ring(data, "bonanza", pd.read_csv(cases / "bonanza-cells.csv"), cases / "bonanza-cells-truth.csv")
+    shop(folder / "shop")
     for name in ("teams", "all-approved"):
         print(name, screened(decisions(cases / f"{name}.csv")).workers["verdict"].value_counts().to_dict())
     marketplace(cases / "marketplace")
@@ -93,11 +126,7 @@ def main(data, cases):
 
     for name in ("farm", "cells"):
         ring = pd.read_csv(cases / f"epinions-{name}.tsv", sep="\t", names=["requester", "worker", "rating"])
-        table = pd.concat([ratings(data, "epinions"), ring.assign(outcome=(ring.pop("rating") + 1) / 2)])
-        workers = screened(table, same_ids=True).workers
-        spam = workers.index.isin(pd.read_csv(cases / f"epinions-{name}-truth.csv", dtype="str")["worker"])
-        f = measure(spam, workers["verdict"] == "spam").f
-        print(f"Epinions with the {name}: F {f:.3f}", workers["verdict"][spam].value_counts().to_dict())
+        with_ring(data, "epinions", ring, cases / f"epinions-{name}-truth.csv")
 
 
 if __name__ == "__main__":

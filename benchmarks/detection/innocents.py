@@ -1,6 +1,6 @@
 """Innocents who look like a ring, or whom one touches: python -m benchmarks.detection.innocents DATA [MODEL]
 
-Prints how many are called spam, grey and honest, of accounts of any degree.
+Prints how many are given each verdict. A thin record has 2 to 8 requesters before a ring approves it.
 """
 
 import sys
@@ -12,16 +12,17 @@ import pandas as pd
 from benchmarks.detection.planting import honest_team
 from benchmarks.networks import NETWORKS, SCALES, network
 from trusttrace.analytics.detection.identities import GREY, HONEST
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.detector.model import SHIPPED, load
 from trusttrace.models.simulation.attacks import Ring
 from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of, side_by_side
-from trusttrace.models.simulation.simulator import plant
+from trusttrace.models.simulation.simulator import plant, requester_counts
 
 CROWD, TEAMS, SEEDS = 500, 6, 3
 LARGE = 500_000
 """A network of more pairs gets one seed."""
-SHOWN = ["spam", "grey", "honest"]
+SHOWN = ["spam", "grey", "honest", "unknown"]
 
 
 def with_crowd(honest, rng):
@@ -38,6 +39,15 @@ def cases(real):
     both = side_by_side(real["bitcoin"], real["wikipedia"])
     yield "side by side", "bitcoin + wikipedia", both, both.workers
     for name, honest in real.items():
+        degree = requester_counts(honest)
+        is_thin, approved = (
+            (degree >= 2) & (degree <= 8),
+            np.bincount(honest.worker, honest.trusted, len(degree)) > 0,
+        )
+        thin = {
+            "thin": honest.workers[is_thin],
+            "thin with a real approval": honest.workers[is_thin & approved],
+        }
         yield "untouched", name, honest, honest.workers
         yield "new crowd", name, *with_crowd(honest, np.random.default_rng(0))
         for seed in range(SEEDS if len(honest.worker) < LARGE else 1):
@@ -50,6 +60,10 @@ def cases(real):
             for case, identity in (("approved unasked", GREY), ("rejected unasked", HONEST)):
                 targets = world.workers["targeted"] & (world.workers["identity"] == identity)
                 yield case, name, world.network, world.workers.index[targets]
+            world = plant(honest, [Ring(60, framed=2, fewest_framed=2)], rng)
+            praised = world.workers.index[world.workers["targeted"] & (world.workers["identity"] == GREY)]
+            for case, chosen in thin.items():
+                yield f"approved unasked, {case}", name, world.network, praised.intersection(chosen)
 
 
 def main(data, model):

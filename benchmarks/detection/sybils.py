@@ -20,11 +20,12 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.detection.holoscope import holoscope
 from trusttrace.analytics.baselines.fraudar import fraudar
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.jobs.training.train import train_raters
 from trusttrace.models.training.measures import measure
 
-SCALES = {"gitcoin": (0, 1), "amazon-cn": (1, 5), "yelp-nyc": (1, 5)}
+SCALES = {"gitcoin": (0, 1), "gitcoin-9": (0, 1), "amazon-cn": (1, 5), "yelp-nyc": (1, 5)}
 GIVEN, DRAWS = 0.1, 3
 
 

@@ -13,22 +13,25 @@ from sklearn.metrics import pair_confusion_matrix
 
 from benchmarks.detection.baselines import baseline_scores
 from benchmarks.detection.planting import copied_ring
+from benchmarks.detection.ship import trained
 from benchmarks.networks import network
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.detector.model import load
 from trusttrace.models.simulation.attacks import FAMILIES, TRICKS, Ring
 from trusttrace.models.simulation.simulator import JUDGED, plan, plant, requester_counts
-from trusttrace.models.training.curriculum import examples
-from trusttrace.models.training.fitting import train
 from trusttrace.models.training.measures import measure
 
 WORLDS, STEPS, THIRDS = 400, 3000, 3
-SEEDS = {"bitcoin": 3, "wikipedia": 3, "openstack-reviews": 3, "amazon-arts": 3, "epinions": 1}
+SEEDS = {"bitcoin": 3, "wikipedia": 3, "openstack-reviews": 3, "bonanza": 3, "amazon-arts": 3, "epinions": 1}
 FIRST_SEED = 10
-"""The verdict rules' thresholds were chosen on the seeds below this, in Bitcoin OTC and Wikipedia."""
+"""The detector was designed on the seeds below this, in Bitcoin OTC, Wikipedia and OpenStack."""
 SHARE, FEWEST_REJECTERS = 0.05, 5
 TESTED = (*FAMILIES, "a dozen alone", "copied shape")
+SPARSE = ["bonanza", "amazon-arts"]
+"""Their buyers seldom meet the same sellers, so they are reported apart."""
+BANDS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 
 
 def model_without(third, scratch):
@@ -36,7 +39,7 @@ def model_without(third, scratch):
     if not (path := scratch / f"without-{third}.safetensors").exists():
         left_out = [family for family in TESTED[third::THIRDS] if family in TRICKS]
         families = [family for family in FAMILIES if family not in left_out]
-        train(examples(families, WORLDS, seed=0), STEPS).save(path)
+        trained(families, WORLDS, STEPS).save(path)
     return load(path)
 
 
@@ -90,12 +93,20 @@ def trial(honest, family, seed, model, left_out, with_peers):
         "F 3-4": f_among(spam, called, tested & (degree >= 3) & (degree <= 4)),
         "cleared": (verdict == "honest")[spam & real].mean(),
         "accused": called[judged & ~spam].mean(),
+        "honest unknown": (verdict == "unknown")[real & (identity == HONEST)].mean(),
         "grey F": f_among(identity == GREY, verdict == "grey", judged),
     }
     if spam[judged].any():
         row["ring F"] = pairwise_f(*(ring[judged].astype(int) for ring in rings))
         row |= baseline_scores(world, judged) if with_peers else {}
-    return row
+    chances = pd.DataFrame({"workers": 1, "said": found["spam_probability"], "spam": spam})[real]
+    return row, chances.groupby(pd.cut(chances["said"], BANDS, labels=BANDS[:-1], include_lowest=True)).sum()
+
+
+def calibration(paths):
+    """For each band of `spam_probability`, its mean beside the share of the band that is spam."""
+    bands = pd.concat(map(pd.read_csv, paths)).groupby("from").sum()
+    return bands[["workers"]].join(bands[["said", "spam"]].div(bands["workers"], axis=0))
 
 
 def main(data, scratch, names):
@@ -111,13 +122,15 @@ def main(data, scratch, names):
                 for at, family in enumerate(TESTED)
                 for n in range(SEEDS[name])
             ]
-            pd.DataFrame(trials).to_csv(path, index=False)
+            rows, bands = zip(*trials, strict=True)
+            pd.concat(bands).rename_axis("from").to_csv(scratch / f"{name}-bands.csv")
+            pd.DataFrame(rows).to_csv(path, index=False)
         tables[name] = pd.read_csv(path).groupby("family", sort=False).mean()
     table = pd.concat(tables, names=["network"])
     print(table.groupby("network", sort=False).mean().round(3).to_string())
-    # Amazon's reviewers rate products, and seldom the same ones, so it is reported apart.
-    pooled = table.drop("amazon-arts", errors="ignore").groupby("family", sort=False).mean()
+    pooled = table.drop(SPARSE, errors="ignore").groupby("family", sort=False).mean()
     print(pd.concat([pooled, pooled.mean().to_frame("mean").T]).round(3).to_string())
+    print(calibration(scratch / f"{name}-bands.csv" for name in names).round(3).to_string())
 
 
 if __name__ == "__main__":

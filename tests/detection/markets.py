@@ -5,6 +5,8 @@ import pandas as pd
 
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import Transactions
+from trusttrace.jobs.screening.detectors import detected
+from trusttrace.jobs.screening.evidence import Evidence
 
 HOUR, DAY = 3600.0, 86_400.0
 START = 19_000 * DAY
@@ -55,3 +57,8 @@ def network_of(frame, same_ids=False):
 
 def edges_of(frame, same_ids=False):
     return LocalEdges(network_of(frame, same_ids))
+
+
+def scene_of(frame, uses=None, same_ids=False):
+    network = network_of(frame, same_ids)
+    return detected(Evidence(network, identifiers=uses), LocalEdges(network), None, 0.5).scene

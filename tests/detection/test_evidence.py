@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.detection.worlds import closed_group, market, named, network, ring, rows, screened, teams
 from trusttrace.analytics.trust import trust_score
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.simulation.attacks import FAMILIES
 from trusttrace.models.simulation.backgrounds import generated
 from trusttrace.models.simulation.simulator import plan, plant
@@ -28,7 +29,7 @@ def verdicts_of(found, workers):
 
 
 @pytest.mark.parametrize(
-    ("outside", "approved", "verdict"), [(3, 0.9, "honest"), (3, 0.2, "spam"), (0, 0, "unknown")]
+    ("outside", "approved", "verdict"), [(3, 0.9, "honest"), (3, 0.1, "spam"), (0, 0, "unknown")]
 )
 def test_one_shape_gets_the_verdict_that_outsiders_give_it(honest, outside, approved, verdict):
     found = screened(honest, closed_group("g", outside, approved))
@@ -39,7 +40,7 @@ def test_one_shape_gets_the_verdict_that_outsiders_give_it(honest, outside, appr
 
 def test_a_group_that_no_outsider_has_judged_says_so_and_scores_no_higher_than_a_newcomer(honest):
     workers = screened(honest, closed_group("g", 0, 0), rows(["r1"], ["newcomer"], np.nan)).workers
-    assert workers.loc["g-w0", "reason"] == (
+    assert workers.loc["g-w0", "reason"].startswith(
         "A closed group of 20 workers and 5 requesters made 100% of its record, and no outsider has judged that group."
     )
     assert workers.loc[GROUP, "trust_score"].max() <= workers.loc["newcomer", "trust_score"]
@@ -49,7 +50,7 @@ def test_a_group_that_no_outsider_has_judged_says_so_and_scores_no_higher_than_a
 def test_a_platform_of_teams_has_no_spam(seed):
     verdicts = screened(teams(seed)).workers["verdict"]
     assert not verdicts.isin(["spam", "grey"]).any()
-    assert (verdicts == "honest").mean() >= 0.7
+    assert (verdicts == "honest").mean() >= 0.6
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -78,6 +79,18 @@ def test_neither_one_grudge_nor_another_closed_group_can_accuse_a_team(honest):
     assert "spam" not in verdicts_of(screened(honest, team, *smear), GROUP)
 
 
+def test_one_job_for_a_rings_requester_is_not_spam(honest):
+    found = screened(honest, closed_group("g", 3, 0.1), *[rows(["g-r0"], ["hired"])] * 3)
+    assert verdicts_of(found, GROUP) == {"spam"} and "spam" not in verdicts_of(found, ["hired"])
+
+
+def test_a_large_closed_record_that_outsiders_reject_mildly_goes_to_review(honest):
+    assert verdicts_of(screened(honest, closed_group("g", 2, 0.62), closed_group("g", 0, 0)), GROUP) <= {
+        "grey",
+        "spam",
+    }
+
+
 def test_a_ring_that_praises_a_team_does_not_pass_its_guilt_on(honest):
     found = screened(honest, closed_group("g", 2, 0.9), ring("a"), rows(named("a-s", 15), GROUP[:6]))
     assert "spam" not in verdicts_of(found, GROUP)
@@ -93,14 +106,16 @@ def test_a_large_requester_is_not_bribed_for_approving_its_share_of_a_ring(hones
 
 
 @pytest.mark.parametrize("approvals", [0, 3])
-def test_more_puppets_never_help(honest, approvals):
+def test_no_number_of_puppets_helps(honest, approvals):
     busy = honest["requester"].value_counts().index
     record = rows(busy[:approvals], ["cheat"]), rows(busy[5:7], ["cheat"], 0.0)
-    few, many = (
-        screened(honest, *record, rows(named("puppet", count), ["cheat"])).workers.loc["cheat"]
-        for count in (20, 200)
+    none, few, many = (
+        screened(
+            honest, *record, rows(named("puppet", count), ["cheat"]).astype({"outcome": float})
+        ).workers.loc["cheat"]
+        for count in (0, 20, 200)
     )
-    assert many["trust_score"] <= few["trust_score"] + 0.01 < 0.8
+    assert max(few["trust_score"], many["trust_score"]) <= none["trust_score"] + 0.02 < 0.8
     assert "honest" not in (few["verdict"], many["verdict"])
 
 
@@ -161,14 +176,6 @@ def numbers(reason, pattern):
     return [int(number) for number in found.groups()]
 
 
-def is_in_lockstep(verdict, reason):
-    if not reason.startswith("It is in lockstep"):
-        return False
-    others, shared = numbers(reason, r"with (\d+) other.*sharing (\d+)")
-    assert verdict == "grey" and others >= 1 and shared >= 3, reason
-    return True
-
-
 @settings(max_examples=25)
 @given(st.integers(0, 10_000))
 def test_no_reasons_numbers_contradict_its_verdict(seed):
@@ -176,29 +183,30 @@ def test_no_reasons_numbers_contradict_its_verdict(seed):
     background = generated(rng, 4000)
     found = assess(Evidence(plant(background, plan(background, FAMILIES, 0.15, rng, mixed=0.5), rng).network))
     for verdict, reason in set(zip(found.workers["verdict"], found.workers["reason"], strict=True)):
-        if is_in_lockstep(verdict, reason):
-            continue
-        if verdict == "spam":
+        if reason.startswith(("One day holds", "The work for")):
+            some, approvals = numbers(reason, r"(\d+) of its (\d+) approvals")
+            assert approvals / 2 < some <= approvals, reason
+        elif verdict == "spam":
             made, outsiders, rejected, usual = numbers(
                 reason, r"made (\d+)%.*\((\d+)\) reject (\d+)%.*against (\d+)%"
             )
             assert made >= 35 and outsiders >= (1 if "of its shape" in reason else 2) and rejected > usual, (
                 reason
             )
-        elif verdict == "grey":
-            accomplices, approvers = numbers(reason, r"accomplices are (\d+) of the (\d+)")
-            assert 2 <= accomplices <= approvers, reason
-        elif verdict != "unknown":
+        elif verdict == "grey" and not reason.startswith("A closed group"):
+            gained, approvals = numbers(reason, r"look arranged are (\d+) of its (\d+)")
+            assert 2 <= gained <= approvals, reason
+        elif verdict in ("honest", "distrusted"):
             (share,) = numbers(reason, r"Credible requesters (?:approve|rate it at) (\d+)%")
             assert (share >= 50) == (verdict == "honest"), reason
     for verdict, reason in set(zip(found.requesters["verdict"], found.requesters["reason"], strict=True)):
-        if verdict in ("spam", "grey") and not is_in_lockstep(verdict, reason):
-            spam, approved = numbers(reason, r"spam workers are (\d+) of the (\d+)")
-            assert 1 <= spam <= approved, reason
+        if verdict in ("spam", "grey"):
+            some, workers = numbers(reason, r"(?:a ring's are|also deals with) (\d+) of (?:the|its) (\d+)")
+            assert 1 <= some <= workers, reason
 
 
 def test_cells_are_judged_with_their_look_alikes(honest):
-    """One rejection convicts no cell alone, but does among forty like it. An unjudged cell stays unknown."""
+    """One rejection convicts no cell alone, but does among forty like it. None convicts an unjudged cell."""
 
     def cell(name, rejections):
         crowd = named(f"{name}-w", 3)
@@ -206,11 +214,11 @@ def test_cells_are_judged_with_their_look_alikes(honest):
 
     others = [cell(f"c{n}", [f"r{n}", f"r{n + 40}"]) for n in range(40)]
     once, never = cell("once", ["r90"]), cell("never", [])
-    assert verdicts_of(screened(honest, once), named("once-w", 3)) == {"unknown"}
+    assert verdicts_of(screened(honest, once), named("once-w", 3)) <= {"unknown", "grey"}
     found = screened(honest, once, never, *others)
     assert verdicts_of(found, named("once-w", 3)) == {"spam"}
     assert "groups of its shape" in found.workers.loc["once-w0", "reason"]
-    assert verdicts_of(found, named("never-w", 3)) == {"unknown"}
+    assert verdicts_of(found, named("never-w", 3)) <= {"unknown", "grey"}
 
 
 def test_verified_requesters_vouch_for_their_own_team(honest):

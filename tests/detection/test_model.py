@@ -14,12 +14,13 @@ from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
 from trusttrace.extras import LIBRARIES, Library
-from trusttrace.jobs.screening.assess import Evidence, assess, numbered
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence, numbered
 from trusttrace.models.detector.clnet import CLnet6
 from trusttrace.models.detector.features import PROFILE, VERSION, features_of, surveyed
 from trusttrace.models.detector.model import SHIPPED, load, logits
 from trusttrace.models.detector.suspicion import by_model
-from trusttrace.models.training import tuning
+from trusttrace.models.training import holdout, tuning
 from trusttrace.models.training.curriculum import examples
 from trusttrace.models.training.fitting import train
 
@@ -98,7 +99,7 @@ def test_ring_mates_stay_on_one_side_of_the_split(graph, inputs):
     spam = [worker for name in "abc" for worker in named(f"{name}-w", 20)]
     told = pd.concat([pd.Series("spam", spam), pd.Series("honest", named("w", 60))])
     labels = numbered(Evidence(graph, labels={"worker": told}))[0]["worker"]
-    group = tuning.ring_mates(inputs.edges, labels, np.zeros(len(graph.requesters), bool))
+    group = holdout.ring_mates(inputs.edges, labels, np.zeros(len(graph.requesters), bool))
     test = tuning.held_out(labels, group, np.arange(len(labels)), taught=np.zeros(0))
     assert sorted(pd.Series(test, graph.workers)[spam].groupby(lambda id: id[0]).mean()) == [0, 0, 1]
     assert not test[labels == UNKNOWN].any()

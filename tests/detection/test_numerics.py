@@ -1,8 +1,7 @@
-"""Credibility, records, groups and rings against plain, dense versions."""
+"""Credibility, records and groups against plain, dense versions."""
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -15,11 +14,10 @@ from tests.detection.worlds import market, named, network, rows, teams
 from trusttrace.analytics.detection.groups import Groups, Platform
 from trusttrace.analytics.detection.louvain import communities
 from trusttrace.analytics.detection.outsiders import log_bayes_factor
-from trusttrace.analytics.detection.rings import Suspects, find_rings
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.trust.anchors import anchor_fitness
 from trusttrace.analytics.trust.credibility import credibility
-from trusttrace.analytics.trust.records import Records, Voters
+from trusttrace.analytics.trust.records import Arranged, Records, Voters
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.analytics.trust.trust_score import auc, log_loss
 from trusttrace.models.training.measures import at_best_cut
@@ -87,8 +85,10 @@ def test_a_record_equals_its_plain_definition(seed):
     rng, graph = np.random.default_rng(seed), network(market(seed, requesters=15, workers=25, count=120))
     innocent, inside, passing = rng.random((3, len(graph.requesters))) < [[0.8], [0.3], [0.4]]
     weight, closed, edges = rng.random(len(innocent)), rng.random(len(graph.workers)) < 0.3, LocalEdges(graph)
+    chance = rng.random(len(graph.worker)) * (rng.random(len(graph.worker)) < 0.3)
+    arranged = Arranged(*(each[chance > 0] for each in (graph.requester, graph.worker, chance)))
     record = Records(
-        edges, tally_both(edges), Voters(innocent, inside, passing, weight), closed, passing_odds=0.1
+        edges, tally_both(edges), Voters(innocent, inside, passing, weight), closed, 0.1, arranged
     ).of()
     for worker in range(len(graph.workers)):
         pairs = graph.worker == worker
@@ -98,9 +98,12 @@ def test_a_record_equals_its_plain_definition(seed):
             for r, v in cast.items()
             if innocent[r] and not (closed[worker] and (passing[r] or (inside[r] and v > 0.5)))
         }
-        allowed = 2 * 0.1 / 0.9 * (sum(not passing[r] for r in cast) + 1)
-        alike = {r: sum(passing[s] and (cast[s] > 0.5) == (cast[r] > 0.5) for s in cast) for r in cast}
-        votes = {r: min(allowed / alike[r], 1) if passing[r] else 1 for r in cast}
+        free = dict(zip(graph.requester[pairs], 1 - chance[pairs], strict=True))
+        allowed = 2 * 0.1 / 0.9 * (sum(free[r] for r in cast if not passing[r]) + 1)
+        alike = {
+            r: sum(free[s] for s in cast if passing[s] and (cast[s] > 0.5) == (cast[r] > 0.5)) for r in cast
+        }
+        votes = {r: free[r] * (min(allowed / alike[r], 1) if passing[r] else 1) for r in cast}
         expected = sum(votes.values()), sum(votes[r] * cast[r] * weight[r] for r in cast)
         np.testing.assert_allclose(
             (record.votes[worker], record.credible_approvals[worker]), expected, atol=1e-6
@@ -172,26 +175,6 @@ def test_auc_and_log_loss_equal_scikit_learns(seed):
     assert np.isclose(
         log_loss(chance, yes, no), metrics.log_loss(rows.pop("y_true"), np.tile(chance, 2), **rows)
     )
-
-
-def rings_of(*frames, identifiers=None):
-    graph = network(*frames)
-    spam, shills = np.ones(len(graph.workers), bool), np.ones(len(graph.requesters), bool)
-    found = find_rings(graph, Suspects(spam, ~spam, shills, ~shills), identifiers)
-    return {frozenset(members) for members in graph.workers.groupby(found.worker).values()}
-
-
-def test_a_stray_approval_does_not_join_two_rings():
-    first, second = named("a", 6), named("b", 6)
-    both = rows(named("s", 5), first), rows(named("t", 5), second), rows(["s0"], ["b0"])
-    assert rings_of(*both) == {frozenset(first), frozenset(second)}
-
-
-def test_a_shared_payout_account_joins_two_small_rings():
-    pairs = rows(["s"], ["a"]), rows(["t"], ["b"])
-    shared = pd.DataFrame({"role": "worker", "id": ["a", "b"], "kind": "payout", "hash": "1"})
-    assert len(rings_of(*pairs)) == 2
-    assert rings_of(*pairs, identifiers=shared) == {frozenset("ab")}
 
 
 @settings(max_examples=20)

@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 from tests.detection.markets import DAY, HOUR, START, block, crowd, identifiers, network_of
+from tests.support import table
 from trusttrace.errors import InputError
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
+from trusttrace.models.detector.raters import RaterModel
 
 
 def screened(*parts, uses=(), **options):
@@ -14,8 +17,8 @@ def screened(*parts, uses=(), **options):
     return assess(Evidence(network_of(pd.concat(parts)), identifiers=links), **options)
 
 
-def named(table, prefix):
-    return table[table.index.str.startswith(prefix)]
+def named(found, prefix):
+    return found[found.index.str.startswith(prefix)]
 
 
 def suspects(assessment):
@@ -34,9 +37,7 @@ def test_raters_in_lockstep_are_grey_and_make_a_ring_where_nobody_rejects():
     assert suspects(found) == {*raters.index, *(f"w{i}" for i in range(8))}
     assert "spam" not in {*found.workers["verdict"], *found.requesters["verdict"]}
     assert raters["spam_probability"].min() > named(found.requesters, "r")["spam_probability"].max()
-    assert (
-        raters["reason"].str.startswith("It is in lockstep with 16 other requesters, sharing 8 workers").all()
-    )
+    assert raters["reason"].str.endswith("one of them also deals with 8 of its 8 workers.").all()
     assert (raters["credibility"] == 0).all()
     (ring,) = found.rings.to_dict("records")
     assert (ring["evidence"], ring["workers"], ring["shills"], ring["approvals"]) == (
@@ -52,35 +53,12 @@ def test_lockstep_alone_is_not_spam_at_any_threshold():
     assert set(named(found.requesters, "s")["verdict"]) == {"grey"}
 
 
-def test_raters_on_one_schedule_are_found_through_camouflage():
-    rng = np.random.default_rng(0)
-    waves = votes(8, 6)
-    waves["time"] = START + 15 * DAY * (1 + waves["worker"].str[1:].astype(int)) + rng.integers(HOUR, size=48)
-    cover = crowd(requesters=8, workers=400, each=1, seed=1)[:60]
-    found = screened(
-        crowd(workers=40, each=150), waves, cover.assign(requester="s" + cover["requester"].str[1:])
-    )
-    raters = named(found.requesters, "s")
-    assert raters["verdict"].isin(["grey", "spam"]).all()
-    assert raters["reason"].str.contains("It dealt with 6 workers within a day").all()
-    assert not suspects(found) & set(named(found.requesters, "r").index)
-
-
-def test_raters_who_appear_together_and_keep_one_schedule_are_spam():
-    waves = votes(20, 7)
-    waves["time"] = START + 15 * DAY * (1 + waves["worker"].str[1:].astype(int))
-    found = screened(crowd(1000, workers=60, each=200, approval=1), waves)
-    assert set(named(found.requesters, "s")["verdict"]) == {"spam"}
-    assert "spam" not in set(found.workers["verdict"])
-    assert found.rings["evidence"].tolist() == [["lockstep", "timing"]]
-
-
 def test_a_scripted_burst_is_spam_before_any_outsider_is_cheated():
     found = screened(crowd(), block("s", 3, "t", 12, repeats=6, span=2 * HOUR, seconds=3))
     ring = pd.concat([named(found.workers, "t"), named(found.requesters, "s")])
     assert suspects(found) == set(ring.index) and set(ring["verdict"]) == {"spam"}
     assert "One day holds 18 of its 18 approvals" in found.workers.loc["t0", "reason"]
-    assert found.rings["evidence"].tolist() == [["lockstep", "timing"]]
+    assert found.rings["evidence"].tolist() == [["timing"]]
 
 
 def test_a_teams_first_day_is_not_spam():
@@ -133,9 +111,17 @@ def test_self_dealers_are_spam_and_lead_the_rings_by_their_money():
     ]
     assert found.requesters.loc[["boss0", "r0"], "verdict"].tolist() == ["spam", "grey"]
     assert found.workers.loc["mule0", "trust_score"] < 0.05
-    assert found.rings["at_stake"].tolist() == [1600, 3.6, 2]
-    assert found.rings["kind"].tolist() == ["self-dealing", "lockstep", "self-dealing"]
+    assert found.rings["at_stake"].tolist() == [1600, 3.6]
+    assert found.rings["kind"].tolist() == ["self-dealing", "timing"]
     assert found.workers.loc[["mule0", "mule1"], "ring"].tolist() == [0, 0]
+
+
+def test_a_shared_payout_account_joins_two_small_rings():
+    work = crowd(), block("s", 1, "t", 1, repeats=10), block("u", 1, "v", 1, repeats=10)
+    devices = identifiers("device", ["s0"], ["t0"]), identifiers("device", ["u0"], ["v0"])
+    assert screened(*work, uses=devices).rings["workers"].tolist() == [1, 1]
+    joined = screened(*work, uses=[*devices, identifiers("payout", [], ["t0", "v0"])])
+    assert joined.rings["workers"].tolist() == [2]
 
 
 def test_labels_of_raters_teach_what_the_default_cannot_see(trust):
@@ -160,6 +146,13 @@ def test_labels_of_raters_teach_what_the_default_cannot_see(trust):
     with pytest.raises(InputError, match="trained on all of these labels"):
         trust.evaluate(role="requester")
 
+    models = trust.context.workspace.models
+    older = RaterModel.load(models)._replace(weights=np.zeros(3), version=np.zeros(1))
+    older.save(models)
+    trust.load(table("requester worker rating \n r1 w1 1"))
+    assert set(named(trust.screen(role="requester").drop(given), "s")["verdict"]) == {"grey"}
+    assert RaterModel.load(models).version > older.version
+
 
 def test_rings_keep_their_evidence_in_the_graph_and_a_second_screen_changes_nothing(trust):
     frame = pd.concat(
@@ -170,6 +163,6 @@ def test_rings_keep_their_evidence_in_the_graph_and_a_second_screen_changes_noth
     assert set(named(first, "t")["verdict"]) == {"spam"}
     stored = "MATCH (ring:Ring) RETURN ring.evidence AS evidence, ring.run AS run ORDER BY ring.at_stake DESC"
     rings = trust.query(stored)
-    assert rings["evidence"].tolist() == [["lockstep", "timing"], ["lockstep"]]
+    assert rings["evidence"].tolist() == [["timing"], ["lockstep"]]
     pd.testing.assert_frame_equal(trust.screen(), first)
     pd.testing.assert_frame_equal(trust.query(stored), rings)

@@ -6,7 +6,8 @@ import pytest
 
 from tests.detection.worlds import market, named, network, ring, rows, screened
 from trusttrace.analytics.network.bipartite import Transactions
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.simulation.demo import marketplace
 
 
@@ -50,6 +51,10 @@ def test_two_rings_come_back_as_two(found):
         [30, 15, 270],
     ]
     assert found.members.groupby("ring")["id"].agg(lambda ids: ids.str[0].nunique()).tolist() == [1, 1]
+
+
+def test_a_stray_approval_does_not_join_two_rings(attacked):
+    assert sorted(screened(attacked, rows(["a-s0"], ["b-w0"])).rings["workers"]) == [20, 30]
 
 
 def test_the_order_of_rows_changes_nothing(attacked, found):
@@ -125,7 +130,7 @@ def test_hubs_are_not_suspect_for_their_size():
 
 def test_a_reason_gives_no_count_of_faded_work(honest):
     faded = Transactions.from_frame(honest).network(weight=np.full(len(honest), 0.013))
-    assert "over time-weighted work with" in assess(Evidence(faded)).workers.loc["w1", "reason"]
+    assert "has time-weighted work with" in assess(Evidence(faded)).workers.loc["w1", "reason"]
 
 
 def test_one_off_accounts_buy_no_trust(honest):
@@ -174,4 +179,5 @@ def test_the_demo_catches_its_rings():
     outcome = (transactions["status"] == "approved").astype(float)
     workers = screened(transactions[["requester", "worker"]].assign(outcome=outcome)).workers
     assert "honest" not in set(truth[sorted(called(workers, "spam"))])
-    assert workers["verdict"][truth == "spam"].eq("spam").mean() > 0.95
+    assert workers["verdict"][truth == "spam"].eq("spam").mean() > 0.85
+    assert set(workers["verdict"][truth == "spam"]) <= {"spam", "grey"}

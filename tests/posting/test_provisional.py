@@ -13,7 +13,8 @@ from trusttrace.analytics.detection.provisional import Recent, provisional
 from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.errors import NotFoundError
 from trusttrace.graph.screening import score_model
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.jobs.screening.gathering import weighed
 from trusttrace.settings import Settings
 

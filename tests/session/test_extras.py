@@ -34,6 +34,7 @@ def test_only_the_modules_of_the_extras_import_their_libraries():
         "jobs.screening.cluster",
         "jobs.trust.tensors",
         "models.detector.clnet",
+        "models.training.combining",
         "models.training.fitting",
         "models.training.tuning",
         "models.wtm.training",

@@ -173,4 +173,4 @@ def test_a_graph_is_not_read_before_its_upgrade(trust, shared_graph):
         with pytest.raises(BusyError):
             reader.status()
     assert counts(trust, "transactions") == (5,)
-    assert not schema.is_outdated(shared_graph)
+    assert schema.format_of(shared_graph) == schema.FORMAT_VERSION

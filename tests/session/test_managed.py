@@ -214,7 +214,7 @@ def test_a_backup_of_each_format_opens_and_its_server_stops_when_idle(tmp_path, 
         try:
             trust.restore(Path(__file__).with_name(f"format-{version}.zip"))
             assert counts(trust, "transactions", "answers", "workers", "last_run") == (2231, 1, 266, "1")
-            assert not schema.is_outdated(trust.context.graph)
+            assert schema.format_of(trust.context.graph) == schema.FORMAT_VERSION
             assert trust.score("x1", "w1")["verdict"].tolist() == ["spam", "grey"]
             assert trust.reviews()["note"].tolist() == ["seen"]
             assert len(trust.rings()) == 1

@@ -5,8 +5,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from tests.training.toy import edges_of, toy_work
 from trusttrace.analytics.baselines.fraudar import fraudar
-from trusttrace.analytics.detection.coordination.findings import find_coordination
 from trusttrace.analytics.detection.identities import SPAM, UNKNOWN
+from trusttrace.jobs.screening.detectors import detected
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.models.detector.model import id_hashes
 from trusttrace.models.detector.raters import RaterFeatures, RaterModel
 
@@ -40,7 +41,8 @@ def test_raters_that_the_model_learnt_from_are_left_out(trust):
     trust.label(labels[::2], role="requester")
     edges, told = edges_of(work), np.arange(0, len(ids), 2)
     spam = ids.str[0] == "s"
-    features = RaterFeatures(edges, find_coordination(edges, None)).given(
+    found = detected(Evidence(edges.around(workers=range(len(edges.workers)))), edges, None, 0.5)
+    features = RaterFeatures(found.scene, found.detection).given(
         np.where(np.arange(len(ids)) % 2, UNKNOWN, SPAM * spam)
     )
     trust.context.workspace.models.mkdir(parents=True, exist_ok=True)

@@ -99,7 +99,7 @@ def test_a_server_migrates_an_older_graph_before_it_reads_it(screened):
     graph = screened.context.graph
     graph.run("MATCH (marker:TrustTrace {id: 'graph'}) SET marker.format_version = 1", write=True)
     with serving() as api:
-        assert not schema.is_outdated(graph)
+        assert schema.format_of(graph) == schema.FORMAT_VERSION
         assert api.get("/api/workers/x1").json()["verdict"] == "spam"
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trusttrace.export.writing import iso_times
 from trusttrace.ingest.batch import ANSWER_COLUMNS, TRANSACTION_COLUMNS
-from trusttrace.ingest.tables.archive import ALWAYS, CONVENTIONS, ROLES
+from trusttrace.ingest.tables.archive import ALWAYS, CONVENTIONS, MARKS, ROLES
 from trusttrace.ingest.tables.scale import scale_text
 from trusttrace.ingest.text import as_text
 from trusttrace.options import Role
@@ -71,7 +71,10 @@ def archive_table(
 ) -> pd.DataFrame:
     """`transactions` has every stored property, and `accounts` has every account of a role, by id."""
     ours = transactions.reindex(columns=list(TRANSACTION_COLUMNS)).astype(TRANSACTION_COLUMNS)
-    table = ours.join(_with_types(transactions.drop(columns=[*TRANSACTION_COLUMNS, "load"], errors="ignore")))
+    table = ours.join(
+        _with_types(transactions.drop(columns=[*TRANSACTION_COLUMNS, *MARKS, "load"], errors="ignore"))
+    )
+    table = table.join(transactions.reindex(columns=MARKS).astype({"arranged": float, "ring": "str"}))
     if len(answers):
         table = _add_answers(table, answers)
     for role in ROLES:
@@ -80,4 +83,7 @@ def archive_table(
     settings["scale"] = settings["scale"] and scale_text(settings["scale"])
     settings["salt_check"] = settings["salt_check"] if len(identifiers) else None
     table = table.assign(**settings)
-    return table[[name for name in table if name in (*ALWAYS, "status") or table[name].count()]]
+    filled = [
+        name for name in table.columns.drop(list(MARKS)) if name in (*ALWAYS, "status") or table[name].count()
+    ]
+    return table[[*filled, *MARKS]]

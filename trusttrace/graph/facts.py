@@ -12,7 +12,8 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
-from trusttrace.analytics.network.bipartite import DURATIONS, MIDDLE, ROLES, Transactions
+from trusttrace.analytics.network.bipartite import MIDDLE, OPTIONAL, ROLES, Transactions
+from trusttrace.analytics.outcomes import REVERSED
 from trusttrace.graph.cache import transactions as cached
 from trusttrace.graph.cache.columns import Columns
 from trusttrace.graph.connection import Graph, Record
@@ -59,6 +60,7 @@ def wanted_columns(stored: Conventions) -> dict[str, bool]:
         "time": "time" in has,
         "reward": "reward" in has,
         "seconds": "seconds" in has,
+        "refunded": "status" in has,
         "delay": {"time", "decided_at"} <= has,
     }
 
@@ -74,11 +76,11 @@ def decoded(
     columns["load"] = np.array(found["load"], np.int32)
     for name in ("outcome", "time", "reward"):
         columns[name] = np.array(found[name]) if found[name] else np.full(len(found["worker"]), np.nan)
-    return columns | {name: np.array(found[name], float) for name in DURATIONS if wanted[name]}
+    return columns | {name: np.array(found[name], float) for name in OPTIONAL if wanted[name]}
 
 
 def transactions(graph: Graph, task_types: bool = False, durations: bool = False) -> Transactions:
-    """Only a screen needs the `durations` of the work and of its decision."""
+    """Only a screen needs the `durations` of the work and of its decision, and with them the refunds."""
     return as_transactions(transaction_columns(graph), conventions(graph), task_types, durations)
 
 
@@ -88,7 +90,7 @@ def transaction_columns(graph: Graph) -> Columns:
 
 def as_transactions(found: Columns, stored: Conventions, task_types: bool, durations: bool) -> Transactions:
     ids, rows = found
-    names = [*ROLES, "outcome", "time", "reward", "load", *(rows.filter(DURATIONS) if durations else ())]
+    names = [*ROLES, "outcome", "time", "reward", "load", *(rows.filter(OPTIONAL) if durations else ())]
     columns = {name: np.array(rows[name]) if name in rows else np.full(len(rows), np.nan) for name in names}
     types = pd.Categorical(rows.get("task_type", pd.Series(None, rows.index, "str"))) if task_types else None
     return Transactions(
@@ -104,7 +106,9 @@ def exported_columns(graph: Graph) -> Columns:
     wanted, task_types = wanted_columns(stored), "task_type" in stored.properties
 
     def read(nodes: list[int]) -> dict[str, Any]:
-        part = graph.read("facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted)[0]
+        part = graph.read(
+            "facts/transactions", None, nodes=nodes, task_types=task_types, wanted=wanted, refunds=REVERSED
+        )[0]
         columns = decoded(part, wanted, requester_nodes, worker_nodes)
         if task_types:
             columns["task_type"] = pd.Categorical(pd.Series(part["task_type"], dtype="str").replace("", None))

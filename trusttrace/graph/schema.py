@@ -9,7 +9,7 @@ from trusttrace.errors import DatabaseError
 from trusttrace.graph.connection import Graph, has_code
 from trusttrace.graph.statements import statement
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _WRITERS_FIRST = [
     *((name, None) for name in ("schema/marker", "schema/lock", "schema/tally", "loading/list")),
@@ -61,9 +61,9 @@ def check(graph: Graph) -> Condition:
     return Condition(behind or found["unfinished"], set(found["erased"]))
 
 
-def is_outdated(graph: Graph) -> bool:
+def format_of(graph: Graph) -> int:
     marker = graph.read("schema/marker")[0]["marker"]
-    return marker is not None and marker["format_version"] < FORMAT_VERSION
+    return FORMAT_VERSION if marker is None else marker["format_version"]
 
 
 def check_version(version: int) -> None:

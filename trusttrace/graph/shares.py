@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from trusttrace.analytics.outcomes import REVERSED
 from trusttrace.graph.connection import Address, Graph
 from trusttrace.graph.facts import decoded, node_runs
 
@@ -23,7 +24,9 @@ class Neo4jShare:
         with closing(Graph(self.address)) as graph:
             parts = [
                 decoded(
-                    graph.read("facts/share", None, nodes=nodes, wanted=self.wanted)[0], self.wanted, *ends
+                    graph.read("facts/share", None, nodes=nodes, wanted=self.wanted, refunds=REVERSED)[0],
+                    self.wanted,
+                    *ends,
                 )
                 for nodes in node_runs(self.workers, self.transactions)
             ]

@@ -17,10 +17,11 @@ from scipy.special import pdtrc
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.louvain import communities
-from trusttrace.analytics.detection.rings import tied_together
+from trusttrace.analytics.detection.ties import tied_together
 from trusttrace.analytics.kernels.compiled import compiled
 from trusttrace.analytics.kernels.edges import Decisions
 from trusttrace.analytics.trust.tallies import Tallies
+from trusttrace.options import Role
 
 NONE = -1
 
@@ -79,6 +80,42 @@ class Platform:
     def approvals_received(self) -> sparse.csr_array:
         return self.approvals.T.tocsr()
 
+    @cached_property
+    def usual_reward(self) -> float:
+        """Of an approval, for a typical worker. It is infinite where nothing is paid."""
+        workers = self.tallies["worker"]
+        paid = workers.pay > 0
+        return float(np.median(workers.pay[paid] / workers.favourable[paid])) if paid.any() else np.inf
+
+    @cached_property
+    def _places(self) -> dict[Role, sparse.csr_array]:
+        """For each account, one more than the place of each of its pairs in `decisions`."""
+        requesters, workers = (self.tallies[role].pairs for role in ("requester", "worker"))
+        places = np.arange(1, len(self.decisions.worker) + 1, dtype=np.int32)
+        starts = np.append(0, requesters.cumsum()).astype(np.int32)
+        given = sparse.csr_array((places, self.decisions.worker, starts), (len(requesters), len(workers)))
+        return {"requester": given, "worker": given.T.tocsr()}
+
+    def pairs_of(self, role: Role, accounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair of these accounts: its account's position among them, and its place in `decisions`."""
+        own = self._places[role][accounts]
+        return np.repeat(np.arange(len(accounts)), np.diff(own.indptr)), own.data - 1
+
+    def have_dealt(self, requester: np.ndarray, worker: np.ndarray) -> np.ndarray:
+        return self._places["requester"][requester, worker] > 0
+
+    def joined_by_approvers(self, suspects: np.ndarray) -> np.ndarray:
+        """A rough group for each of these workers. An approver ties them as far as it keeps to them."""
+        received, workers = self.approvals_received[suspects].tocoo(), int(suspects.sum())
+        approvers, approver = np.unique(received.col, return_inverse=True)
+        devotion = np.bincount(approver, received.data) / self.tallies["requester"].decided[approvers]
+        group = np.full(len(suspects), NONE, np.int32)
+        found = tied_together(
+            received.row, workers + approver, devotion[approver] ** 2, workers + len(approvers)
+        )
+        group[suspects] = found[:workers]
+        return _renumbered(group, suspects)
+
 
 class _Ties(NamedTuple):
     requester: np.ndarray
@@ -104,7 +141,7 @@ class Groups:
     @cached_property
     def pairs(self) -> Decisions:
         """Those of the groups' workers."""
-        return Decisions(*(column.take(self._places) for column in self.platform.decisions))
+        return self.platform.decisions.at(self._places)
 
     def by_tie(self, per_pair: np.ndarray) -> np.ndarray:
         return np.bincount(self.tie_of_pair, per_pair, len(self.tie_group))
@@ -190,17 +227,6 @@ def around(platform: Platform, seed: np.ndarray) -> Scale:
         Groups(platform, group),
         Groups(platform, np.where(core, group, NONE), int(group.max(initial=NONE)) + 1),
     )
-
-
-def joined_by_approvers(platform: Platform, suspects: np.ndarray) -> np.ndarray:
-    """A group for each of these workers. An approver ties them as far as it keeps to them."""
-    received, workers = platform.approvals_received[suspects].tocoo(), int(suspects.sum())
-    approvers, approver = np.unique(received.col, return_inverse=True)
-    devotion = np.bincount(approver, received.data) / platform.tallies["requester"].decided[approvers]
-    group = np.full(len(suspects), NONE, np.int32)
-    found = tied_together(received.row, workers + approver, devotion[approver] ** 2, workers + len(approvers))
-    group[suspects] = found[:workers]
-    return _renumbered(group, suspects)
 
 
 def _followers(groups: Groups) -> np.ndarray:

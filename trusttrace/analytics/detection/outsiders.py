@@ -12,7 +12,7 @@ Source: Kass and Raftery, "Bayes factors" (1995).
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_softmax, logit, logsumexp
+from scipy.special import betaln, expit, log_softmax, logit, logsumexp
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.groups import Groups
@@ -31,12 +31,26 @@ MOST_A_WORKER = 6
 """One worker's outsiders count as no more than this many, so one busy member can't speak for its group."""
 LIFE_ELSEWHERE = 3
 """An account that deals mostly with the group is an outsider only if it has this many other workers, or is verified."""
-FOOLED_SHIFT = 3.5
-"""However plain a ring, a member's approval by an outsider is weighed as if the shift were no more than this."""
+MOST_A_MEMBER = 3.0
+"""What one member's own record can say for or against its circle, in nats."""
+REAL_ALIKE, RING_ALIKE = 4, 20
+"""The concentrations of the beta distributions of approval rates: real workers differ more than one ring's do."""
+
+
+class Own(NamedTuple):
+    """What outsiders say of each worker itself, and of its circle: the members whom its own insiders approve."""
+
+    own_evidence: np.ndarray  # the log-odds that they treat it as they treat a ring
+    ring_approved: np.ndarray  # the share of that ring's work that they approve
+    own_approvers: np.ndarray
+    own_rejecters: np.ndarray
+    earlier: np.ndarray  # the outsiders who judged it before any insider approved it
+    near_evidence: np.ndarray  # these two are sums over the circle of its typical insider
+    near_rejecters: np.ndarray
 
 
 class Judgement(NamedTuple):
-    """For each group, but for the last two."""
+    """For each group."""
 
     outsiders: np.ndarray
     rejecters: np.ndarray  # outsiders who reject more than their habit
@@ -44,11 +58,9 @@ class Judgement(NamedTuple):
     rejected: np.ndarray  # the share of its work that they reject
     usual: np.ndarray  # the share that their habits predict
     evidence: np.ndarray  # the log of the Bayes factor
-    own_evidence: np.ndarray  # for each worker: the log-odds that outsiders treat it as they treat its group
-    own_approvers: np.ndarray  # for each worker: the outsiders who approve it
 
 
-def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
+def judge(groups: Groups, silenced: np.ndarray) -> tuple[Judgement, Own]:
     """`silenced` marks requesters who are nobody's outsider."""
     requesters, pairs = groups.platform.tallies["requester"], groups.pairs
     elsewhere = requesters.pairs[groups.tie_requester] - groups.tie_pairs
@@ -71,18 +83,59 @@ def judge(groups: Groups, silenced: np.ndarray) -> Judgement:
     rejected, expected = (ratio(groups.by_group(votes * share), whole) for share in (rejects, habit))
 
     workers = np.maximum(ratio(groups.of_members(judged) ** 2, groups.of_members(judged**2)), 1)
-    shift = np.clip(observed_shift(rejected, expected), RING_SHIFT, FOOLED_SHIFT)[groups.group[pairs.worker]]
-    own = groups.by_worker(from_outside * _log_ratio(shift, habit[groups.tie_of_pair], rejection))
-    return Judgement(
+    sums = (
+        groups.by_worker(from_outside * each)
+        for each in (1 - rejection, rejection, habit[groups.tie_of_pair])
+    )
+    own, ring_approved = _own_evidence(groups, *sums)
+    approvers, rejecters = (
+        groups.by_worker(from_outside & side) for side in (rejection < 0.5, rejection >= 0.5)
+    )
+    ties = groups.insider[groups.tie_of_pair] & (pairs.favourable > 0)
+
+    def near(per_worker: np.ndarray) -> np.ndarray:
+        of_insider = groups.by_tie(ties * per_worker[pairs.worker])[groups.tie_of_pair]
+        return ratio(groups.by_worker(ties * of_insider), groups.by_worker(ties))
+
+    judgement = Judgement(
         outsiders=groups.by_group(outsider),
         rejecters=groups.by_group(outsider & (rejects > habit)),
         votes=whole,
         rejected=rejected,
         usual=expected,
         evidence=log_bayes_factor(whole, rejected, expected, workers),
-        own_evidence=own,
-        own_approvers=groups.by_worker(from_outside & (rejection < 0.5)),
     )
+    joined = np.full(len(own), np.nan, np.float32)
+    np.fmin.at(joined, pairs.worker[ties], pairs.first_time[ties])
+    earlier = groups.by_worker(from_outside & (pairs.first_time < joined[pairs.worker]))
+    clipped = own.clip(-MOST_A_MEMBER, MOST_A_MEMBER)
+    return judgement, Own(
+        own, ring_approved, approvers, rejecters, earlier, near(clipped) - clipped, near(rejecters)
+    )
+
+
+def _own_evidence(
+    groups: Groups, approvals: np.ndarray, rejections: np.ndarray, habits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each worker, the log-odds that outsiders treat it as its group's ring, and not as a real worker.
+
+    A group may hold both. How often outsiders approve the ring's work is fitted with that, by expectation-maximisation.
+    """
+    judged, own = np.flatnonzero(approvals + rejections), np.zeros(len(approvals))
+    group, yes, no = groups.group[judged], approvals[judged], rejections[judged]
+    usual = habits[judged] / (yes + no)
+
+    def log_likelihood(approved: np.ndarray, alike: float) -> np.ndarray:
+        good, bad = alike * approved, alike * (1 - approved)
+        return betaln(good + yes, bad + no) - betaln(good, bad)
+
+    as_real, of_ring = log_likelihood(1 - usual, REAL_ALIKE), np.ones(len(judged))
+    for _ in range(8):
+        approved = np.bincount(group, of_ring * yes / (yes + no), groups.count) + 0.1
+        approved /= np.bincount(group, of_ring, groups.count) + 1
+        own[judged] = log_likelihood(approved[group], RING_ALIKE) - as_real
+        of_ring = expit(own[judged])
+    return own, groups.spread(approved)
 
 
 def _log_ratio(shift: np.ndarray, habit: np.ndarray, rejects: np.ndarray) -> np.ndarray:

@@ -13,9 +13,8 @@ from scipy.special import expit, logit
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.early_warning import marks_by_arrival
 from trusttrace.analytics.detection.groups import PASSER_BY
-from trusttrace.analytics.detection.rulings import Rulings
+from trusttrace.analytics.detection.records import MOSTLY, rule_workers
 from trusttrace.analytics.detection.score_model import NEW_REQUESTER, ORDINARY_WORKER, ScoreModel, held_down
-from trusttrace.analytics.detection.verdicts import LARGE_PART, MOSTLY, rule_by_record
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import MIDDLE, Network, Transactions
 from trusttrace.analytics.network.recency import EARLIEST, GRACE, Timeline, Window
@@ -23,8 +22,8 @@ from trusttrace.analytics.trust.records import Record, Voters, record_under
 from trusttrace.analytics.trust.tallies import tally
 from trusttrace.analytics.trust.trust_score import score_of
 
-FEWEST_SHILLED = 3
-"""It takes this many new approvals by spam requesters to raise a warning."""
+FEWEST_SHILLED, LARGE_PART = 3, 0.3
+"""It takes this many new approvals by spam requesters to raise a warning, and this part of the whole record."""
 
 TURNED = "Its recent work is much worse than its record."
 SHILLED = "Since the last run it has been approved mostly by spam requesters."
@@ -79,8 +78,7 @@ def provisional(recent: Recent, model: ScoreModel | None) -> pd.DataFrame:
         most = np.minimum(own["most"].to_numpy(), np.where(is_shilled, _ring_score(recent, shills, model), 1))
         score = held_down(score, most, own["kept"].to_numpy()).round(3)
         table = table.assign(trust_score=score, percentile=model.percentile(score))
-        rule_by_record(rulings := Rulings(len(table), "unknown", ""), sums, record)
-        warning[is_open & ~unvouched & (rulings.verdicts() == "distrusted")] = REJECTED
+        warning[is_open & ~unvouched & (rule_workers(sums, record).verdicts() == "distrusted")] = REJECTED
     arrived = np.where(recent.unseen, recent.now, pd.Series(work.load, dtype=float).map(window.arrivals))
     warning[marks_by_arrival(work, time, arrived, window.as_of)] = TURNED
     warning[is_shilled] = SHILLED
@@ -127,7 +125,9 @@ def _record(
     votes = votes.clip(network.favourable / network.decided, pairs - 1 + network.favourable / network.decided)
     # Each pair gets a requester of its own, whose sums hold this pair's new vote and no other worker's.
     apart = replace(network, requesters=pd.RangeIndex(len(pairs)), requester=np.arange(len(pairs)))
-    voters = Voters(far["innocent"], far["unvouched"], pairs <= PASSER_BY, far["credibility"])
+    ends = pd.MultiIndex.from_arrays([network.requesters[network.requester], network.workers[network.worker]])
+    independent = 1 - model.arranged_pairs.reindex(ends, fill_value=0).to_numpy()
+    voters = Voters(far["innocent"] * independent, far["unvouched"], pairs <= PASSER_BY, far["credibility"])
     return record_under(model.norms, LocalEdges(apart, threads=1), unvouched, voters, votes, pairs)
 
 

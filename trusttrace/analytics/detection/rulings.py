@@ -1,11 +1,13 @@
 """A verdict and a sentence for every node, built a rule at a time without a loop over the nodes."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Part = str | np.ndarray | tuple[np.ndarray, str]
+Part: TypeAlias = str | pa.Array | np.ndarray | pd.Series | tuple[np.ndarray | pd.Series, str]
 """Of a sentence: text, a number or text for each node, or counts and their noun."""
 
 
@@ -19,19 +21,21 @@ class Rulings:
     def rule(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
         """The reason joins the parts."""
         rows = np.flatnonzero(where)
-        self._append(rows, pa.repeat(verdict, len(rows)), _sentences(rows, parts))
+        self._append(rows, pa.repeat(verdict, len(rows)), sentences(len(rows), parts, rows))
 
     def add(self, where: np.ndarray, *parts: Part) -> None:
         """Add a sentence to these nodes' reasons."""
         rows = np.flatnonzero(where)
+        self.add_each(rows, sentences(len(rows), parts, rows))
+
+    def add_each(self, rows: np.ndarray, texts: pa.Array) -> None:
+        """Likewise, with a finished sentence for each of these numbered nodes."""
         verdicts, reasons = (
             pa.chunked_array(each).take(self._latest[rows]).combine_chunks()
             for each in (self._verdicts, self._reasons)
         )
-        joined = pc.binary_join_element_wise(
-            reasons, _sentences(rows, parts), pa.scalar(" ", pa.large_string())
-        )
-        self._append(rows, verdicts, pc.utf8_ltrim_whitespace(joined))
+        joined = pc.binary_join_element_wise(reasons, texts, pa.scalar(" ", pa.large_string()))
+        self._append(rows, verdicts, pc.utf8_trim_whitespace(joined))
 
     def rule_keeping_reason(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
         """Change the verdict, and add a sentence to the reason."""
@@ -50,15 +54,21 @@ class Rulings:
         return pd.array(pa.concat_arrays(self._reasons).take(self._latest), "str")
 
 
-def _sentences(rows: np.ndarray, parts: tuple[Part, ...]) -> pa.Array:
-    texts = [pa.repeat("", len(rows))]
+def sentences(count: int, parts: tuple[Part, ...], rows: np.ndarray | slice = slice(None)) -> pa.Array:
+    """The joined parts, for the `count` entries that `rows` picks."""
+    texts = [pa.repeat("", count)]
     for part in parts:
         if isinstance(part, tuple):
-            count, noun = part[0][rows], part[1]
-            texts += [_text(count), pc.if_else(count.round() == 1, f" {noun}", f" {noun}s")]
+            number, noun = np.asarray(part[0])[rows], part[1]
+            texts += [_text(number), pc.if_else(number.round() == 1, f" {noun}", f" {noun}s")]
         else:
-            texts.append(part if isinstance(part, str) else _text(part[rows]))
+            texts.append(part if isinstance(part, str | pa.Array) else _text(np.asarray(part)[rows]))
     return pc.binary_join_element_wise(*texts, "").cast(pa.large_string())
+
+
+def only(where: pd.Series, *parts: Part) -> pa.Array:
+    """A part of a sentence that is said only of some."""
+    return pc.if_else(where.to_numpy(), sentences(len(where), parts).cast(pa.string()), "")
 
 
 def _text(values: np.ndarray) -> pa.Array:

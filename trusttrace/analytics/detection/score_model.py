@@ -1,6 +1,7 @@
 """What a screen has learnt that a trust score needs. With it, one worker's score follows from its own work alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,10 @@ NEW_REQUESTER = {
     "ring_score": 1.0,  # for an accomplice, the most that the workers whom it approves can score
 }
 
+NONE_ARRANGED = pd.DataFrame(columns=["requester", "worker", "arranged", "ring"], dtype="str").astype(
+    {"arranged": float}
+)
+
 _SCORE_STEPS = 1000
 
 
@@ -30,6 +35,7 @@ class ScoreModel:
     window: Window | None
     requesters: pd.DataFrame  # by id, with the columns of NEW_REQUESTER
     workers: pd.DataFrame  # by id, those who differ from ORDINARY_WORKER
+    arranged: pd.DataFrame  # the pairs that may be, with the columns of NONE_ARRANGED
     score_counts: np.ndarray
 
     @classmethod
@@ -48,7 +54,11 @@ class ScoreModel:
         sums = known.loc[known["innocent"], ["votes", "pairs"]].sum()
         norms = Norms((sums["votes"] + 1) / (sums["pairs"] + 2), 1.0, Clock(np.zeros(1), np.ones(1)))
         nobody = pd.DataFrame(ORDINARY_WORKER, workers.index[:0])
-        return cls(norms, None, window, known, nobody, score_counts(scores.to_numpy()))
+        return cls(norms, None, window, known, nobody, NONE_ARRANGED, score_counts(scores.to_numpy()))
+
+    @cached_property
+    def arranged_pairs(self) -> pd.Series:
+        return self.arranged.set_index(["requester", "worker"])["arranged"]
 
     def percentile(self, score: np.ndarray) -> np.ndarray:
         """Where each score would rank among those of the run."""

@@ -1,77 +1,87 @@
-"""Credibility and trust scores, once it is known who colludes."""
+"""Credibility and trust scores, once it is known which pairs were arranged."""
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.groups import Platform
-from trusttrace.analytics.detection.identities import HONEST, SPAM, Labels
-from trusttrace.analytics.detection.rings import Suspects
+from trusttrace.analytics.detection.detect import Detection
+from trusttrace.analytics.detection.finders.closed_groups import ClosedGroups
+from trusttrace.analytics.detection.findings import Scene
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, Labels
+from trusttrace.analytics.detection.policy import LIKELY
 from trusttrace.analytics.detection.score_model import ORDINARY_WORKER, ScoreModel, held_down, score_counts
-from trusttrace.analytics.detection.verdicts import (
-    MOSTLY,
-    Collusion,
-)
-from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.kernels.edges import marked
 from trusttrace.analytics.network.recency import Window
 from trusttrace.analytics.trust.anchors import best
 from trusttrace.analytics.trust.credibility import credibility
-from trusttrace.analytics.trust.records import Records, Voters
+from trusttrace.analytics.trust.records import Arranged, Records, Voters
 from trusttrace.analytics.trust.trust_score import trust_scores
 
 
 class Scoring:
-    def __init__(
-        self, edges: Edges, platform: Platform, collusion: Collusion, labels: Labels, verified: np.ndarray
-    ) -> None:
+    def __init__(self, scene: Scene, detection: Detection, labels: Labels, verified: np.ndarray) -> None:
         """`verified` numbers the verified requesters who have decided any work."""
-        innocent, tallies = _innocent(edges, collusion.known), platform.tallies
+        edges, platform, (workers, requesters) = scene.edges, scene.platform, detection.known.values()
+        # Spam in either role has no vote. A grey requester keeps its independent votes, but no credibility.
+        has_vote = ~requesters.spam & (labels["requester"] != GREY)
+        if edges.same_ids:
+            has_vote &= ~edges.requesters.isin(edges.workers[workers.spam])
+        innocent = has_vote & ~requesters.grey
         self.verified_anchors = verified[innocent[verified]]
         self.anchors = pd.unique(np.append(self.verified_anchors, best(platform.fitness * innocent)))
         self.credible = credibility(
-            edges, tallies, self.anchors, self.verified_anchors, innocent, labels["worker"] == SPAM
+            edges, platform.tallies, self.anchors, self.verified_anchors, innocent, labels["worker"] == SPAM
         )
-        self._collusion, self._cleared = collusion, labels["worker"] == HONEST
-        voters = Voters(innocent, collusion.unvouched_insiders, platform.passing, self.credible.credibility)
-        unvouched = collusion.unvouched_workers & ~self._cleared
-        records = Records(edges, tallies, voters, unvouched, platform.passing_odds)
-        self.record = records.of()
+        groups = [each.rows for each in detection.weighed if isinstance(each.findings, ClosedGroups)]
+        self._group = group = pd.concat(
+            [pd.DataFrame(columns=["account", "group", "votes", "rejected", "guilt"], dtype=int), *groups]
+        )
+        group = group[workers.doubted[group["account"]]]
+        self._unvouched = marked(group["account"], len(edges.workers))
+        insiders = scene.survey.insiders_of(marked(group["group"], len(scene.survey.groups)))
+        self._voters = Voters(has_vote, insiders, platform.passing, self.credible.credibility)
+        places = np.flatnonzero(detection.arranged)
+        # Coarse steps keep most chances the same from one night to the next.
+        chance = np.rint(20 * detection.arranged[places].astype(float)) / 20
+        pairs = platform.decisions.at(places)
+        self.arranged = Arranged(pairs.requester, pairs.worker, chance)
+        records = Records(
+            edges, platform.tallies, self._voters, self._unvouched, platform.passing_odds, self.arranged
+        )
+        self.record, self._norms = records.of(), records.norms
         self.by_record = trust_scores(records, self.record)
-        self._newcomer = min(self.by_record.newcomer, records.norms.usual)
-        self._edges, self._norms, self._voters = edges, records.norms, voters
-        self._unvouched, self._habits = unvouched, tallies["requester"]
+        self._scene, self._cleared = scene, labels["worker"] == HONEST
 
     def trust_scores(self, chance: np.ndarray, window: Window | None) -> tuple[np.ndarray, ScoreModel]:
         """The scores, and what it takes to work them out again. `chance` is that of being spam."""
-        edges, habits, (most, kept) = self._edges, self._habits, self._limits(chance)
+        edges, habits = self._scene.edges, self._scene.platform.tallies["requester"]
+        most, kept = self._limits(chance)
         score = held_down(self.by_record.score, most, kept)
         workers = pd.DataFrame({"unvouched": self._unvouched, "most": most, "kept": kept}, edges.workers)
         ring_score = ratio(edges.sum("requester", "trusted", most * kept), habits.trusted, 1.0)
         requesters = pd.DataFrame(self._voters._asdict(), edges.requesters).assign(
             votes=habits.votes, pairs=habits.pairs, ring_score=np.where(self._voters.innocent, 1, ring_score)
         )
+        requester, worker, arranged = self.arranged
+        ends = {"requester": edges.requesters[requester], "worker": edges.workers[worker]}
         return score, ScoreModel(
             self._norms,
             self.by_record.coefficients,
             window,
             requesters.drop(columns="passing"),
             workers[(workers != pd.Series(ORDINARY_WORKER)).any(axis="columns")],
+            pd.DataFrame(ends).assign(arranged=arranged),
             score_counts(score),
         )
 
     def _limits(self, chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What is known beyond each worker's own record: the most that it can score, and the share that it keeps."""
-        group = self._collusion.group
+        group = self._group.set_index("account")[["votes", "rejected", "guilt"]].reindex(
+            range(len(chance)), fill_value=0
+        )
+        newcomer = min(self.by_record.newcomer, self._norms.usual)
         # In a group that nobody vouches for, a worker fares as outsiders treat the group, and at best as a newcomer.
-        of_group = (group["votes"] * (1 - group["rejected"]) + self._newcomer) / (group["votes"] + 1)
-        most = np.where(self._unvouched, of_group.round(2).clip(upper=self._newcomer), 1)
-        spam_on_other_grounds = (chance >= MOSTLY) & (chance > group["chance"].to_numpy())
+        of_group = (group["votes"] * (1 - group["rejected"]) + newcomer) / (group["votes"] + 1)
+        most = np.where(self._unvouched, of_group.round(2).clip(upper=newcomer), 1)
+        spam_on_other_grounds = (chance >= LIKELY) & (group["guilt"].to_numpy() < LIKELY)
         return most, 1 - chance * (spam_on_other_grounds & ~self._cleared)
-
-
-def _innocent(edges: Edges, suspects: Suspects) -> np.ndarray:
-    """The requesters who are no accomplices. Spam in either role is never credible."""
-    guilty = suspects.shills | suspects.bribed
-    if edges.same_ids:
-        guilty |= edges.requesters.isin(edges.workers[suspects.spam])
-    return ~guilty

@@ -1,24 +1,32 @@
-"""The closed groups of every scale, each with what outsiders say of it, as tables for the verdict rules."""
+"""The closed groups of every scale, each with what outsiders say of it, as tables for the finders."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.groups import NONE, Groups, Platform, Scale, around, closed_groups
+from trusttrace.analytics.detection.identities import HONEST, SPAM, Beliefs
 from trusttrace.analytics.detection.kin import kin_of
-from trusttrace.analytics.detection.outsiders import Judgement, judge, observed_shift
-from trusttrace.analytics.detection.verdicts import is_unvouched
+from trusttrace.analytics.detection.outsiders import Judgement, Own, judge
 from trusttrace.analytics.kernels.edges import marked
+
+CLOSED = 0.6
+"""From this closedness, a group's records need the word of outsiders."""
+VOUCHED = -1.5
+"""The evidence at or below which they have it, if there are two outsiders or more."""
 
 
 class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
-    `groups` has workers, insiders, closedness, approval, shift, and the columns of a `Judgement` and of `Kin`.
-    `members` has worker, group, share (of its decisions that are insiders' approvals), own_evidence,
-    own_approvers and fringe: a group's core is tested apart, and the group's other members are that core's fringe.
+    `groups` has workers, insiders, closedness, approval, and the columns of a `Judgement` and of `Kin`.
+    `members` has worker, group, the share of its decisions that are insiders' approvals (`inside`, and `share` with
+    passers-by discounted), its `links` (the insiders who deal with other members too), the columns of `Own`, and
+    fringe: a group's core is tested apart, and the group's other members are that core's fringe.
+    `circle` is the evidence against a member and its circle, which for one of a core lies within the core.
     `insiders` has requester, group and own_account.
     """
 
@@ -30,8 +38,36 @@ class Survey:
         ]
         self._tabulate(scales)
         # Anyone can open accounts, so those of a group that nobody vouches for can't accuse another.
-        self._silenced = accused | self.insiders_of(is_unvouched(self.groups), own_accounts=True)
+        self._silenced = accused | self.insiders_of(self.unvouched, own_accounts=True)
         self._tabulate(scales)
+
+    def with_suspects(self, beliefs: Beliefs) -> "Survey":
+        """With a scale of groups around CLnet-6's suspects, as communities can bury a ring among real accounts."""
+        wider, suspects = copy(self), beliefs["worker"][:, SPAM] >= 0.3
+        # Bribed requesters would pass for kind outsiders. It takes a belief in that, and more than one favour.
+        favours = self.platform.approvals.sign() @ suspects.astype(float)
+        wider._silenced = self._silenced | (beliefs["requester"][:, HONEST] < 0.5) & (favours > 1)
+        wider._tabulate([around(self.platform, self.platform.joined_by_approvers(suspects))], keep=True)
+        return wider
+
+    @property
+    def unvouched(self) -> np.ndarray:
+        """A mask of the groups that are closed, and that outsiders are not shown to treat as they treat anyone."""
+        groups = self.groups
+        return (
+            (groups["closedness"] >= CLOSED) & ((groups["evidence"] > VOUCHED) | (groups["outsiders"] < 2))
+        ).to_numpy()
+
+    @property
+    def tightest(self) -> pd.DataFrame:
+        """For every worker, its row of `findings` for the most closed of its groups, or zeros."""
+        rows = self.findings().query("~fringe").sort_values(["closedness", "workers"])
+        rows = rows.drop_duplicates("worker", keep="last").set_index("worker").astype(float)
+        return rows.reindex(range(len(self.platform.tallies["worker"].pairs)), fill_value=0)
+
+    def is_insider(self, requester: np.ndarray, group: np.ndarray) -> np.ndarray:
+        inside = self.insiders["requester"].to_numpy(np.int64) * len(self.groups) + self.insiders["group"]
+        return pd.Index(requester.astype(np.int64) * len(self.groups) + group).isin(inside)
 
     def insiders_of(self, groups: np.ndarray, own_accounts: bool = False) -> np.ndarray:
         """A mask of the requesters inside the marked groups."""
@@ -44,15 +80,20 @@ class Survey:
         """`members`, with each one's group beside it."""
         return self.members.join(self.groups, on="group")
 
-    def _tabulate(self, scales: Sequence[Scale]) -> None:
-        tables: dict[str, list[pd.DataFrame]] = {"groups": [], "members": [], "insiders": []}
+    def _tabulate(self, scales: Sequence[Scale], keep: bool = False) -> None:
+        tables = {name: [getattr(self, name)] if keep else [] for name in ("groups", "members", "insiders")}
         for scale in scales:
-            judgements = [judge(groups, self._silenced) for groups in scale]
-            members = _members(scale.groups, judgements[0])
-            for groups, judgement in zip(scale, judgements, strict=True):
+            judgements, own = zip(*(judge(groups, self._silenced) for groups in scale), strict=True)
+            members = _members(scale.groups, own[0])
+            for groups, judgement, inner in zip(scale, judgements, own, strict=True):
                 first = sum(map(len, tables["groups"]))
                 fringe = groups.group[members["worker"]] == NONE
-                rows = members.assign(group=members["group"] + first, fringe=fringe)
+                circles = [
+                    (each.near_evidence + each.own_evidence)[members["worker"]] for each in (own[0], inner)
+                ]
+                rows = members.assign(
+                    group=members["group"] + first, fringe=fringe, circle=np.where(fringe, *circles)
+                )
                 tables["members"].append(rows[groups.closedness[members["group"]] > 0])
                 tables["insiders"].append(_insiders(groups, first))
                 tables["groups"].append(_groups(groups, judgement))
@@ -61,18 +102,19 @@ class Survey:
         )
 
 
-def _members(groups: Groups, judgement: Judgement) -> pd.DataFrame:
-    member = np.flatnonzero(groups.group != NONE)
-    share = groups.inside_approvals[member] / groups.platform.tallies["worker"].decided[member]
-    return pd.DataFrame(
-        {
-            "worker": member,
-            "group": groups.group[member],
-            "share": share,
-            "own_evidence": judgement.own_evidence[member],
-            "own_approvers": judgement.own_approvers[member],
-        }
-    )
+def _members(groups: Groups, own: Own) -> pd.DataFrame:
+    member, decided = np.flatnonzero(groups.group != NONE), groups.platform.tallies["worker"].decided
+    inside = groups.by_worker(groups.pairs.favourable * groups.insider[groups.tie_of_pair])
+    shares = {"share": ratio(groups.inside_approvals, decided), "inside": ratio(inside, decided)}
+    links = groups.by_worker((groups.insider & (groups.tie_pairs > 1))[groups.tie_of_pair])
+    columns = {
+        "links": links,
+        "worker": np.arange(len(decided)),
+        "group": groups.group,
+        **shares,
+        **own._asdict(),
+    }
+    return pd.DataFrame({name: each[member] for name, each in columns.items()})
 
 
 def _insiders(groups: Groups, first: int) -> pd.DataFrame:
@@ -85,15 +127,13 @@ def _insiders(groups: Groups, first: int) -> pd.DataFrame:
 
 
 def _groups(groups: Groups, judgement: Judgement) -> pd.DataFrame:
+    inside, approved = groups.insider * groups.tie_decided, groups.insider * groups.tie_favourable
     columns = {
         "workers": groups.of_members(np.ones(len(groups.group))),
         "insiders": groups.by_group(groups.insider),
         "closedness": groups.closedness,
         "approval": ratio(groups.by_group(groups.tie_favourable), groups.by_group(groups.tie_decided)),
-        "shift": observed_shift(judgement.rejected, judgement.usual),
+        "inside_rejected": ratio(groups.by_group(inside - approved), groups.by_group(inside)).clip(0),
         **kin_of(groups, judgement)._asdict(),
     }
-    return pd.DataFrame(
-        columns
-        | {name: values for name, values in judgement._asdict().items() if not name.startswith("own_")}
-    )
+    return pd.DataFrame(columns | judgement._asdict())

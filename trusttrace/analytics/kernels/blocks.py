@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from trusttrace.analytics.network.bipartite import DURATIONS, SUM_DECIMALS
+from trusttrace.analytics.network.bipartite import OPTIONAL, SUM_DECIMALS
 
-PAIR_COLUMNS = ("approved", "decided", "favourable", "pay", "first_time", "last_time", *DURATIONS)
+PAIR_COLUMNS = ("approved", "decided", "favourable", "pay", "first_time", "last_time", *OPTIONAL)
 
 
 def direct_trust(approved: np.ndarray, decided: np.ndarray) -> np.ndarray:
@@ -42,6 +42,7 @@ class Block:
     last_time = _pair_column("last_time")
     seconds = _pair_column("seconds")
     delay = _pair_column("delay")
+    refunded = _pair_column("refunded")
 
     def __len__(self) -> int:
         return len(self.split)

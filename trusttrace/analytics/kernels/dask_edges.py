@@ -202,8 +202,9 @@ class DaskEdges(Edges):
 
     def decisions(self) -> Decisions:
         pairs = Decisions(*map(np.concatenate, zip(*self._cluster.fetch(self._decisions), strict=True)))
-        order = np.argsort(pairs.requester, kind="stable")  # the shares are in the order of their workers
-        return Decisions(*(column[order] for column in pairs))
+        return pairs.at(
+            np.argsort(pairs.requester, kind="stable")
+        )  # the shares are in the order of their workers
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         near = self._by_partition("worker", [marked(workers, len(self.workers))])

@@ -46,16 +46,21 @@ CACHE_LINE = 64
 
 
 class Decisions(NamedTuple):
-    """Pairs in 16 bytes each, sorted by requester and then worker: few enough for one process to hold them all."""
+    """Pairs in 24 bytes each, sorted by requester and then worker: few enough for one process to hold them all."""
 
     requester: np.ndarray
     worker: np.ndarray
     favourable: np.ndarray
     decided: np.ndarray
+    pay: np.ndarray
+    first_time: np.ndarray  # good to two minutes
+
+    def at(self, places: np.ndarray) -> "Decisions":
+        return Decisions(*(column.take(places) for column in self))
 
     @classmethod
     def of(cls, pairs: Mapping[str, np.ndarray]) -> "Decisions":
-        types = (np.int32, np.int32, np.float32, np.float32)
+        types = (np.int32, np.int32, *[np.float32] * 4)
         return cls(
             *(pairs[name].astype(kind, copy=False) for name, kind in zip(cls._fields, types, strict=True))
         )

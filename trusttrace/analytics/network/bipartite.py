@@ -21,6 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.outcomes import REVERSED
 from trusttrace.options import Role
 
 ROLES: tuple[Role, Role] = ("worker", "requester")
@@ -32,6 +33,8 @@ APPROVAL_THRESHOLD = 0.7
 """The default trust threshold where work is approved or rejected."""
 
 DURATIONS = ("seconds", "delay")
+OPTIONAL = (*DURATIONS, "refunded")
+"""The columns that only a screen needs, and that many platforms lack."""
 
 SUM_DECIMALS = 9
 """Sums are rounded to this, so that the order of the rows never reaches a result."""
@@ -75,8 +78,10 @@ class Network:
     seconds: np.ndarray = field(default_factory=lambda: np.array(np.nan))  # spent on the work
     delay: np.ndarray = field(default_factory=lambda: np.array(np.nan))  # from the work to its decision
 
+    refunded: np.ndarray = field(default_factory=lambda: np.array(0.0))  # those of `decided` that were
+
     def __post_init__(self) -> None:
-        for name in DURATIONS:  # an unknown column takes no memory
+        for name in OPTIONAL:  # an unknown column takes no memory
             object.__setattr__(self, name, np.broadcast_to(getattr(self, name), len(self.decided)))
 
     @cached_property
@@ -105,13 +110,14 @@ class Transactions:
     task_type: pd.Categorical | None = None
     seconds: np.ndarray | None = None  # spent on the work
     delay: np.ndarray | None = None  # seconds from the work to its decision
+    refunded: np.ndarray | None = None  # 1 for a refund or chargeback, and else NaN
     load: np.ndarray | None = None  # the number of the load that last wrote it
 
     @classmethod
     def from_frame(
         cls, frame: pd.DataFrame, threshold: float = MIDDLE, same_ids: bool = False
     ) -> "Transactions":
-        """From requester, worker and outcome, and any of time, decided_at, reward, seconds and task_type."""
+        """From requester, worker and outcome, and any of time, decided_at, reward, seconds, status and task_type."""
         requester, requesters = pd.factorize(frame["requester"].astype("str"), sort=True)
         worker, workers = pd.factorize(frame["worker"].astype("str"), sort=True)
         return cls(
@@ -153,7 +159,11 @@ class Transactions:
             logs = total(np.log(durations[rows], where=known, out=np.zeros(len(rows))))
             return np.exp(ratio(logs, total(known.astype(float)), np.nan)).astype(np.float32)
 
-        durations = {name: getattr(self, name) for name in DURATIONS}
+        optional = {
+            name: geometric_mean(each) for name in DURATIONS if (each := getattr(self, name)) is not None
+        }
+        if self.refunded is not None:
+            optional["refunded"] = total(weights * (self.refunded[rows] == 1))
         return Network(
             self.requesters,
             self.workers,
@@ -169,7 +179,7 @@ class Transactions:
             last_time=np.fmax.reduceat(time, starts),
             requester_transactions=np.bincount(self.requester[inside], minlength=len(self.requesters)),
             worker_transactions=np.bincount(self.worker[inside], minlength=len(self.workers)),
-            **{name: geometric_mean(each) for name, each in durations.items() if each is not None},
+            **optional,
         )
 
 
@@ -183,5 +193,7 @@ def number_columns(frame: pd.DataFrame) -> dict[str, Any]:
         return column.to_numpy(float)
 
     columns = {name: numbers(name) for name in ("outcome", "time", "reward")}
-    durations = {"seconds": numbers("seconds"), "delay": (numbers("decided_at") - columns["time"]).round(3)}
-    return columns | {name: each for name, each in durations.items() if not np.isnan(each).all()}
+    optional = {"seconds": numbers("seconds"), "delay": (numbers("decided_at") - columns["time"]).round(3)}
+    if "status" in frame:
+        optional["refunded"] = np.where(frame["status"].isin(REVERSED), 1, np.nan)
+    return columns | {name: each for name, each in optional.items() if not np.isnan(each).all()}

@@ -1,8 +1,8 @@
 """Each worker's record with independent requesters, with one vote for each requester.
 
-Three kinds of vote are not independent. An accomplice's counts for nothing. Nor does an insider's approval, in a
-closed group that nobody vouches for. And passers-by, who may be puppets, count only in the numbers that are usual on
-the platform, so that more of them never help.
+A vote counts by its chance of being independent. An insider's approval counts for nothing in a closed group that
+nobody vouches for. And passers-by, who may be puppets, count only in the numbers that are usual on the platform, so
+that more of them never help.
 """
 
 from collections.abc import Callable
@@ -31,10 +31,18 @@ CLOCK_STEPS = 64
 class Voters(NamedTuple):
     """One entry for each requester."""
 
-    innocent: np.ndarray  # no accomplice
+    innocent: np.ndarray  # how far its votes count: 0 for spam
     unvouched: np.ndarray  # inside a closed group that nobody vouches for
     passing: np.ndarray
     credibility: np.ndarray
+
+
+class Arranged(NamedTuple):
+    """The pairs that may have been arranged, sorted by requester and then worker."""
+
+    requester: np.ndarray
+    worker: np.ndarray
+    chance: np.ndarray
 
 
 class Record(NamedTuple):
@@ -45,6 +53,7 @@ class Record(NamedTuple):
     expected: np.ndarray  # what their habits predict of that
     outcomes: np.ndarray  # their summed direct trust, in which a harsh rating outweighs a mild one
     credible_votes: np.ndarray  # the same, weighted by credibility
+    credible_voters: np.ndarray  # how many have any
     credible_approvals: np.ndarray
     credible_outcomes: np.ndarray
     volume: np.ndarray  # weighted by the root of each one's decided work
@@ -110,7 +119,13 @@ class Records:
     """Sums up the records, over all pairs or over some."""
 
     def __init__(
-        self, edges: Edges, tallies: Tallies, voters: Voters, unvouched: np.ndarray, passing_odds: float
+        self,
+        edges: Edges,
+        tallies: Tallies,
+        voters: Voters,
+        unvouched: np.ndarray,
+        passing_odds: float,
+        arranged: Arranged,
     ) -> None:
         """`unvouched` marks workers. `passing_odds` is a typical worker's passers-by for each other requester."""
         requesters = tallies["requester"]
@@ -126,8 +141,12 @@ class Records:
             role: edges.sum(role, None, tallies[opposite(role)].pairs) + tallies[role].pairs ** 2
             for role in ROLES
         }
-        self._own = [unvouched, keys["worker"]]
-        self._far = [keys["requester"], requesters.votes, requesters.pairs, *voters]
+        # A pair's code is the sum of its ends' codes. Only requesters with arranged pairs have one.
+        codes = np.full(len(edges.requesters), -1, np.int64)
+        codes[arranged.requester] = arranged.requester.astype(np.int64) * len(edges.workers)
+        self._arranged = codes[arranged.requester] + arranged.worker, arranged.chance
+        self._own = [keys["worker"], unvouched, np.arange(len(edges.workers))]
+        self._far = [keys["requester"], codes, requesters.votes, requesters.pairs, *voters]
 
     def sample(self, pairs: int) -> "Records":
         """Those of some workers, with about this many pairs in all, held in this process."""
@@ -135,8 +154,8 @@ class Records:
         if share < 1:
             # Nearly every node's shape changes each night, and a new sample would shake every score.
             keys = {role: _keys_of(self._edges.ids(role)) for role in ROLES}
-            sample._own, sample._far = [self._own[0], keys["worker"]], [keys["requester"], *self._far[1:]]
-        chosen = np.flatnonzero(pd.util.hash_array(sample._own[1]) / 2**64 < share)
+            sample._own, sample._far = [keys["worker"], *self._own[1:]], [keys["requester"], *self._far[1:]]
+        chosen = np.flatnonzero(pd.util.hash_array(sample._own[0]) / 2**64 < share)
         network = self._edges.around(chosen)
         nodes = {
             "workers": network.workers[chosen],
@@ -147,7 +166,7 @@ class Records:
         return sample
 
     def of(self, chosen: Selection | None = None, now: float = 1.0) -> Record:
-        kernel = partial(_record, chosen, self.norms, now)
+        kernel = partial(_record, chosen, self.norms, now, self._arranged)
         return Record._make(self._edges.run("worker", kernel, self._own, self._far))
 
 
@@ -159,33 +178,43 @@ def record_under(
     norms: Norms, edges: Edges, unvouched: np.ndarray, voters: Voters, votes: np.ndarray, pairs: np.ndarray
 ) -> Record:
     """The whole records of a few workers. `votes` and `pairs` are each requester's, on the whole platform."""
-    own = [unvouched, np.zeros(len(edges.workers))]  # no keys, as no pairs are chosen by them
-    far = [np.zeros(len(edges.requesters)), votes, pairs, *voters]
-    return Record._make(edges.run("worker", partial(_record, None, norms, 1.0), own, far))
+    # No keys or codes, as no pairs are chosen or looked up by them.
+    own, far = (np.full(len(edges.ids(role)), -1) for role in ROLES)
+    kernel = partial(_record, None, norms, 1.0, (own[:0], np.zeros(0)))
+    return Record._make(edges.run("worker", kernel, [own, unvouched, own], [far, far, votes, pairs, *voters]))
 
 
 def _record(
     chosen: Selection | None,
     norms: Norms,
     now: float,
+    arranged: tuple[np.ndarray, np.ndarray],
     block: Block,
-    unvouched: np.ndarray,
     key: np.ndarray,
+    unvouched: np.ndarray,
+    code: np.ndarray,
     far_key: np.ndarray,
+    far_code: np.ndarray,
     far_votes: np.ndarray,
     far_pairs: np.ndarray,
     *far: np.ndarray,
 ) -> Record:
     voters, cast, decided = Voters(*(values[block.other] for values in far)), vote(block), block.decided
     approving, usual, allowance = cast > 0.5, norms.usual, norms.allowance
-    counted = voters.innocent & ~(block.spread(unvouched) & (voters.unvouched & approving | voters.passing))
+    counted = (voters.innocent > 0) & ~(
+        block.spread(unvouched) & (voters.unvouched & approving | voters.passing)
+    )
     if chosen is not None:
         counted &= chosen(block, key, far_key)
-    weight = counted.astype(float)
-    allowed = allowance * (block.sum(counted & ~voters.passing) + 1)
+    weight, (codes, chances) = counted * voters.innocent.astype(float), arranged
+    suspect = np.flatnonzero(far_code[block.other] >= 0)
+    wanted = far_code[block.other[suspect]] + block.spread(code)[suspect]
+    place = np.searchsorted(codes[:-1], wanted)
+    weight[suspect] *= 1 - chances[place] * (codes[place] == wanted)
+    allowed = allowance * (block.sum(weight * ~voters.passing) + 1)
     for side in (approving, ~approving):
         passing = counted & voters.passing & side
-        weight[passing] = block.spread(np.minimum(ratio(allowed, block.sum(passing)), 1))[passing]
+        weight[passing] *= block.spread(np.minimum(ratio(allowed, block.sum(weight * passing)), 1))[passing]
 
     habit = (far_votes[block.other] - cast + HABIT_PRIOR * usual) / (far_pairs[block.other] - 1 + HABIT_PRIOR)
     age, outcome = norms.clock.age(block.last_time, now), block.direct_trust
@@ -200,6 +229,7 @@ def _record(
         "expected": weight * habit,
         "outcomes": weight * outcome,
         "credible_votes": credible,
+        "credible_voters": credible > 0,
         "credible_approvals": credible * cast,
         "credible_outcomes": credible * outcome,
         "volume": volume,

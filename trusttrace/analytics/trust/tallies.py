@@ -19,7 +19,9 @@ class Tally(NamedTuple):
     trusted_decided: np.ndarray  # decided transactions on the trust edges
     trust: np.ndarray  # summed direct trust on the trust edges
     votes: np.ndarray  # summed `vote`
-    tenure: np.ndarray  # seconds from the first transaction to the last; NaN if undated
+    pay: np.ndarray
+    first: np.ndarray  # Unix seconds; NaN if undated
+    tenure: np.ndarray  # seconds from the first transaction to the last
 
     @property
     def distrusted(self) -> np.ndarray:
@@ -36,7 +38,8 @@ def vote(block: Block) -> np.ndarray:
 
 def _tally(block: Block) -> Tally:
     decided, favourable, trusted = block.decided, block.favourable, block.trusted
-    tenure = block.reduce(np.fmax, block.last_time, np.nan) - block.reduce(np.fmin, block.first_time, np.nan)
+    first = block.reduce(np.fmin, block.first_time, np.nan)
+    tenure = block.reduce(np.fmax, block.last_time, np.nan) - first
     sums = (
         trusted,
         decided,
@@ -44,8 +47,9 @@ def _tally(block: Block) -> Tally:
         trusted * decided,
         trusted * block.direct_trust,
         favourable / decided,
+        block.pay,
     )
-    return Tally._make((block.degree.astype(float), *map(block.sum, sums), tenure))
+    return Tally._make((block.degree.astype(float), *map(block.sum, sums), first, tenure))
 
 
 def tally(edges: Edges, role: Role) -> Tally:

@@ -7,7 +7,7 @@ SET n = {
   verdict: 0, spam_probability: 0, trust_score: 0, percentile: 0, approval_rate: 0, transactions: 0,
   requesters: 0, workers: 0, ring: 0, reason: 0, credibility: 0, early_warning: 0, decline_risk: 0,
   inputs: 0, wtv_verified: 0, wtv_active: 0, wtv_ordinary: 0, run: 0, lookup: 0, overruled: 0, label: 0,
-  verified: 0, reviewing: 0,
+  verified: 0, reviewing: 0, arranged: 0,
   outcome: 0, started: 0, finished: 0, method: 0, model: 0, settings: 0, timings: 0, message: 0,
   anchors: 0, anchors_verified: 0, digest: 0, accepted: 0, spam: 0, grey: 0, distrusted: 0, honest: 0,
   unknown: 0, rings: 0, new_rings: 0, new_spam: 0, cleared: 0, open: 0, reviewed: 0, overturned: 0,

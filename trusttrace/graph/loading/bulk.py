@@ -1,6 +1,6 @@
 """A first load through Neo4j's bulk importer, into a store of its own that is swapped in when whole."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.network.bipartite import ROLES, positions
-from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.changes import Changes, Judged
 from trusttrace.graph.loading.import_tables import CHUNK_ROWS, ImportTables
-from trusttrace.graph.loading.loads import record_of
+from trusttrace.graph.loading.loads import PAIR, record_of
 from trusttrace.graph.loading.records import Load, next_id
 from trusttrace.graph.schema import FORMAT_VERSION
 from trusttrace.graph.screening import publishing, runs, verdicts
+from trusttrace.graph.screening.arranged import MARKS
 from trusttrace.graph.server.importer import Importer
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.statements import LABELS
@@ -21,8 +22,7 @@ from trusttrace.machine import thread_count
 from trusttrace.options import Role
 from trusttrace.progress import step
 
-Judge = Callable[[Changes], Mapping[Role, pd.Series]]
-"""Gives everyone's packed verdict row."""
+Judge = Callable[[Changes], Judged]
 
 
 def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, earlier: Sequence[Load]) -> None:
@@ -35,8 +35,9 @@ def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, ear
         importer = Importer(home)
         files = _Files(ImportTables(importer), changes, next_id(earlier))
         writing = [pool.submit(files.write_facts)]  # they needn't wait for the verdicts
-        packed = judge(changes) if judge else None
+        packed, arranged = judge(changes) if judge else (None, None)
         with step("Preparing the import"):
+            writing.append(pool.submit(files.write_transactions, arranged))
             run = files.write_run() if packed else None
             for role in ROLES:
                 accounts = files.given(role)
@@ -74,12 +75,9 @@ class _Files:
         return nodes.merge(edit.rows, on="id", how="left") if edit else nodes
 
     def write_facts(self) -> None:
-        """All that is neither an account nor a record."""
-        tables, changes, work = self._tables, self._changes, self._transactions
+        """All that is neither an account, a transaction nor a record."""
+        tables, changes = self._tables, self._changes
         tables.nodes("Task", self._first["task"], self.given("task"))
-        facts = changes.transactions.rows.drop(columns=["requester", "worker"]).assign(load=self._load)
-        ends = self._first["requester"] + work.requester, self._first["worker"] + work.worker
-        tables.relationships("TRANSACTED", *ends, facts)
         self._write_trust_edges()
         if len(rows := changes.answers.rows):
             ends = self._numbers("worker", rows["worker"]), self._numbers("task", rows["task_id"])
@@ -92,6 +90,20 @@ class _Files:
             for role, own in uses.groupby("role"):
                 ends = self._numbers(role, own["id"]), self._numbers("identifier", own["hash"])
                 tables.relationships("USES", *ends, own[[]].assign(load=self._load))
+
+    def write_transactions(self, arranged: pd.DataFrame | None) -> None:
+        work, workers = self._transactions, len(self.ids["worker"])
+        facts = self._changes.transactions.rows.drop(columns=PAIR).assign(load=self._load)
+        if arranged is not None and len(arranged):
+            requester, worker = (positions(arranged[role], self.ids[role]).astype(np.int64) for role in PAIR)
+            place = pd.Index(requester * workers + worker).get_indexer(
+                work.requester.astype(np.int64) * workers + work.worker
+            )
+            facts = facts.assign(
+                **{name: arranged[name].array.take(place, allow_fill=True) for name in MARKS}
+            )
+        ends = self._first["requester"] + work.requester, self._first["worker"] + work.worker
+        self._tables.relationships("TRANSACTED", *ends, facts)
 
     def write_run(self) -> int:
         return self._tables.node(

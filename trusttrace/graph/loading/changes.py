@@ -1,7 +1,9 @@
 """What one load does to the graph, worked out in full before anything is written."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +12,14 @@ import pyarrow.compute as pc
 from trusttrace.analytics.network.bipartite import ROLES, Transactions, number_columns, positions
 from trusttrace.graph.cache.columns import Difference
 from trusttrace.graph.schema import Conventions
+from trusttrace.options import Role
+
+
+class Judged(NamedTuple):
+    """What a first screen makes of a load, for the bulk importer to write with it."""
+
+    packed: Mapping[Role, pd.Series]  # everyone's verdict row
+    arranged: pd.DataFrame  # the pairs that may be, with their ring
 
 
 @dataclass

@@ -3,10 +3,14 @@
 Format 2 changes no fact, key or id. It records which file each digest belongs to, tells an undo that was cut
 short from a load that was, gives a decision on a ring a node of its own, and makes room for a worker's trust vector
 in its packed row.
+
+Format 3 lets a transaction have both a status and a rating, the statuses `refunded` and `chargeback`, and a run's
+`arranged` and `ring`.
 """
 
 from typing import Any
 
+from trusttrace.analytics.detection.score_model import NONE_ARRANGED
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading import records
@@ -14,18 +18,32 @@ from trusttrace.graph.loading.records import Load, Version, place_of
 from trusttrace.progress import log
 
 
-def migrate(graph: Graph) -> None:
-    if schema.is_outdated(graph):
-        log.info("Upgrading the graph to format 2, which earlier releases can't open.")
-        for role in ("worker", "requester"):
-            graph.write("schema/widen_rows", role)
-        loads = [_in_format_2(load) for load in records.listed(graph)]
+def migrate(graph: Graph, version: int) -> None:
+    """From the graph's `version` to the current one."""
+    for number, step in enumerate((_to_format_2, _to_format_3), 2):
+        if version < number:
+            log.info("Upgrading the graph to format %d, which earlier releases can't open.", number)
+            step(graph)
 
-        def to_format_2(run: Run) -> None:
-            run("review/adopt_ring_decisions")
-            run("schema/to_format_2", loads=loads)
 
-        graph.transact(to_format_2)
+def _to_format_2(graph: Graph) -> None:
+    for role in ("worker", "requester"):
+        graph.write("schema/widen_rows", role)
+    loads = [_in_format_2(load) for load in records.listed(graph)]
+
+    def finish(run: Run) -> None:
+        run("review/adopt_ring_decisions")
+        run("schema/to_format_2", loads=loads)
+
+    graph.transact(finish)
+
+
+def _to_format_3(graph: Graph) -> None:
+    stored = schema.conventions(graph)
+    if "arranged" in (*stored.columns, *stored.properties):
+        graph.write("schema/rename_arranged")
+    graph.write("schema/names")
+    graph.write("schema/to_format_3", none_arranged=NONE_ARRANGED.to_parquet())
 
 
 def _in_format_2(load: Load) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from trusttrace.analytics.outcomes import DECIDED
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.screening.arranged import MARKS
 from trusttrace.graph.statements import batches, records, table_of
 from trusttrace.progress import advance
 
@@ -22,7 +23,9 @@ def _found(
     parts, done = [], 0
     for batch in batches(wanted):
         if found := graph.read(name, role, rows=records(batch), **more)[0]["found"]:
-            parts.append(table_of(found, columns))
+            parts.append(
+                table_of(found, columns).drop(columns=MARKS, errors="ignore")
+            )  # a run's, and no facts
         advance(done := done + len(batch), len(wanted))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns, dtype="str")
 

@@ -13,7 +13,7 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.errors import HeldError, TrustTraceError
 from trusttrace.graph.connection import Graph, Record, Run
-from trusttrace.graph.screening import publishing
+from trusttrace.graph.screening import arranged, publishing
 from trusttrace.graph.statements import records, table_of
 from trusttrace.options import Role
 
@@ -82,6 +82,7 @@ def take_back_dead(graph: Graph) -> None:
 def _take_back(graph: Graph, run: str) -> None:
     for role in ROLES:
         publishing.take_back(graph, role, run)
+    arranged.take_back(graph, run)
     graph.write("screening/runs/drop_changes", run=run)
 
 

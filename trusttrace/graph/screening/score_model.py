@@ -35,7 +35,12 @@ def _parts(model: ScoreModel) -> list[Record]:
         "coefficients": model.coefficients.tolist(),
         "score_counts": model.score_counts.tolist(),
     }
-    tables = {"requesters": model.requesters, "workers": model.workers, "days": window.timeline.days}
+    tables = {
+        "requesters": model.requesters,
+        "workers": model.workers,
+        "arranged": model.arranged,
+        "days": window.timeline.days,
+    }
     files = {name: table.to_parquet(compression="zstd") for name, table in tables.items()}
     return [
         {"name": name, "number": start // _PART_BYTES, "content": content[start : start + _PART_BYTES]}
@@ -61,14 +66,21 @@ def read(graph: Graph) -> ScoreModel | None:
         Window(Timeline(tables["days"], numbers["dated"]), **numbers["window"], arrivals=arrivals),
         tables["requesters"],
         tables["workers"],
+        tables["arranged"],
         np.array(numbers["score_counts"]),
     )
 
 
 def erase(graph: Graph, people: Mapping[Role, Collection[str]]) -> None:
     if model := read(graph):
+        gone = (
+            model.arranged[list(people)]
+            .isin({role: list(ids) for role, ids in people.items()})
+            .any(axis="columns")
+        )
         staying = replace(
             model,
+            arranged=model.arranged[~gone].reset_index(drop=True),
             requesters=model.requesters.drop(list(people.get("requester", ())), errors="ignore"),
             workers=model.workers.drop(list(people.get("worker", ())), errors="ignore"),
         )

@@ -32,6 +32,8 @@ from trusttrace.options import Role
 ROLES: tuple[Role, Role] = ("requester", "worker")
 ALWAYS = ("key", "requester", "worker", "same_ids")
 CONVENTIONS = ("scale", "same_ids", "trust_threshold", "salt_check")
+MARKS = ("arranged", "ring")
+"""What the last screen made of a transaction. They are no facts, so they are not read back."""
 _JSON_COLUMNS = ("answers", "requester.identifiers", "worker.identifiers")
 
 
@@ -115,6 +117,8 @@ def read_archive(grid: Grid, options: ReadOptions) -> Batch:
     conventions = _read_conventions(cells)
     rows = _read_transactions(cells, options.scale or conventions.get("scale"))
     own = [name for name in cells.columns if name not in (*TRANSACTION_COLUMNS, *CONVENTIONS, *_JSON_COLUMNS)]
+    if set(MARKS) <= set(own):  # by itself, `arranged` is a user's column in an export of format 2
+        own = [name for name in own if name not in MARKS]
     kept = _read_own(cells, [name for name in own if not name.startswith(("requester.", "worker."))])
     accounts = {
         role: _read_own(cells, [name for name in own if name.startswith(f"{role}.")], f"{role}.")

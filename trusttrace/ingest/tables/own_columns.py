@@ -22,6 +22,7 @@ RESERVED = frozenset(
             "requesters",
             "workers",
             "ring",
+            "arranged",
             "reason",
             "credibility",
             "early_warning",

@@ -1,6 +1,6 @@
 """Adding transactions, answers and accounts to the graph. A load is all or nothing."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from trusttrace.errors import InputError
 from trusttrace.graph import schema
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import erasure, loads, records
-from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.changes import Changes, Judged
 from trusttrace.graph.loading.erasure import Erased
 from trusttrace.ingest.tables.scale import parse_scale, scale_text
 from trusttrace.jobs.loading import bad_rows, people
@@ -21,7 +21,7 @@ from trusttrace.jobs.loading.intake import Intake
 from trusttrace.jobs.loading.plan import Choices, Plan, plan
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
-from trusttrace.options import Role, Sources
+from trusttrace.options import Sources
 from trusttrace.options.loading import Loading
 from trusttrace.progress import log, step
 
@@ -97,10 +97,10 @@ class Loader:
 
     def load(
         self,
-        judge: Callable[[Changes], Mapping[Role, pd.Series]] | None = None,
+        judge: Callable[[Changes], Judged] | None = None,
         meanwhile: Callable[[], object] = lambda: None,
     ) -> Loaded:
-        """Before a bulk import, `judge` gives the packed verdict rows that are to go in with it.
+        """Before a bulk import, `judge` gives the verdicts that are to go in with it.
 
         Where rows go over Bolt instead, `meanwhile` runs on a thread, as Python then mostly waits.
         """

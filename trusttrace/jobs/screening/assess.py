@@ -1,61 +1,31 @@
 """The one function that joins the graph, the answers and early warning into verdicts, without Neo4j."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.collusion import with_coordination
-from trusttrace.analytics.detection.coordination.findings import Coordination, find_coordination
-from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
+from trusttrace.analytics.detection.findings import Scene
+from trusttrace.analytics.detection.identities import SPAM
+from trusttrace.analytics.detection.reasons import add_other_role, rule_cleared_by_answers, rule_suspects
+from trusttrace.analytics.detection.records import rule_requesters, rule_verified, rule_workers
+from trusttrace.analytics.detection.rings import find_rings
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.score_model import ScoreModel
 from trusttrace.analytics.detection.scoring import Scoring
-from trusttrace.analytics.detection.verdicts import (
-    FOR_REVIEW,
-    MOSTLY,
-    Collusion,
-    add_other_role,
-    rule_answers,
-    rule_coordinated,
-    rule_labelled_junk,
-    rule_like_labelled,
-    rule_requesters,
-    rule_verified,
-    rule_workers,
-)
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges, marked
-from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
-from trusttrace.analytics.network.recency import Window
-from trusttrace.analytics.trust.tallies import Tally, tally_both
+from trusttrace.analytics.network.bipartite import ROLES, opposite
 from trusttrace.analytics.trust.trust_score import ScoreCheck
 from trusttrace.analytics.trust.wtv import stored_vectors
-from trusttrace.jobs.screening.detectors import rule_as_published, suspect
-from trusttrace.jobs.screening.ring_list import list_rings
-from trusttrace.models.detector.features import surveyed
+from trusttrace.jobs.screening.detectors import Detected, detected
+from trusttrace.jobs.screening.evidence import Evidence, numbered
 from trusttrace.models.detector.model import Model
-from trusttrace.models.detector.raters import RaterModel
+from trusttrace.models.detector.raters import by_labelled_raters
 from trusttrace.options import Role
 from trusttrace.options.screening import Detector
 from trusttrace.progress import log, step
-
-IDENTITY_OF_LABEL = {"honest": HONEST, "distrusted": HONEST, "grey": GREY, "spam": SPAM}
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    network: Network
-    verified: Sequence[str] = ()
-    labels: Mapping[Role, pd.Series] = field(default_factory=dict)  # id -> a person's verdict
-    identifiers: pd.DataFrame | None = None  # role, id, kind, hash
-    answer_findings: pd.DataFrame | None = None  # from `find_answer_spam`
-    decline: pd.DataFrame | None = None  # from `early_warning`
-    window: Window | None = None  # that the network was summed under
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,24 +34,13 @@ class Assessment:
 
     workers: pd.DataFrame
     requesters: pd.DataFrame
-    rings: pd.DataFrame  # see `RingList`
+    rings: pd.DataFrame  # see `Rings`
     members: pd.DataFrame  # ring, role, id, part
     anchors: list[str]
     anchors_verified: bool  # whether any of them is
     model: str
     score_check: ScoreCheck | None
     score_model: ScoreModel
-
-
-def numbered(evidence: Evidence) -> tuple[Labels, np.ndarray]:
-    """Every node's label as an identity or UNKNOWN, and the numbers of the verified requesters."""
-    network, labels = evidence.network, {}
-    for role, ids in zip(ROLES, (network.workers, network.requesters), strict=True):
-        given = evidence.labels.get(role, pd.Series()).map(IDENTITY_OF_LABEL).astype(float)
-        labels[role] = given.reindex(ids).fillna(UNKNOWN).to_numpy(int, copy=True)
-    verified = np.flatnonzero(network.requesters.isin(evidence.verified) & (labels["requester"] <= HONEST))
-    labels["requester"][verified] = HONEST
-    return labels, verified
 
 
 def assess(
@@ -93,77 +52,76 @@ def assess(
 ) -> Assessment:
     """`models` is a workspace's folder of models, or a model. With `edges`, the network needs no pairs."""
     edges = edges or LocalEdges(evidence.network)
-    tallies = tally_both(edges)
     labels, verified = numbered(evidence)
+    found = detected(evidence, edges, models, threshold, method)
+    scene, detection, tallies = found.scene, found.detection, found.scene.platform.tallies
     active = verified[tallies["requester"].pairs[verified] > 0]
     if len(evidence.verified) and not len(active):
         log.warning("No verified requester has decided any work, so none of them is an anchor.")
-    with ThreadPoolExecutor(1) as pool:
-        search: Callable[[], Coordination] = partial(find_coordination, edges, evidence.identifiers)
-        if method == "clnet" and isinstance(edges, LocalEdges):
-            search = pool.submit(search).result  # finding groups keeps only one core busy
-        with step("Finding closed groups"):
-            survey = surveyed(edges, tallies, labels)
-        with step("Looking for coordination"):
-            found = search() if method == "clnet" else None
-    name, inputs, collusion = suspect(edges, survey, labels, active, models, threshold, method)
-    if found is not None:
-        collusion = with_coordination(collusion, survey.platform, found, labels, threshold)
+    is_verified = marked(verified, len(edges.requesters))
 
     with step("Scoring"):
-        scoring = Scoring(edges, survey.platform, collusion, labels, active)
-        credible, is_verified = scoring.credible, marked(verified, len(edges.requesters))
+        scoring = Scoring(scene, detection, labels, active)
+        credible = scoring.credible
+        unvouched = scene.survey.insiders_of(scene.survey.unvouched, own_accounts=True)
         rulings: dict[Role, Rulings] = {
-            "worker": rule_workers(tallies["worker"], scoring.record, collusion),
-            "requester": rule_requesters(tallies["requester"], credible, collusion),
+            "worker": rule_workers(tallies["worker"], scoring.record),
+            "requester": rule_requesters(tallies["requester"], credible, unvouched),
         }
-        if found is None:
-            rule_as_published(rulings["worker"], collusion, method)
-        else:
-            rule_coordinated(rulings["worker"], "worker", found, collusion.coordinated["worker"])
-            rule_coordinated(rulings["requester"], "requester", found, collusion.coordinated["requester"])
-            if isinstance(models, Path) and (raters := RaterModel.load(models)):
-                collusion = _by_labelled_raters(
-                    rulings["requester"], collusion, raters.judge(edges, found, labels["requester"])
-                )
+        for role in ROLES:
+            rule_suspects(rulings[role], role, scene, detection)
+        if evidence.answer_findings is not None:
+            rule_cleared_by_answers(rulings["worker"], edges.workers, evidence.answer_findings)
+        chance = _with_labelled_junk(rulings["worker"], found, threshold)
+        score, score_model = scoring.trust_scores(chance, evidence.window)
+        of_requesters = detection.judged["requester"].chance
+        if isinstance(models, Path) and method == "clnet":
+            of_requesters = by_labelled_raters(
+                rulings["requester"], models, scene, detection, labels["requester"]
+            )
         rule_verified(rulings["requester"], tallies["requester"], is_verified)
-        chance = rule_labelled_junk(rulings["worker"], collusion, threshold)
-        chance = rule_answers(rulings["worker"], chance, edges.workers, evidence.answer_findings)
         if edges.same_ids:
             add_other_role(rulings, edges, evidence.labels)
-        score, score_model = scoring.trust_scores(chance, evidence.window)
-        workers = _table(edges, "worker", tallies["worker"], rulings["worker"], chance, score).assign(
-            credibility=np.nan, inputs=pd.array(inputs, "str"), **_warnings(edges.workers, evidence.decline)
+        workers = _table(scene, "worker", rulings, chance, score).assign(
+            credibility=np.nan,
+            inputs=pd.array(found.inputs, "str"),
+            **_warnings(edges.workers, evidence.decline),
         )
-        chance = collusion.requester_chance * ~is_verified
-        requesters = _table(
-            edges, "requester", tallies["requester"], rulings["requester"], chance, credible.credibility
-        ).assign(credibility=credible.credibility, inputs=None, early_warning=False, decline_risk=np.nan)
+        of_requesters, credibility = of_requesters * ~is_verified, credible.credibility
+        requesters = _table(scene, "requester", rulings, of_requesters, credibility).assign(
+            credibility=credibility, inputs=None, early_warning=False, decline_risk=np.nan
+        )
 
     with step("Tracing trust"):
         workers = workers.join(stored_vectors(edges, active))
     with step("Finding rings"):
-        rings = list_rings(edges, collusion, found, evidence.identifiers, evidence.answer_findings)
-        workers["ring"], requesters["ring"] = rings.ring["worker"], rings.ring["requester"]
-    anchor_ids = edges.requesters[scoring.anchors].tolist()
+        rings = find_rings(scene, detection)
+        for table, ring in zip((workers, requesters), rings.ring.values(), strict=True):
+            table["ring"] = pd.arrays.IntegerArray(ring, ring < 0)
+        by_whom = rings.ring["requester"][scoring.arranged.requester]
+        arranged = score_model.arranged.assign(ring=pd.arrays.IntegerArray(by_whom, by_whom < 0))
     return Assessment(
         workers,
         requesters,
         rings.table,
         rings.members,
-        anchor_ids,
+        edges.requesters[scoring.anchors].tolist(),
         len(scoring.verified_anchors) > 0,
-        name,
+        found.model,
         scoring.by_record.check,
-        score_model,
+        replace(score_model, arranged=arranged),
     )
 
 
-def _by_labelled_raters(rulings: Rulings, collusion: Collusion, likeness: np.ndarray) -> Collusion:
-    """Where no evidence makes a requester spam, the model of raters gives its chance."""
-    rule_like_labelled(rulings, likeness)
-    chance = collusion.requester_chance
-    return collusion._replace(requester_chance=np.where(chance >= MOSTLY, chance, FOR_REVIEW * likeness))
+def _with_labelled_junk(rulings: Rulings, found: Detected, threshold: float) -> np.ndarray:
+    """People also label plain bad work as spam. A model trained on that makes spam of the distrusted, and only them.
+
+    Returns each worker's chance of being spam, with these counted.
+    """
+    belief = found.scene.beliefs["worker"][:, SPAM] * found.is_taught
+    junk = (rulings.verdicts() == "distrusted") & (belief >= threshold)
+    rulings.rule_keeping_reason(junk, "spam", "Workers with such records were labelled spam.")
+    return np.maximum(found.detection.judged["worker"].chance, belief * junk)
 
 
 def _warnings(ids: pd.Index, decline: pd.DataFrame | None) -> dict[str, pd.Series | bool | float]:
@@ -174,11 +132,11 @@ def _warnings(ids: pd.Index, decline: pd.DataFrame | None) -> dict[str, pd.Serie
 
 
 def _table(
-    edges: Edges, role: Role, tally: Tally, rulings: Rulings, chance: np.ndarray, score: np.ndarray
+    scene: Scene, role: Role, rulings: dict[Role, Rulings], chance: np.ndarray, score: np.ndarray
 ) -> pd.DataFrame:
-    score = score.round(3)
+    edges, tally, score = scene.edges, scene.platform.tallies[role], score.round(3)
     columns = {
-        "verdict": rulings.verdicts(),
+        "verdict": rulings[role].verdicts(),
         "spam_probability": chance.round(3),
         "trust_score": score,
         "percentile": (100 * pd.Series(score).rank(pct=True)).round().to_numpy(int),
@@ -186,6 +144,6 @@ def _table(
         "transactions": edges.transactions(role),
         f"{opposite(role)}s": tally.pairs.astype(int),
         "ring": pd.NA,
-        "reason": rulings.reasons(),
+        "reason": rulings[role].reasons(),
     }
     return pd.DataFrame(columns, edges.ids(role).rename(role))

@@ -1,68 +1,77 @@
 """Who colludes, by the default detector or by one of the published methods."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from trusttrace.analytics.detection.collusion import by_beliefs, by_evidence
-from trusttrace.analytics.detection.identities import SPAM, Labels
-from trusttrace.analytics.detection.rulings import Rulings
-from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.detection.verdicts import (
-    Collusion,
-)
-from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.detection.detect import Detection, detect
+from trusttrace.analytics.detection.finders.answers import Answers
+from trusttrace.analytics.detection.finders.closed_groups import ClosedGroups
+from trusttrace.analytics.detection.finders.every import FINDERS
+from trusttrace.analytics.detection.finders.published import CrowdDefense, TrustMatrices
+from trusttrace.analytics.detection.findings import Scene
+from trusttrace.analytics.detection.neighbours import neighbours_of
+from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.trust.anchors import best
+from trusttrace.analytics.trust.tallies import tally_both
+from trusttrace.jobs.screening.evidence import Evidence, numbered
 from trusttrace.models.detector import suspicion as methods
-from trusttrace.models.detector.features import features_of
-from trusttrace.models.detector.model import Model
+from trusttrace.models.detector.features import features_of, surveyed
+from trusttrace.models.detector.model import Model, load
 from trusttrace.models.training.choice import current_model
 from trusttrace.models.wtm.classifier import load_classifier
 from trusttrace.options.screening import Detector
 from trusttrace.progress import step
 
+_FINDERS = {"clnet": FINDERS, "wtm": (TrustMatrices, Answers), "crowddefense": (CrowdDefense, Answers)}
 
-def suspect(
+
+class Detected(NamedTuple):
+    scene: Scene
+    detection: Detection
+    model: str  # its name
+    inputs: np.ndarray  # for each worker, those that moved the model most
+    is_taught: bool  # whether CLnet-6 learnt from people's labels
+
+
+def detected(
+    evidence: Evidence,
     edges: Edges,
-    survey: Survey,
-    labels: Labels,
-    verified: np.ndarray,
     models: Path | Model | None,
     threshold: float,
-    method: Detector,
-) -> tuple[str, np.ndarray, Collusion]:
-    """The model's name, the inputs that moved it most for each worker, and who colludes."""
-    tallies, found = survey.platform.tallies, methods.none(edges)
-    if not methods.can_tell(tallies):
-        return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
-    if method == "wtm":
-        classifier = load_classifier(models if isinstance(models, Path) else None)
-        with step("Tracing trust"):
-            found.beliefs["worker"] = classifier.beliefs(edges)
-        return classifier.name, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
-    if method == "crowddefense":
-        found = methods.by_crowddefense(
-            edges, tallies, verified if len(verified) else best(survey.platform.fitness)
+    method: Detector = "clnet",
+) -> Detected:
+    (labels, verified), tallies = numbered(evidence), tally_both(edges)
+    with ThreadPoolExecutor(1) as pool, step("Finding closed groups"):
+        # Finding groups keeps only one core busy.
+        search = (
+            pool.submit(neighbours_of, edges) if method == "clnet" and isinstance(edges, LocalEdges) else None
         )
-        return method, found.inputs, by_beliefs(survey, found.beliefs, labels, threshold)
+        survey = surveyed(edges, tallies, labels)
+        neighbours = search.result() if search else None
+    model, name, found = models if isinstance(models, Model) else load(), str(method), methods.none(edges)
+    finders = _FINDERS[method]
     with step("Tracing trust"):
-        features = features_of(edges, survey)
-    model = models if isinstance(models, Model) else current_model(models, features, labels)
+        if not methods.can_tell(tallies):
+            finders = tuple(finder for finder in finders if finder is not ClosedGroups)
+        elif method == "wtm":
+            classifier = load_classifier(models if isinstance(models, Path) else None)
+            name, found.beliefs["worker"] = classifier.name, classifier.beliefs(edges)
+        elif method == "crowddefense":
+            active = verified[tallies["requester"].pairs[verified] > 0]
+            found = methods.by_crowddefense(
+                edges, tallies, active if len(active) else best(survey.platform.fitness)
+            )
+        else:
+            features = features_of(edges, survey)
+            model = models if isinstance(models, Model) else current_model(models, features, labels)
+            name, found = model.name, methods.by_model(model, features, labels)
+            survey = survey.with_suspects(found.beliefs)
     with step("Judging"):
-        found = methods.by_model(model, features, labels)
-        collusion = by_evidence(survey, found.beliefs, labels, threshold)
-    if len(model.taught):
-        collusion = collusion._replace(like_labelled=found.beliefs["worker"][:, SPAM])
-    return model.name, found.inputs, collusion
-
-
-def rule_as_published(rulings: Rulings, collusion: Collusion, method: Detector) -> None:
-    if method == "crowddefense":
-        refusal = "Not admitted by CrowdDefense: one of its three trust values is below the mean."
-        rulings.rule(collusion.suspects.spam, "spam", refusal)
-        return
-    for verdict, where in (("grey", collusion.suspects.grey), ("spam", collusion.suspects.spam)):
-        likeness = (
-            f"CLnet-6, trained on people's labels, finds its trust matrix like those of {verdict} workers: "
+        scene = Scene(
+            edges, survey, found.beliefs, evidence.identifiers, evidence.answer_findings, neighbours
         )
-        rulings.rule(where, verdict, likeness, "its chance of spam is ", 100 * collusion.worker_chance, "%.")
+        detection = detect(scene, [finder(scene) for finder in finders], model.combiner, labels, threshold)
+    return Detected(scene, detection, name, found.inputs, len(model.taught) > 0)

@@ -8,7 +8,7 @@ from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import posted
-from trusttrace.jobs.screening.assess import Evidence
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.jobs.screening.window import window
 from trusttrace.jobs.session.context import Context
 from trusttrace.progress import log, step

@@ -1,7 +1,7 @@
 """An assessment set beside what the graph holds: the rows to publish, and what they would change."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,8 @@ import pandas as pd
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust.wtv import steadied
 from trusttrace.graph.connection import Graph
+from trusttrace.graph.screening import arranged, verdicts
 from trusttrace.graph.screening import rings as stored_rings
-from trusttrace.graph.screening import verdicts
 from trusttrace.graph.screening.rings import MEMBER_COLUMNS, Rings
 from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.jobs.screening.assess import Assessment
@@ -48,6 +48,7 @@ class Earlier:
 
     rings: Rings
     packed: dict[Role, pd.Series]
+    arranged: pd.DataFrame
 
     @classmethod
     def of(cls, graph: Graph | None) -> "Earlier":
@@ -55,7 +56,7 @@ class Earlier:
             role: verdicts.read_packed(graph, role, own=True) if graph else pd.Series(dtype="str")
             for role in ROLES
         }
-        return cls(stored_rings.stored(graph), packed)
+        return cls(stored_rings.stored(graph), packed, arranged.stored(graph))
 
 
 class Outcome:
@@ -64,6 +65,9 @@ class Outcome:
         names = stored_rings.lasting_ids(assessment.members, self.earlier_rings)
         members = assessment.members.assign(ring=assessment.members["ring"].map(names))
         self.rings = Rings(assessment.rings.rename(index=names), members[MEMBER_COLUMNS].astype("str"))
+        pairs, self.earlier_arranged = assessment.score_model.arranged, earlier.arranged
+        pairs = pairs.assign(ring=pairs["ring"].astype(float).map(names).astype("str"))
+        self.score_model = replace(assessment.score_model, arranged=pairs)
         self._warned = assessment.workers.index[assessment.workers["early_warning"].to_numpy(bool)]
         self.sides: dict[Role, Side] = {}
         for role, table in zip(ROLES, (assessment.workers, assessment.requesters), strict=True):

@@ -10,7 +10,8 @@ from trusttrace.graph.cache.columns import applied
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading.changes import Changes, Edit
 from trusttrace.graph.screening import verdicts
-from trusttrace.jobs.screening.assess import Evidence, assess
+from trusttrace.jobs.screening.assess import assess
+from trusttrace.jobs.screening.evidence import Evidence
 from trusttrace.jobs.screening.gathering import answer_findings, gather, weighed
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.screened import Screened

@@ -10,7 +10,7 @@ from trusttrace.graph import facts
 from trusttrace.graph.connection import Run
 from trusttrace.graph.evidence.runs import NO_BACKLOG, backlog
 from trusttrace.graph.loading import posted
-from trusttrace.graph.screening import publishing, rings, runs, score_model, verdicts
+from trusttrace.graph.screening import arranged, publishing, rings, runs, score_model, verdicts
 from trusttrace.jobs.screening.assess import assess
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
@@ -53,7 +53,7 @@ def _is_as_reviewed(context: Context, outcome: Outcome, held: dict[str, Any]) ->
 
 def _publish(outcome: Outcome, run_id: str, run: Run) -> None:
     rings.publish(outcome.rings, outcome.earlier_rings, run_id, run)
-    score_model.publish(outcome.assessment.score_model, run)
+    score_model.publish(outcome.score_model, run)
 
 
 def run_screen(
@@ -95,10 +95,12 @@ def run_screen(
                 else publishing.publish(graph, role, side.packed, side.stored, run)
                 for role, side in outcome.sides.items()
             }
+            if not imported:
+                arranged.publish(graph, outcome.score_model.arranged, outcome.earlier_arranged, run)
             # A new graph has no reviews to count, and its server is slow to plan this.
             is_clear = imported and not record["spam"] + record["grey"]
             record |= NO_BACKLOG if is_clear else backlog(graph).rows[0]
-    window = outcome.assessment.score_model.window
+    window = outcome.score_model.window
     # A label given while the importer's constraints were being built came too late for its verdicts.
     if not (imported and any(len(facts.labels(graph, role)) for role in ROLES)):
         basis.remember(recording, rows, bool(window and window.timeline.implausible))

@@ -17,7 +17,7 @@ import pandas as pd
 
 from trusttrace.errors import InputError
 from trusttrace.extras import require_extra
-from trusttrace.graph.loading.changes import Changes
+from trusttrace.graph.loading.changes import Changes, Judged
 from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ingest.lists import listed_ids
 from trusttrace.jobs.gating.rulebook import with_decisions
@@ -108,14 +108,16 @@ def _screen(
             return ScreenResult(context, loaded, unpublished(outcome, graph))
         imported: Outcome | None = None
 
-        def judge(changes: Changes) -> dict[Role, pd.Series]:
+        def judge(changes: Changes) -> Judged:
             """The importer writes verdicts many times as fast as Bolt, so a first screen comes before it."""
             from trusttrace.jobs.screening.preview import preview
 
             nonlocal imported
             stack.enter_context(runs.importing())
             imported = preview(context, None, method, changes, foreseen)
-            return {role: side.packed for role, side in imported.sides.items()}
+            return Judged(
+                {role: side.packed for role, side in imported.sides.items()}, imported.score_model.arranged
+            )
 
         # One hold over the load and the screen, so that what was imported is still all there is.
         with context.exclusive() if loader else nullcontext(), ExitStack() as stack:

@@ -138,7 +138,8 @@ class Context:
 
     def _recover_for_reading(self, graph: Graph) -> None:
         self._checked = None  # in case this fails
-        if schema.is_outdated(graph):  # it can't be read as it is, so this waits for the lock
+        # An older format can't be read as it is, so this waits for the lock.
+        if schema.format_of(graph) < schema.FORMAT_VERSION:
             with self.writing():
                 return
         try:

@@ -25,9 +25,9 @@ def recover(graph: Graph, workspace: Workspace, server: ManagedServer | None) ->
 
     if server:
         own_files.put_in_place(server.store, workspace)
-    if schema.is_outdated(graph):
+    if (version := schema.format_of(graph)) == 1:
         erasures.erase_from_bad_rows(workspace, erasures.erased(graph))  # format 1 left them there
-        migration.migrate(graph)
+    migration.migrate(graph, version)
     runs.take_back_dead(graph)
     undo.finish_pending(graph)
     if server:

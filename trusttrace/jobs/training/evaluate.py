@@ -13,7 +13,8 @@ from trusttrace.errors import InputError
 from trusttrace.graph import facts
 from trusttrace.ids import not_in_graph
 from trusttrace.jobs.review.label_files import read_labels
-from trusttrace.jobs.screening.assess import Assessment, Evidence, assess, numbered
+from trusttrace.jobs.screening.assess import Assessment, assess
+from trusttrace.jobs.screening.evidence import Evidence, numbered
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
 from trusttrace.models.detector.model import Model, StaleModelError, id_hashes, load

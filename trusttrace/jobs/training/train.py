@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from trusttrace.analytics.detection.coordination.findings import find_coordination
 from trusttrace.analytics.detection.identities import HONEST, SPAM
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.errors import InputError
-from trusttrace.jobs.screening.assess import Evidence, assess, numbered
+from trusttrace.jobs.screening.detectors import detected
+from trusttrace.jobs.screening.evidence import Evidence, numbered
 from trusttrace.jobs.screening.gathering import gather
 from trusttrace.jobs.session.context import Context
-from trusttrace.models.detector.raters import TRAINED_RATERS
+from trusttrace.models.detector.raters import FEWEST_LABELS, TRAINED_RATERS, has_enough
 from trusttrace.models.training.choice import TRAINED, train_on_labels
-from trusttrace.models.training.rater_trial import FEWEST_LABELS, RaterTrial, has_enough, try_raters
+from trusttrace.models.training.rater_trial import RaterTrial, try_raters
 from trusttrace.progress import log, step
 
 
@@ -48,9 +48,9 @@ def train(context: Context) -> pd.DataFrame:
 def train_raters(evidence: Evidence, models: Path, threshold: float = 0.5) -> RaterTrial:
     """Keep the model of raters in `models` if it ranks left-out labels better than a screen without labels."""
     edges, labels = LocalEdges(evidence.network), numbered(evidence)[0]["requester"]
-    unlabelled = assess(replace(evidence, labels={}, verified=()), None, threshold, edges=edges).requesters
+    unlabelled = detected(replace(evidence, labels={}, verified=()), edges, None, threshold)
     with step("Training on requesters"):
-        trial = try_raters(edges, find_coordination(edges, evidence.identifiers), labels, unlabelled)
+        trial = try_raters(unlabelled.scene, unlabelled.detection, labels)
     if trial.better:
         trial.model.save(models)
     else:

@@ -16,7 +16,6 @@ from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.groups import Platform
 from trusttrace.analytics.detection.identities import HONEST, Labels
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.detection.verdicts import is_unvouched
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust import anchors
@@ -142,22 +141,17 @@ def _own_record(tally: Tally, reach: np.ndarray) -> dict[str, np.ndarray]:
 
 def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     """The most closed group that each node is in. `inside` is how far it belongs there."""
-    rows, inside = (
-        (survey.members[~survey.members["fringe"]], "share")
-        if role == "worker"
-        else (survey.insiders, "own_account")
+    if role == "worker":
+        rows = survey.tightest[["closedness", "share", "workers"]]
+    else:
+        rows = survey.insiders.join(survey.groups, on="group").sort_values(["closedness", "workers"])
+        rows = rows.drop_duplicates(role, keep="last").set_index(role)[
+            ["closedness", "own_account", "workers"]
+        ]
+    closedness, inside, workers = (
+        rows.reindex(range(len(survey.platform.tallies[role].pairs))).astype(float).fillna(0).to_numpy().T
     )
-    tightest = rows.join(survey.groups[["closedness", "workers"]], on="group").sort_values(
-        ["closedness", "workers"]
-    )
-    tightest = tightest.drop_duplicates(role, keep="last").set_index(role).astype(float)
-    tightest = tightest.reindex(range(len(survey.platform.tallies[role].pairs)), fill_value=0)
-    columns = {
-        "closedness": tightest["closedness"],
-        "inside": tightest[inside],
-        "group_size": np.log1p(tightest["workers"]),
-    }
-    return {name: column.to_numpy() for name, column in columns.items()}
+    return {"closedness": closedness, "inside": inside, "group_size": np.log1p(workers)}
 
 
 def _closure(platform: Platform) -> np.ndarray:
@@ -172,7 +166,7 @@ def _columns(survey: Survey, reach: np.ndarray, closure: np.ndarray) -> np.ndarr
     requesters = survey.platform.tallies["requester"]
     places = [
         survey.insiders_of(survey.groups["evidence"].to_numpy() >= REJECTED),
-        survey.insiders_of(is_unvouched(survey.groups)),
+        survey.insiders_of(survey.unvouched),
         reach[:, 1] < NEAR,
     ]
     busy = requesters.pairs >= BUSY * np.exp(_usual_pairs(requesters))

@@ -17,6 +17,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from scipy.special import softmax
 
+from trusttrace.analytics.detection.combiner import Combiner
 from trusttrace.analytics.detection.identities import Beliefs, Labels, with_labels
 from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.errors import InputError
@@ -40,20 +41,26 @@ class StaleModelError(InputError):
 class Model:
     stages: list[Weights]  # CLnet-6, and then one for each of TURNS
     taught: np.ndarray  # hashes of the ids whose labels it was fine-tuned on
+    combiner: Combiner  # a fine-tuned model has the shipped one, and doesn't store it
+
+    @property
+    def tensors(self) -> Weights:
+        parts = {str(number): stage for number, stage in enumerate(self.stages)}
+        parts |= {} if len(self.taught) else self.combiner
+        return {
+            f"{part}/{name}": value
+            for part, weights in parts.items()
+            for name, value in sorted(weights.items())
+        }
 
     @property
     def name(self) -> str:
-        digest = hashlib.sha256(
-            b"".join(stage[name].tobytes() for stage in self.stages for name in sorted(stage))
-        )
+        digest = hashlib.sha256(b"".join(value.tobytes() for value in self.tensors.values()))
         return f"{'trained' if len(self.taught) else 'shipped'}-{digest.hexdigest()[:8]}"
 
     def save(self, path: Path) -> None:
-        tensors = {
-            f"{n}/{name}": value for n, stage in enumerate(self.stages) for name, value in stage.items()
-        }
         with replacing(path) as scratch:
-            scratch.write_bytes(save(tensors | {"taught": self.taught}, {"inputs": VERSION}))
+            scratch.write_bytes(save(self.tensors | {"taught": self.taught}, {"inputs": VERSION}))
 
 
 def id_hashes(ids: pd.Index) -> np.ndarray:
@@ -73,15 +80,16 @@ def load(path: Path = SHIPPED) -> Model:
         raise StaleModelError(
             f"{path} was trained on version {version} of the features, not {VERSION}. {advice}"
         )
-    stages = [
-        {name.partition("/")[2]: value for name, value in tensors.items() if name.startswith(f"{number}/")}
-        for number in range(len(TURNS) + 1)
-    ]
+    parts: dict[str, Weights] = {}
+    for name, value in sorted(tensors.items()):
+        if "/" in name:
+            parts.setdefault(name.partition("/")[0], {})[name.partition("/")[2]] = value
+    stages = [parts.pop(str(number), {}) for number in range(len(TURNS) + 1)]
     if path != SHIPPED:
         whole = "taught" in tensors and _shapes(stages) == _shapes(load().stages)
         if not whole or not all(np.isfinite(value).all() for value in tensors.values()):
             raise InputError(f"{path} does not hold the layers of a trusttrace model. {advice}")
-    return Model(stages, tensors["taught"])
+    return Model(stages, tensors["taught"], parts if parts or path == SHIPPED else load().combiner)
 
 
 def _shapes(stages: list[Weights]) -> list[dict[str, object]]:

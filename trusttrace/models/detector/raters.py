@@ -3,7 +3,7 @@
     chance = sigmoid(weights . hinges(standardised features))
 
 That is an additive model: a line with three bends for each feature. The first feature is the chance that
-coordination gives, and it is penalised least, so a few labels adjust that belief and many can replace it. Two features
+the detector gives, and it is penalised least, so a few labels adjust that belief and many can replace it. Two features
 spread the labels over the graph: how far the other raters of its workers are labelled spam.
 """
 
@@ -17,17 +17,26 @@ from safetensors.numpy import load_file, save
 from scipy.special import expit, logit
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.coordination.findings import Coordination
+from trusttrace.analytics.detection.detect import Detection
+from trusttrace.analytics.detection.finders.lockstep import Lockstep
+from trusttrace.analytics.detection.findings import Scene
 from trusttrace.analytics.detection.identities import HONEST, SPAM
-from trusttrace.analytics.detection.verdicts import Setting, coordinated
+from trusttrace.analytics.detection.policy import LIKELY
+from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.logistic import logistic_regression
 from trusttrace.analytics.network.recency import DAY
 from trusttrace.errors import InputError
+from trusttrace.models.detector.model import id_hashes
+from trusttrace.progress import log
 from trusttrace.workspace import replacing
 
 TRAINED_RATERS = "raters.safetensors"
+VERSION = 1
+"""Changes with any feature, so that a model fitted on others is fitted again."""
+FEWEST_LABELS = 10
+LIKE_LABELLED = 0.8
+"""A rater is grey if the model is this sure of it."""
 BELIEF_SCALE = 8.0
 BEND_SCALE = 0.5
 PENALTY, INTERCEPT_PENALTY = 15.0, 0.01
@@ -38,17 +47,16 @@ PRIOR_LABELS = 3
 class RaterFeatures:
     """A row for each requester."""
 
-    def __init__(self, edges: Edges, coordination: Coordination) -> None:
-        self._edges = edges
-        belief = coordinated(coordination, "requester", Setting(), threshold=1).chance
-        lockstep, timing = coordination.lockstep["requester"], coordination.timing["requester"]
-        now = np.nanmax(timing.last, initial=0)
-        days = (timing.last - timing.first, now - timing.first, now - timing.last)
+    def __init__(self, scene: Scene, detection: Detection) -> None:
+        self._edges, tally = (edges := scene.edges), scene.platform.tallies["requester"]
+        (lockstep,) = (each.rows for each in detection.weighed if isinstance(each.findings, Lockstep))
+        lockstep = lockstep.set_index("account")[["strength", "similarity", "company"]]
+        now = np.nanmax(last := tally.first + tally.tenure, initial=0)
         self._unlabelled = [
-            logit(belief.clip(1e-4, 0.99)),
-            *(lockstep.log_odds, lockstep.similarity, lockstep.company),
+            logit(detection.judged["requester"].chance.clip(1e-4, 0.99)),
+            *lockstep.reindex(range(len(last))).fillna(lockstep.min().fillna(0)).to_numpy().T,
             *edges.run("requester", _ratings, other=edges.run("worker", _size_and_mean)),
-            *(np.log1p(np.nan_to_num(span) / DAY) for span in days),
+            *(np.log1p(np.nan_to_num(span) / DAY) for span in (tally.tenure, now - tally.first, now - last)),
         ]
 
     def given(self, labels: np.ndarray) -> np.ndarray:
@@ -65,6 +73,7 @@ class RaterModel(NamedTuple):
     weights: np.ndarray
     intercept: np.ndarray
     taught: np.ndarray  # `id_hashes` of the requesters that it was trained on
+    version: np.ndarray = np.zeros(1)  # of the features
 
     @classmethod
     def fit(
@@ -76,13 +85,10 @@ class RaterModel(NamedTuple):
         design = np.column_stack([np.ones(len(rows)), _hinges((features[rows] - centre) / spread)])
         penalty = np.append(INTERCEPT_PENALTY, np.full(design.shape[1] - 1, PENALTY))
         intercept, weights = np.split(logistic_regression(design, spam.astype(float), penalty), [1])
-        return cls(centre, spread, weights, intercept, hashes[rows])
+        return cls(centre, spread, weights, intercept, hashes[rows], np.full(1, VERSION))
 
     def chance(self, features: np.ndarray) -> np.ndarray:
         return expit(_hinges((features - self.centre) / self.spread) @ self.weights + self.intercept)
-
-    def judge(self, edges: Edges, coordination: Coordination, labels: np.ndarray) -> np.ndarray:
-        return self.chance(RaterFeatures(edges, coordination).given(labels))
 
     def save(self, models: Path) -> None:
         with replacing(models / TRAINED_RATERS) as scratch:
@@ -99,6 +105,35 @@ class RaterModel(NamedTuple):
         except (SafetensorError, OSError, TypeError) as error:
             advice = "Delete it, or run `trusttrace train` again."
             raise InputError(f"{path} is not a model of raters ({error}). {advice}") from error
+
+
+def has_enough(labels: np.ndarray) -> bool:
+    return min((labels == SPAM).sum(), (labels == HONEST).sum()) >= FEWEST_LABELS
+
+
+def by_labelled_raters(
+    rulings: Rulings, models: Path, scene: Scene, detection: Detection, labels: np.ndarray
+) -> np.ndarray:
+    """Each requester's chance of being spam. Where no evidence shows it, any model of raters gives it."""
+    chance = detection.judged["requester"].chance
+    if not (model := RaterModel.load(models)):
+        return chance
+    features = RaterFeatures(scene, detection).given(labels)
+    if model.version != VERSION:
+        stale = "The model of requesters is from another version"
+        if not has_enough(labels):
+            log.warning("%s, and there are too few labels to fit it again.", stale)
+            return chance
+        log.warning("%s, so it is fitted again from the labels.", stale)
+        rows = np.flatnonzero(np.isin(labels, (SPAM, HONEST)))
+        model = RaterModel.fit(features, rows, labels[rows] == SPAM, id_hashes(scene.edges.requesters))
+        model.save(models)
+    likeness = model.chance(features)
+    alike = (likeness >= LIKE_LABELLED) & ~rulings.verdicts().isin(["spam", "grey"])
+    rulings.rule(
+        alike, "grey", "Of the labelled requesters who rate as it does, about ", 100 * likeness, "% are spam."
+    )
+    return np.where(chance >= LIKELY, chance, 0.9 * LIKELY * likeness)
 
 
 def _hinges(standard: np.ndarray) -> np.ndarray:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN, Beliefs, Labels
-from trusttrace.analytics.detection.verdicts import FEWEST_REQUESTERS
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust.tallies import Tallies
@@ -14,6 +13,8 @@ from trusttrace.models.detector import attribution
 from trusttrace.models.detector.features import Features
 from trusttrace.models.detector.model import Model, before_last_pass
 
+FEWEST_REQUESTERS = 3
+"""With fewer there are no others to compare a requester with, so the graph says nothing of collusion."""
 SUSPECTED = 0.1
 """From this belief in collusion, the inputs that moved the model are worked out."""
 

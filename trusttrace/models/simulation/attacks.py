@@ -43,6 +43,20 @@ class Ring:
     repeats: int = 0  # if set, the transactions of each of its pairs, whatever the platform's habit
     glowing: bool = False  # accomplices give the top rating, and not a usual one
     schedule: Schedule = "platform"  # when its own approvals come
+    haste: float = 1.0  # the time that its shadow tasks and their decisions take, as a share of the usual
+    fewest_framed: int = 5  # the requesters that a framed worker has at least
+
+
+@dataclass(frozen=True)
+class Farm:
+    """The plan of a pool of raters who approve real workers, its clients."""
+
+    raters: int
+    clients: int
+    each: float  # the share of the clients that one rater approves
+    cover: float  # its ordinary ratings, for each arranged one
+    recruited: bool  # the raters are real requesters, and not new accounts
+    schedule: Schedule
 
 
 def spread(rng: np.random.Generator, low: float, high: float) -> float:
@@ -111,6 +125,18 @@ def draw(families: Sequence[str], rng: np.random.Generator) -> Ring:
         if name in TRICKS:
             ring = replace(ring, **TRICKS[name](rng))
     return ring
+
+
+def draw_farm(rng: np.random.Generator, requesters: int) -> Farm:
+    clients = round(spread(rng, 3, 60))
+    return Farm(
+        raters=round(spread(rng, 8, max(requesters / 5, 20))),
+        clients=clients,
+        each=rng.uniform(min(4 / clients, 1), 1) ** 2 if rng.random() < 0.7 else 1,
+        cover=rng.choice([0, spread(rng, 0.05, 1.5)]),
+        recruited=rng.random() < 0.25,
+        schedule=SCHEDULES[rng.integers(len(SCHEDULES))],
+    )
 
 
 def with_schedules(rings: Sequence[Ring]) -> list[Ring]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from trusttrace.analytics.network.bipartite import Network
 
-SUMS = ["approved", "decided", "favourable", "pay", "first_time", "last_time"]
+SUMS = ["approved", "decided", "favourable", "pay", "first_time", "last_time", "seconds", "delay"]
 
 
 def pairs_of(network: Network) -> pd.DataFrame:
@@ -18,7 +18,7 @@ def counted_pairs(
 ) -> pd.DataFrame:
     """Undated, unpaid pairs from counts of approvals."""
     counts = {"approved": approved, "decided": decided, "favourable": approved}
-    blanks = {"pay": 0.0, "first_time": np.nan, "last_time": np.nan}
+    blanks = {"pay": 0.0, **dict.fromkeys(SUMS[-4:], np.nan)}
     pairs = pd.DataFrame({"requester": requester, "worker": worker, **counts, **blanks})
     return pairs.astype(dict.fromkeys(SUMS, float))
 

@@ -12,9 +12,9 @@ import pandas as pd
 
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.network.bipartite import Network
-from trusttrace.models.simulation.attacks import Ring, draw, spread
-from trusttrace.models.simulation.pairs import counted_pairs, fresh_ids, network_of, pairs_of
-from trusttrace.models.simulation.timing import Schedule, scheduled
+from trusttrace.models.simulation.attacks import Farm, Ring, draw, spread
+from trusttrace.models.simulation.pairs import SUMS, counted_pairs, fresh_ids, network_of, pairs_of
+from trusttrace.models.simulation.timing import scheduled
 
 JUDGED = 5
 """Accuracy is judged on workers with at least this many requesters."""
@@ -31,6 +31,14 @@ class World:
     network: Network
     workers: pd.DataFrame
     requesters: pd.DataFrame
+
+    @property
+    def arranged(self) -> np.ndarray:
+        """A mask of the network's pairs."""
+        requester, worker = self.network.requester, self.network.worker
+        ring = self.requesters["ring"].to_numpy()[requester]
+        is_shill = self.requesters["identity"].to_numpy()[requester] == SPAM
+        return is_shill | (ring >= 0) & (ring == self.workers["ring"].to_numpy()[worker])
 
 
 def requester_counts(network: Network) -> np.ndarray:
@@ -51,12 +59,15 @@ def plan(
     return rings
 
 
-def plant(network: Network, rings: Sequence[Ring], rng: np.random.Generator) -> World:
+def plant(network: Network, rings: Sequence[Ring | Farm], rng: np.random.Generator) -> World:
     """A copy of the network with these rings in it."""
     planter = _Planter(network, rng)
     for number, ring in enumerate(rings):
-        planter.add(number, ring)
-    return planter.world([ring.schedule for ring in rings])
+        if isinstance(ring, Ring):
+            planter.add(number, ring)
+        else:
+            planter.add_farm(number, ring)
+    return planter.world(rings)
 
 
 class _Role:
@@ -148,6 +159,24 @@ class _Planter:
             self.workers.targeted[targets] = True
             self.link(rng.choice(shills, len(targets)), targets, approve)
 
+    def add_farm(self, number: int, farm: Farm) -> None:
+        rng, real, self.glowing = self.rng, self.requesters.degree > 0, True
+        clients = self.workers.recruit(
+            farm.clients, self.workers.degree >= 2, rng.uniform(0, 1), GREY, number
+        )
+        raters = (
+            self.requesters.recruit(farm.raters, real, 0, GREY, number)
+            if farm.recruited
+            else self.requesters.create(farm.raters, number)
+        )
+        rater, client = np.nonzero(rng.random((len(raters), len(clients))) < farm.each)
+        self.link(raters[rater], clients[client], True, 1)
+        self.glowing = False
+        cover = rng.integers(len(self.network.worker), size=round(farm.cover * len(rater)))
+        for approve in (True, False):
+            workers = self.network.worker[cover[self.network.trusted[cover] == approve]]
+            self.link(rng.choice(raters, len(workers)), workers, approve)
+
     def _build_records(
         self,
         number: int,
@@ -233,7 +262,9 @@ class _Planter:
         for approve in (True, False):
             # Nothing tells a worker framed by approvals from a grey one, so the truth calls both grey.
             count = round(ring.framed * ring.workers / 2)
-            framed = self.workers.recruit(count, degree >= JUDGED, 0, GREY if approve else HONEST, -1)
+            framed = self.workers.recruit(
+                count, degree >= ring.fewest_framed, 0, GREY if approve else HONEST, -1
+            )
             self.workers.targeted[framed] = True
             for worker in framed:
                 self.link(rng.permutation(shills)[: round(spread(rng, 3, 3 * usual + 10))], worker, approve)
@@ -245,19 +276,21 @@ class _Planter:
                 rng.permutation(shills)[: round(spread(rng, 2, min(int(degree[worker]), 15)))], worker, True
             )
 
-    def _schedule(self, planted: pd.DataFrame, ring: np.ndarray, schedules: Sequence[Schedule]) -> None:
-        """Date the approvals that each ring's members get. `ring` has an entry for each planted pair."""
+    def _schedule(self, planted: pd.DataFrame, ring: np.ndarray, plans: Sequence[Ring | Farm]) -> None:
+        """Time the approvals that each ring's members get. `ring` has an entry for each planted pair."""
         if np.isnan(self.network.first_time).all():
             return
         span, rng = (
             (np.nanmin(self.network.first_time), np.nanmax(self.network.last_time)),
             self.rng.spawn(1)[0],
         )
-        for number, schedule in enumerate(schedules):
+        for number, plan in enumerate(plans):
             own = ring == number
-            planted.loc[own, ["first_time", "last_time"]] = scheduled(planted[own], schedule, span, rng)
+            planted.loc[own, ["first_time", "last_time"]] = scheduled(planted[own], plan.schedule, span, rng)
+            if isinstance(plan, Ring):
+                planted.loc[own, ["seconds", "delay"]] *= [plan.haste, plan.haste ** rng.uniform(0, 3)]
 
-    def world(self, schedules: Sequence[Schedule]) -> World:
+    def world(self, plans: Sequence[Ring | Farm]) -> World:
         network, real = self.network, pairs_of(self.network)
         requester, worker, approve, times, glowing = np.hstack([np.zeros((5, 0), int), *self.links])
         counts = np.maximum(times, 1)
@@ -266,13 +299,22 @@ class _Planter:
             rows = np.flatnonzero((approve == sign) & (times == 0))
             if kind.any():
                 planted.iloc[rows, 2:] = real.iloc[self.rng.choice(np.flatnonzero(kind), len(rows)), 2:]
+        rows, copied = np.flatnonzero(times > 0), SUMS[-4:]
+        planted.loc[rows, copied] = real[copied].to_numpy()[
+            self.rng.spawn(1)[0].integers(len(real), size=len(rows))
+        ]
         for name in ("approved", "favourable"):
             planted[name] = planted[name].mask(glowing == 1, planted["decided"])
         requesters, workers = self.requesters.truth(), self.workers.truth()
-        inside = workers["identity"].to_numpy() == SPAM
+        farms = [number for number, plan in enumerate(plans) if isinstance(plan, Farm)]
+        inside = ((workers["identity"] == SPAM) | workers["ring"].isin(farms)).to_numpy()
         idle = ~np.isin(np.arange(len(requesters)), requester[(approve == 1) & inside[worker]])
         requesters.loc[idle & ~requesters["planted"], ["identity", "ring"]] = [HONEST, -1]
-        self._schedule(planted, np.where(approve == 1, workers["ring"].to_numpy()[worker], -1), schedules)
+        late = (workers["targeted"] & (workers["identity"] == GREY)).to_numpy()[worker] & (worker % 2 == 0)
+        planted.loc[late, ["first_time", "last_time"]] = np.fmax.reduce(
+            network.last_time
+        )  # after their real work
+        self._schedule(planted, np.where(approve == 1, workers["ring"].to_numpy()[worker], -1), plans)
         grown = network_of(
             pd.concat([real, planted]), requesters.index, workers.index, network.threshold, network.same_ids
         )

@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trusttrace.analytics.detection.identities import Labels
-from trusttrace.analytics.detection.verdicts import FEWEST_REQUESTERS
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.errors import InputError
 from trusttrace.extras import has_extra, how_to_install
 from trusttrace.models.detector.features import Features, features_of, surveyed
 from trusttrace.models.detector.model import Model, StaleModelError, load
-from trusttrace.models.detector.suspicion import can_tell
+from trusttrace.models.detector.suspicion import FEWEST_REQUESTERS, can_tell
 from trusttrace.progress import log, step
 
 if TYPE_CHECKING:

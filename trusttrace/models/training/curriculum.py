@@ -16,12 +16,13 @@ from trusttrace.analytics.network.bipartite import ROLES, Network
 from trusttrace.analytics.trust.tallies import Tally, tally_both
 from trusttrace.models.detector.features import Features, features_of, surveyed
 from trusttrace.models.simulation import backgrounds
-from trusttrace.models.simulation.attacks import Ring, spread
+from trusttrace.models.simulation.attacks import Ring, draw_farm, spread
 from trusttrace.models.simulation.simulator import JUDGED, World, plan, plant
+from trusttrace.models.simulation.timing import SCHEDULES
 from trusttrace.options import Role
 
-EVEN_SHARE = 0.25
-FRAMED_WEIGHT = 8
+EVEN_SHARE, TEAMS_SHARE = 0.2, 0.1
+FRAMED_WEIGHT = 12
 """Blocking someone for what a ring did to them unasked is the worst mistake."""
 BUSY = 50
 LARGE_EVERY = 50
@@ -34,10 +35,13 @@ class Example:
     labels: Labels  # what a user would have told us
     identity: dict[Role, np.ndarray]
     weight: dict[Role, np.ndarray]
+    arranged: np.ndarray  # a mask of the pairs
 
 
 def _background(large: bool, rng: np.random.Generator) -> Network:
-    if not large and rng.random() < EVEN_SHARE:
+    if (kind := 1 if large else rng.random()) < TEAMS_SHARE:
+        network = backgrounds.of_teams(rng, round(spread(rng, 5, 80)))
+    elif kind < TEAMS_SHARE + EVEN_SHARE:
         network = backgrounds.even(rng, round(spread(rng, 20, 2500)))
     else:
         network = backgrounds.generated(rng, round(spread(rng, *((1e5, 5e5) if large else (150, 50_000)))))
@@ -45,8 +49,10 @@ def _background(large: bool, rng: np.random.Generator) -> Network:
         network = backgrounds.with_circles(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 40))
     if rng.random() < 0.3:
         network = backgrounds.with_neighbour(network, rng)
-    if rng.random() < 0.5:
-        network = backgrounds.with_newcomers(network, rng, 1 + rng.poisson(len(network.worker) / 15_000))
+    if rng.random() < 0.75:
+        network = backgrounds.with_newcomers(network, rng, 1 + rng.poisson(len(network.worker) ** 0.5 / 20))
+    if rng.random() < 0.3:
+        network = backgrounds.with_crowds(network, rng, 1 + rng.poisson(1))
     return network
 
 
@@ -85,7 +91,9 @@ def _example(world: World, rng: np.random.Generator) -> Example:
     weight = {role: _weights(truths[role], tallies[role]) * (labels[role] == UNKNOWN) for role in ROLES}
     # Doubt of a busy requester spreads to all its workers.
     weight["requester"] *= np.maximum(tallies["requester"].pairs / BUSY, 1) ** 0.5
-    return Example(features_of(edges, surveyed(edges, tallies, labels)), labels, identity, weight)
+    return Example(
+        features_of(edges, surveyed(edges, tallies, labels)), labels, identity, weight, world.arranged
+    )
 
 
 def examples(families: Sequence[str], count: int, seed: int) -> Iterator[Example]:
@@ -93,11 +101,26 @@ def examples(families: Sequence[str], count: int, seed: int) -> Iterator[Example
         rng = np.random.default_rng([seed, number])
         network = _background(number % LARGE_EVERY == LARGE_EVERY - 1, rng)
         share = 0 if rng.random() < 0.12 else spread(rng, 0.02, 0.35)
-        rings = [_half_noticed(ring, rng) for ring in plan(network, families, share, rng, mixed=0.5)]
-        yield _example(plant(network, rings, rng), rng)
+        rings = plan(network, families, share, rng, mixed=0.5)
+        rings = [_varied(ring, "framing" in families, rng) for ring in rings]
+        if rings and rng.random() < 0.15:  # one ring in many small cells
+            cell = replace(rings[0], workers=int(rng.integers(2, 6)))
+            rings += [cell] * min(round(spread(rng, 5, 60)), len(network.workers) // 30)
+        farms = [
+            draw_farm(rng, len(network.requesters))
+            for _ in range(1 + rng.poisson(1) if rng.random() < 0.3 else 0)
+        ]
+        yield _example(plant(network, [*rings, *farms], rng), rng)
 
 
-def _half_noticed(ring: Ring, rng: np.random.Generator) -> Ring:
-    """Real requesters don't check everything, and approve up to two thirds of some rings' junk."""
-    odds = rng.uniform(0, 2) * (rng.random() < 0.5)
-    return replace(ring, fooled=max(ring.fooled, odds * (1 - float(np.mean(ring.approval)))))
+def _varied(ring: Ring, may_frame: bool, rng: np.random.Generator) -> Ring:
+    """Any ring may be hasty, or frame thin records. Outsiders approve up to three quarters of some rings' junk."""
+    odds = rng.uniform(0, 3) * (rng.random() < 0.5)
+    return replace(
+        ring,
+        fooled=max(ring.fooled, odds * (1 - float(np.mean(ring.approval)))),
+        framed=ring.framed or spread(rng, 0.2, 2) * (may_frame and rng.random() < 0.3),
+        fewest_framed=rng.choice([2, 2, JUDGED]),
+        schedule=SCHEDULES[rng.integers(len(SCHEDULES))] if rng.random() < 0.6 else "platform",
+        haste=spread(rng, 0.01, 0.1) if rng.random() < 0.3 else 1,
+    )

@@ -61,4 +61,4 @@ def train(source: Iterable[Example], steps: int) -> Model:
             stages.append(_trained(role, examples, told, steps))
             for judging in judgings:
                 judging.advance(role, stages[-1])
-    return Model(stages, np.zeros(0, np.uint64))
+    return Model(stages, np.zeros(0, np.uint64), {})

@@ -4,7 +4,7 @@ import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
-from trusttrace.analytics.detection.rings import Suspects, find_rings
+from trusttrace.analytics.detection.ties import strongest, tied_together
 from trusttrace.analytics.kernels.edges import Edges
 
 
@@ -18,9 +18,16 @@ def ring_mates(edges: Edges, labels: np.ndarray, suspected: np.ndarray | bool = 
     bad, good, trusted = edges.sum("requester", "trusted", kinds).T
     accomplices = suspected | ((bad >= 2) & (bad > good) & (ratio(bad, trusted) >= 0.1))
     # A grey worker's honest requesters may be another ring's bribed ones, so it joins no rings together.
-    suspects = Suspects(labels == SPAM, labels == GREY, accomplices, np.zeros_like(accomplices))
-    ring = find_rings(edges.around(colluding), suspects).worker
-    return np.where(ring >= 0, len(ring) + ring, np.arange(len(ring)))
+    near, workers = edges.around(colluding), len(labels)
+    bought = near.trusted & accomplices[near.requester]
+    core, grey = bought & (labels[near.worker] == SPAM), bought & (labels[near.worker] == GREY)
+    group = tied_together(
+        near.worker[core], workers + near.requester[core], np.ones(core.sum()), workers + len(bad)
+    )
+    grey &= np.isin(near.requester, near.requester[core])
+    nearest = strongest(near.worker[grey], group[workers + near.requester[grey]], near.favourable[grey])
+    group[nearest.index] = nearest
+    return group[:workers]
 
 
 def held_out_groups(identity: np.ndarray, group: np.ndarray, share: float, seed: int) -> np.ndarray:

@@ -9,16 +9,14 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold
 
-from trusttrace.analytics.detection.coordination.findings import Coordination
-from trusttrace.analytics.detection.coordination.neighbours import CLOSE
+from trusttrace.analytics.detection.detect import Detection
+from trusttrace.analytics.detection.findings import Scene
 from trusttrace.analytics.detection.identities import HONEST, SPAM, UNKNOWN
-from trusttrace.analytics.detection.verdicts import LIKE_LABELLED
-from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.detection.neighbours import Neighbours
 from trusttrace.models.detector.model import id_hashes
-from trusttrace.models.detector.raters import RaterFeatures, RaterModel
+from trusttrace.models.detector.raters import LIKE_LABELLED, RaterFeatures, RaterModel
 from trusttrace.models.training.measures import measure
 
-FEWEST_LABELS = 10
 FOLDS = 5
 
 
@@ -28,16 +26,12 @@ class RaterTrial(NamedTuple):
     table: pd.DataFrame  # the screen without labels, and the candidate on the labels that each fold left out
 
 
-def has_enough(labels: np.ndarray) -> bool:
-    return min((labels == SPAM).sum(), (labels == HONEST).sum()) >= FEWEST_LABELS
-
-
-def try_raters(edges: Edges, found: Coordination, labels: np.ndarray, unlabelled: pd.DataFrame) -> RaterTrial:
-    """`unlabelled` is the requesters' verdict table from a screen that saw none of their labels."""
-    features, hashes = RaterFeatures(edges, found), id_hashes(edges.requesters)
+def try_raters(scene: Scene, unlabelled: Detection, labels: np.ndarray) -> RaterTrial:
+    """`unlabelled` is from a screen that saw none of the labels."""
+    features, hashes = RaterFeatures(scene, unlabelled), id_hashes(scene.edges.requesters)
     rows = np.flatnonzero(np.isin(labels, (SPAM, HONEST)))
     spam, chance = labels[rows] == SPAM, np.empty(len(rows))
-    mates = _close_groups(found, rows)
+    mates = _close_groups(scene.neighbours, rows)
     for taught, left_out in StratifiedGroupKFold(min(FOLDS, mates.max() + 1)).split(rows, spam, mates):
         shown = np.full(len(labels), UNKNOWN)
         shown[rows[taught]] = labels[rows[taught]]
@@ -47,11 +41,11 @@ def try_raters(edges: Edges, found: Coordination, labels: np.ndarray, unlabelled
         shift = _log_odds(spam) - _log_odds(spam[taught])
         chance[left_out] = model._replace(intercept=model.intercept + shift).chance(columns[rows[left_out]])
 
-    before = unlabelled.iloc[rows]
-    suspect = before["verdict"].isin(["grey", "spam"]).to_numpy()
+    before = unlabelled.judged["requester"]
+    suspect = (before.spam | before.grey)[rows]
     table = pd.DataFrame(
         [
-            _measured("no labels", spam, before["spam_probability"].to_numpy(), suspect),
+            _measured("no labels", spam, before.chance[rows], suspect),
             _measured("raters", spam, chance, suspect | (chance >= LIKE_LABELLED)),
         ],
         pd.Index(["current", "candidate"], name="model"),
@@ -65,11 +59,10 @@ def _log_odds(spam: np.ndarray) -> float:
     return np.log((spam.sum() + 1) / ((~spam).sum() + 1))
 
 
-def _close_groups(found: Coordination, rows: np.ndarray) -> np.ndarray:
+def _close_groups(alike: Neighbours, rows: np.ndarray) -> np.ndarray:
     """Labelled near twins stay in one fold, where they can't give each other away. All of them can't."""
-    alike, count = found.neighbours["requester"], len(found.throwaway)
-    ties = sparse.csr_array((alike.similarity >= CLOSE, (alike.account, alike.neighbour)), (count, count))
-    ties.eliminate_zeros()
+    count, close = len(alike.similarity), np.nonzero(alike.similarity >= 0.5)
+    ties = sparse.csr_array((np.ones(len(close[0])), (close[0], alike.requester[close])), (count, count))
     groups, group = connected_components(ties[rows][:, rows], directed=False)
     return group if groups > 1 else np.arange(len(rows))
 

@@ -92,7 +92,7 @@ def tune(current: Model, features: Features, labels: Labels, threshold: float = 
             "screen."
         )
     train = (given != UNKNOWN) & ~test
-    candidate = Model(_fine_tuned(shipped, columns[train], given[train]), hashes[train])
+    candidate = Model(_fine_tuned(shipped, columns[train], given[train]), hashes[train], shipped.combiner)
 
     rows = {}
     for name, model in (("current", current), ("candidate", candidate)):

@@ -1,0 +1,138 @@
+"""The detector: finders -> findings -> combiner -> a chance for each pair and account -> policy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.detection import policy
+from trusttrace.analytics.detection.combiner import Combiner, chances
+from trusttrace.analytics.detection.finders.accomplices import Accomplices
+from trusttrace.analytics.detection.findings import Findings, Scene, Support
+from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
+from trusttrace.analytics.detection.policy import DOUBT, LIKELY, SLIGHT, Extent, Judged
+from trusttrace.analytics.kernels.edges import marked
+from trusttrace.options import Role
+
+
+class Weighed(NamedTuple):
+    findings: Findings
+    rows: pd.DataFrame  # each account's strongest, with `arranged`, `guilt`, and the `chance` of either
+    row: np.ndarray  # for each pair that a more than slight finding concerns: its position in `rows`,
+    pair: np.ndarray  # and in the platform's decisions
+
+    @property
+    def said(self) -> pd.DataFrame:
+        """The rows that are worth a sentence, once it is known which matter."""
+        return self.rows[self.rows["matters"] & ((self.rows["chance"] >= DOUBT) | self.rows["unjudged"])]
+
+
+class Detection(NamedTuple):
+    judged: dict[Role, Judged]  # by the evidence alone
+    known: dict[Role, Judged]  # with people's labels in its place
+    weighed: list[Weighed]
+    arranged: np.ndarray  # for each of the platform's decisions, under the labels; 0 where slight
+    gained: np.ndarray  # each worker's approvals that are likely arranged
+
+
+def detect(
+    scene: Scene, found: Sequence[Findings], combiner: Combiner, labels: Labels, threshold: float
+) -> Detection:
+    pairs, weighed = scene.platform.decisions, [weigh(combiner, each) for each in found]
+    weighed.append(weigh(combiner, accomplices(scene, weighed, labels["worker"], threshold)))
+    arranged = _arranged(scene, weighed)
+    requesters, given = _judged("requester", scene, weighed, arranged, threshold)
+    known = _labelled(requesters, labels["requester"])
+    # Nothing that a spam requester does is independent, and all that a cleared one does is.
+    by_spam = (known.chance * known.spam).astype(np.float32)[pairs.requester]
+    is_open = (labels["requester"] != HONEST)[pairs.requester]
+    arranged = np.maximum(arranged, by_spam) * is_open
+    workers, received = _judged("worker", scene, weighed, arranged, threshold, by_spam > 0)
+    likely = np.flatnonzero(arranged >= LIKELY)
+    return Detection(
+        {"worker": workers, "requester": requesters},
+        {"worker": _labelled(workers, labels["worker"]), "requester": known},
+        [*received, *given],
+        np.where((labels["worker"] == HONEST)[pairs.worker], by_spam, arranged),
+        np.bincount(pairs.worker[likely], pairs.favourable[likely], len(workers.spam)),
+    )
+
+
+def weigh(combiner: Combiner, findings: Findings) -> Weighed:
+    rows, (arranged, guilt) = findings.rows, chances(combiner, findings).T.round(6)
+    arranged = np.where(
+        rows["supports"] == Support.DOUBT, policy.unproven(np.minimum(arranged, guilt)), arranged
+    )
+    rows = rows.assign(arranged=arranged, guilt=guilt, chance=np.maximum(arranged, guilt))
+    priority = guilt + rows["supports"] * (rows["chance"] >= LIKELY) + DOUBT * rows["unjudged"]
+    rows = rows.iloc[np.argsort(-priority.to_numpy(), kind="stable")].drop_duplicates("account")
+    notable = np.flatnonzero(rows["chance"] >= SLIGHT)
+    row, pair = findings.concerned(rows.iloc[notable])
+    return Weighed(findings, rows, notable[row], pair)
+
+
+def accomplices(
+    scene: Scene, weighed: Sequence[Weighed], labels: np.ndarray, threshold: float
+) -> Accomplices:
+    """By each suspect's chance of being a ring's. Bad work alone makes no accomplices, even if it is labelled spam."""
+    workers, _ = _judged("worker", scene, weighed, _arranged(scene, weighed), threshold)
+    by_pairs = np.zeros(len(labels))
+    for rows in (each.rows.iloc[np.unique(each.row)] for each in weighed if each.findings.role == "worker"):
+        by_pairs[rows["account"]] = np.maximum(by_pairs[rows["account"]], rows["guilt"])
+    suspected = np.minimum(workers.chance, by_pairs) * (workers.spam | workers.grey)
+    confirmed = (labels == SPAM) & ((by_pairs > 0) | workers.doubted)
+    return Accomplices(scene, np.where(labels == UNKNOWN, suspected, confirmed))
+
+
+def _arranged(scene: Scene, weighed: Sequence[Weighed]) -> np.ndarray:
+    """Each pair's chance, by the finding that is surest of it."""
+    arranged = np.zeros(len(scene.platform.decisions.worker), np.float32)
+    for each in weighed:
+        chance = each.rows["arranged"].to_numpy()[each.row]
+        arranged[each.pair] = np.maximum(arranged[each.pair], chance * (chance >= SLIGHT))
+    return arranged
+
+
+def _extent(scene: Scene, role: Role, accounts: np.ndarray, row: np.ndarray, pair: np.ndarray) -> Extent:
+    """For each of `accounts`, that of the pairs whose `row` is its position."""
+    pairs, tally = scene.platform.decisions, scene.platform.tallies[role]
+    approvals, pay = (np.bincount(row, each[pair], len(accounts)) for each in (pairs.favourable, pairs.pay))
+    part = np.maximum(ratio(approvals, tally.favourable[accounts]), ratio(pay, tally.pay[accounts]))
+    return Extent(part, np.maximum(approvals, pay / scene.platform.usual_reward))
+
+
+def _judged(
+    role: Role,
+    scene: Scene,
+    weighed: Sequence[Weighed],
+    arranged: np.ndarray,
+    threshold: float,
+    by_spam: np.ndarray | bool = False,
+) -> tuple[Judged, list[Weighed]]:
+    """With the findings against this role, whose rows then say whether each `matters`."""
+    worker, everyone = scene.platform.decisions.worker, np.arange(len(scene.edges.workers))
+    likely, of_spam = (
+        _extent(scene, "worker", everyone, worker[pair], pair)
+        for pair in map(np.flatnonzero, (arranged >= LIKELY, by_spam))
+    )
+    own, tables = [], []
+    for each in (each for each in weighed if each.findings.role == role):
+        rows, partners = each.rows, np.bincount(each.row, minlength=len(each.rows))
+        extent = _extent(scene, role, rows["account"].to_numpy(), each.row, each.pair)
+        sways = marked(each.row[likely.matters[worker[each.pair]]], len(rows))
+        matters = extent.matters if role == "worker" else sways | (partners > 1)
+        # A finding that concerns no pair is about the account's own conduct, and so about its whole record.
+        rows = rows.assign(
+            matters=matters | (partners == 0), part=np.where(partners, extent.part, 1), size=extent.size
+        )
+        own.append(each._replace(rows=rows))
+        tables.append(rows.loc[rows["matters"], policy.COLUMNS])
+    gains = policy.gains(likely, of_spam) if role == "worker" else np.zeros(len(scene.edges.requesters), bool)
+    return policy.judge(pd.concat(tables), gains, threshold), own
+
+
+def _labelled(judged: Judged, labels: np.ndarray) -> Judged:
+    given = (labels == SPAM, labels == SPAM, labels == GREY, judged.doubted & (labels != HONEST))
+    return Judged(*(np.where(labels == UNKNOWN, *both) for both in zip(judged, given, strict=True)))

@@ -1,0 +1,139 @@
+"""What a finder is given, and what it returns.
+
+A finder is a subclass of `Findings`, in a file of its own under `finders/`. It looks for one kind of evidence
+against the accounts of one role, and passes no judgement: the combiner weighs its rows, and the policy gives verdicts.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from trusttrace.analytics.detection.groups import Platform
+from trusttrace.analytics.detection.identities import Beliefs
+from trusttrace.analytics.detection.neighbours import Neighbours, neighbours_of
+from trusttrace.analytics.detection.rulings import Part
+from trusttrace.analytics.detection.survey import Survey
+from trusttrace.analytics.kernels.edges import Decisions, Edges
+from trusttrace.options import Role
+
+
+class Support(IntEnum):
+    """The most that a finding can bear, however sure it is."""
+
+    DOUBT = 0
+    GREY = 1
+    SPAM = 2  # this takes facts that a person can check, and that tie this very account
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """All that is known before any finder runs."""
+
+    edges: Edges
+    survey: Survey
+    beliefs: Beliefs  # CLnet-6's
+    identifiers: pd.DataFrame | None = None  # role, id, kind, hash
+    answers: pd.DataFrame | None = None  # from `find_answer_spam`
+    found_neighbours: Neighbours | None = None  # if they were sought already, on another thread
+
+    @property
+    def platform(self) -> Platform:
+        return self.survey.platform
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return self.found_neighbours or neighbours_of(self.edges)
+
+    @cached_property
+    def uses(self) -> pd.DataFrame | None:
+        """`identifiers`, with the `number` of each account, that of each `identifier`, and its count of `holders`."""
+        if (uses := self.identifiers) is None or uses.empty:
+            return None
+        edges, ids = self.edges, uses["id"]
+        number = np.where(
+            uses["role"] == "worker", edges.workers.get_indexer(ids), edges.requesters.get_indexer(ids)
+        )
+        uses = uses.assign(number=number, identifier=uses.groupby(["kind", "hash"]).ngroup())[number >= 0]
+        uses = uses.drop_duplicates(["role", "number", "identifier"], ignore_index=True)
+        accounts = uses.drop_duplicates(["id", "identifier"]) if edges.same_ids else uses
+        return uses.assign(holders=uses["identifier"].map(accounts["identifier"].value_counts()))
+
+
+class Findings(ABC):
+    """One finder's findings, a row of `rows` each. An account may have several, and its strongest counts.
+
+    account    its number
+    strength   the log-odds, in nats, against an honest explanation
+    supports   a `Support`
+    unjudged   optional: whether the account's record lacks independent evidence, and so can't clear it
+
+    The other columns are the measures, and the numbers for the sentences. The methods take some of the rows.
+    """
+
+    kind: ClassVar[str]  # as a ring's `evidence` names it
+    role: Role
+    # The columns that the combiner is fitted on, by what more of each may do to suspicion. With none, it takes
+    # `strength` as it stands.
+    raising: ClassVar[tuple[str, ...]] = ()
+    lowering: ClassVar[tuple[str, ...]] = ()
+    context: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        rows = self.find().reset_index(drop=True)
+        self.rows = rows if "unjudged" in rows else rows.assign(unjudged=False)
+
+    @classmethod
+    def measures(cls) -> list[str]:
+        return [*cls.raising, *cls.lowering, *cls.context]
+
+    def concerned(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair that `concerns` picks: its position in `rows`, and in the platform's decisions."""
+        row, pair = self.scene.platform.pairs_of(self.role, rows["account"].to_numpy())
+        chosen = (
+            self.concerns(rows.index.to_numpy()[row], self.scene.platform.decisions.at(pair))
+            if len(row)
+            else row
+        )
+        return row[chosen], pair[chosen]
+
+    @abstractmethod
+    def find(self) -> pd.DataFrame: ...
+
+    def sentence(self, rows: pd.DataFrame) -> tuple[Part, ...]:
+        """For each account's reason."""
+        return ()
+
+    def summary(self, rows: pd.DataFrame) -> str:
+        """For a ring's reasons, from its members' rows. It follows a count, as in "12 of its accounts"."""
+        return ""
+
+    def concerns(self, row: np.ndarray, pairs: Decisions) -> np.ndarray:
+        """Which of the accounts' pairs would be arranged. `row` is the finding's number for each pair."""
+        return np.zeros(len(row), bool)
+
+    def circles(self, rows: pd.DataFrame) -> np.ndarray:
+        """A number that is equal for accounts which act together, where their pairs don't show it; else -1."""
+        return np.full(len(rows), -1)
+
+
+def no_rows(*more: str) -> pd.DataFrame:
+    columns = {"account": int, "strength": float, "supports": int, **dict.fromkeys(more, float)}
+    return pd.DataFrame(columns=list(columns)).astype(columns)
+
+
+def log_odds(belief: np.ndarray | pd.Series) -> np.ndarray:
+    return logit(np.clip(np.asarray(belief, float), 1e-3, 1 - 1e-3))
+
+
+def rows_where(chosen: np.ndarray, **columns: np.ndarray | float) -> pd.DataFrame:
+    """A finding for each chosen account, from columns that have a value for every account."""
+    account = np.flatnonzero(chosen)
+    picked = {name: np.broadcast_to(values, len(chosen))[account] for name, values in columns.items()}
+    return pd.DataFrame({"account": account, **picked})
