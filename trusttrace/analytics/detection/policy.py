@@ -52,8 +52,9 @@ def judge(findings: pd.DataFrame, gaining: np.ndarray, threshold: float) -> Judg
     spam = proven & (overall >= threshold)
     needed = np.where((part >= MOST) & (size >= LARGE), DOUBT, LIKELY)
     grey = gaining | anyone((supports >= Support.GREY) & (chance >= needed))
-    overall = np.where(proven, overall, unproven(overall)).clip(0, 1)
-    return Judged(overall, spam, grey & ~spam, (overall >= DOUBT) | anyone(unjudged))
+    # Suspect shapes with nothing behind them are commoner on real platforms than where the combiner was fitted.
+    said = np.where(proven, overall, unproven(overall) * np.where(grey, 1, 0.5)).clip(0, 1)
+    return Judged(said, spam, grey & ~spam, (overall >= DOUBT) | anyone(unjudged))
 
 
 def unproven(chance: np.ndarray) -> np.ndarray:

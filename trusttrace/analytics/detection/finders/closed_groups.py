@@ -105,10 +105,10 @@ def _support(rows: pd.DataFrame) -> np.ndarray:
     is_like_it = (
         rows["own_evidence"].where(is_ring).groupby(rows["account"]).transform("min") > UNLIKE_THE_RING
     )
-    mildly = (
-        rejected
-        & (observed_shift(rows["rejected"], rows["usual"]) > MILD_SHIFT)
-        & (rows["closedness"] >= CLOSED)
+    # Any community has some harsh members, who are its outsiders. So mild rejection must be widely spread.
+    mildly = rejected & (rows["closedness"] >= CLOSED) & (rows["judged"] >= 0.25)
+    mildly &= observed_shift(rows["rejected"], rows["usual"]) > MILD_SHIFT
+    most = np.where(
+        is_ring & is_like_it & rows["has_record"], Support.SPAM, Support.GREY * (is_ring | mildly)
     )
-    is_member = is_ring & is_like_it & (rows["circle"] > 0) & rows["has_record"]
-    return np.where(is_member, Support.SPAM, Support.GREY * (is_ring | mildly))
+    return most * (rows["circle"] > 0).to_numpy()  # one whose own circle fares well was only swept in
