@@ -147,7 +147,7 @@ def test_a_dropped_connection_is_named_and_its_load_taken_back(trust, neo4j_addr
     trust.load(today)
     before, stored = content(trust.context.graph), counts(trust, "transactions")
     with (
-        dropping_relay(neo4j_address.uri, after_bytes=400_000) as uri,
+        dropping_relay(neo4j_address.uri, after_bytes=200_000) as uri,
         trusttrace.open(uri=uri) as cut_off,
         pytest.raises(UnavailableError, match="No connection to Neo4j"),
     ):

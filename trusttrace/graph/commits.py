@@ -26,7 +26,6 @@ _WRITES: dict[str, tuple[Part, ...]] = {
     "loading/undo/": _REMOVING,
     "loading/drop_idle": _REMOVING,
     "loading/forget/": (*_REMOVING, "erasures"),
-    "loading/rescale": ("facts", "removals"),
     "loading/": ("facts",),
     "review/": ("reviews",),
     "screening/runs/end": ("runs",),
@@ -63,6 +62,8 @@ class Entry:
         if name == "loading/refresh_pairs":
             for side, ids in self._ids.items():
                 ids.update(row[side] for row in parameters["rows"])
+            if parameters["scale"]:
+                self._parts.add("removals")
         elif name == "review/settle" and role:
             self._ids[role].update(row["id"] for row in parameters["rows"])
 

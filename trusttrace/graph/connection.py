@@ -3,10 +3,12 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
@@ -87,6 +89,7 @@ class _HeldLock:
 class _Writer(threading.local):
     lock: _HeldLock | None = None
     transaction: Run | None = None  # see `atomically`
+    tries: int = 0  # of the latest transaction
 
 
 class Graph:
@@ -159,6 +162,7 @@ class Graph:
 
         def attempt(session: neo4j.Session) -> Result:
             entry = Entry()
+            self._writer.tries += 1
             with session.begin_transaction() as transaction:
 
                 def run(name: str, /, role: str | None = None, **parameters: Any) -> list[Record]:
@@ -167,9 +171,53 @@ class Graph:
 
                 result = work(run)
                 transaction.run(statement("schema/count_commit"), entry.parameters()).consume()
+                self._confirm_lock()  # from here on, a new writer's `fence` waits for us
                 return result
 
+        self._writer.tries = 0
         return self._retrying(attempt, write=True)
+
+    @property
+    def is_in_transaction(self) -> bool:
+        return self._writer.transaction is not None
+
+    @property
+    def is_retrying(self) -> bool:
+        """If so, an earlier try at this transaction may have been committed without our hearing of it."""
+        return self._writer.tries > 1
+
+    def fence(self) -> None:
+        """Wait for a dead writer's last commit. Ours take turns, as each locks the tally."""
+        self.transact(lambda run: None)
+
+    def transact_all(
+        self,
+        work: Callable[[pd.DataFrame, Run], object],
+        turns: Iterable[Sequence[Iterable[pd.DataFrame]]],
+        rows: int,
+    ) -> None:
+        """A transaction for each batch. A turn's series of batches run side by side, and all stop if one fails."""
+        stopped, sizes = threading.Event(), []
+
+        def write(series: Iterable[pd.DataFrame]) -> None:
+            for batch in series:
+                if stopped.is_set():
+                    return
+                self.transact(partial(work, batch))
+                sizes.append(len(batch))
+                advance(sum(sizes), rows)
+
+        for turn in turns:
+            if len(turn) == 1:
+                write(turn[0])
+                continue
+            with self.helpers(len(turn)) as pool:
+                try:
+                    for done in as_completed([pool.submit(copy_context().run, write, each) for each in turn]):
+                        done.result()
+                except BaseException:
+                    stopped.set()
+                    raise
 
     def atomically(self, work: Callable[[], None]) -> None:
         """Call `work`, whose writes are all committed together. Its reads don't see them."""

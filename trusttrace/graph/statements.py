@@ -24,6 +24,8 @@ _SAMPLES: dict[str, Any] = {
     "rows": [{}],
     "properties": [{}],
     "ids": [""],
+    "unpaid": [""],
+    "scale": [],
     "initial": {},
     "record": {},
     **dict.fromkeys(["run", "side", "unscreened"], ""),

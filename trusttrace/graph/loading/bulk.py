@@ -10,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from trusttrace.analytics.network.bipartite import ROLES, positions
-from trusttrace.graph.loading.changes import PAIR, Changes, FirstScreen
+from trusttrace.graph.loading.changes import Changes, FirstScreen
 from trusttrace.graph.loading.import_tables import CHUNK_ROWS, ImportTables
 from trusttrace.graph.loading.loads import record_of
 from trusttrace.graph.loading.records import Load, next_id
+from trusttrace.graph.pairs import PAIR
 from trusttrace.graph.schema import FORMAT_VERSION
 from trusttrace.graph.screening import publishing, runs, verdicts
 from trusttrace.graph.screening.arranged import MARKS

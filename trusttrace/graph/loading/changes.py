@@ -14,7 +14,6 @@ from trusttrace.graph.cache.columns import Difference
 from trusttrace.graph.schema import Conventions
 from trusttrace.options import Role
 
-PAIR = ["requester", "worker"]
 BOOKKEEPING = ["load", "file_load", "superseded"]
 """The properties of a transaction that say how it came to be as it is."""
 

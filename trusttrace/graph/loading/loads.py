@@ -1,6 +1,8 @@
 """Writing a load over Bolt. It is recorded first and marked done last, and keeps what it overwrites."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -16,17 +18,16 @@ from trusttrace.graph.cache import transactions as cached
 from trusttrace.graph.cache.columns import Columns, values_of
 from trusttrace.graph.commits import Stamp
 from trusttrace.graph.connection import Graph, Run
-from trusttrace.graph.loading.changes import PAIR, Changes, Edit
+from trusttrace.graph.loading.changes import Changes, Edit
 from trusttrace.graph.loading.records import COUNTS, listed, next_id
+from trusttrace.graph.pairs import PAIR, write_pairs
 from trusttrace.graph.schema import Conventions
 from trusttrace.graph.screening.verdicts import UNSCREENED_NODE
 from trusttrace.graph.statements import LABELS, batches, column_of, records
-from trusttrace.progress import advance, step
+from trusttrace.progress import step
 
 STATEMENTS = [
     ("loading/refresh_pairs", None),
-    ("loading/create_transactions", None),
-    ("loading/delete_transactions", None),
     *(("loading/create_nodes", role) for role in ROLES),
 ]
 """Those of a load that are slow to plan."""
@@ -66,11 +67,11 @@ def write_as(graph: Graph, changes: Changes, load: int, record: dict[str, Any]) 
             graph.write_rows("loading/link", rows, role, load=load)
     with step("Writing transactions"):
         graph.write_rows("loading/delete_transactions", transactions.overwritten.filter(["key"]))
-        put(graph, "transactions", transactions.rows.assign(load=load))
+        put(graph, "transactions", transactions.rows.assign(load=load), are_new=True)
         graph.write_rows("loading/delete_answers", answers.overwritten.filter(["key"]))
-        put(graph, "answers", answers.rows.assign(load=load))
+        put(graph, "answers", answers.rows.assign(load=load), are_new=True)
     with step("Writing trust edges"):
-        graph.write_rows("loading/refresh_pairs", gone.filter(PAIR).drop_duplicates())
+        write_pairs(graph, gone.filter(PAIR).drop_duplicates(), _refresh)
         reinterpret(graph, changes.before, changes.after)
     bereft = {role: gone[role].unique().tolist() for role in ROLES} if len(gone) else {}
 
@@ -133,26 +134,30 @@ def create_nodes(graph: Graph, role: str, ids: pd.Index) -> None:
     graph.write_rows("loading/create_nodes", pd.DataFrame({"id": ids}), role, initial=initial)
 
 
-def put(graph: Graph, kind: str, rows: pd.DataFrame) -> None:
-    """Write transactions or answers in place of any with their keys, so that a batch can be repeated."""
-    done = 0
-    # In this order, a batch reads and writes fewer of the store's pages.
-    for batch in batches(rows.sort_values(list(rows.filter(PAIR)))):
-        graph.transact(partial(put_batch, kind, batch))
-        advance(done := done + len(batch), len(rows))
+def put(graph: Graph, kind: str, rows: pd.DataFrame, are_new: bool = False) -> None:
+    """Write transactions or answers in place of any with their keys."""
+
+    def write(batch: pd.DataFrame, run: Run) -> None:
+        if graph.is_retrying or not are_new:
+            run(f"loading/delete_{kind}", rows=records(batch[["key"]]))
+        if kind == "answers":
+            run("loading/create_answers", rows=records(batch.dropna(axis="columns", how="all")))
+        else:
+            create_transactions(batch, run)
+
+    if kind == "transactions":
+        write_pairs(graph, rows, write)
+    elif len(rows):
+        graph.transact_all(write, [[batches(rows.sort_values("worker"))]], len(rows))
 
 
-def put_batch(kind: str, batch: pd.DataFrame, run: Run) -> None:
-    """Transactions bring their pairs' trust edges up to date."""
-    run("loading/fence")
-    run(f"loading/delete_{kind}", rows=records(batch[["key"]]))
-    batch = batch.dropna(axis="columns", how="all")
-    if kind == "answers":
-        run("loading/create_answers", rows=records(batch))
-        return
+def create_transactions(batch: pd.DataFrame, run: Run) -> None:
+    """They bring their pairs' trust edges up to date."""
+    batch, new = batch.dropna(axis="columns", how="all"), defaultdict(list)
     times = {name: _in_two_numbers(column) for name, column in batch.filter(["time", "decided_at"]).items()}
-    run("loading/create_transactions", rows=records(batch.assign(**times)))
-    _refresh(batch, run)
+    for row in records(batch.assign(**times)):
+        new[row.pop("requester"), row.pop("worker")].append(row)
+    _refresh(pd.DataFrame([(*pair, own) for pair, own in new.items()], None, [*PAIR, "new"], object), run)
 
 
 def _in_two_numbers(times: pd.Series) -> pd.Series:
@@ -164,8 +169,8 @@ def _in_two_numbers(times: pd.Series) -> pd.Series:
     return pd.Series(parts, times.index, object)
 
 
-def _refresh(transactions: pd.DataFrame, run: Run) -> None:
-    run("loading/refresh_pairs", rows=records(transactions.filter(PAIR).drop_duplicates()))
+def _refresh(pairs: pd.DataFrame, run: Run, scale: Sequence[float] = ()) -> None:
+    run("loading/refresh_pairs", rows=records(pairs), scale=list(scale), unpaid=UNPAID)
 
 
 def delete_and_refresh(graph: Graph, transactions: pd.DataFrame) -> None:
@@ -173,7 +178,7 @@ def delete_and_refresh(graph: Graph, transactions: pd.DataFrame) -> None:
 
     def both(run: Run) -> None:
         run("loading/delete_transactions", rows=records(transactions[["key"]]))
-        _refresh(transactions, run)
+        _refresh(transactions[PAIR].drop_duplicates(), run)
 
     graph.transact(both)
 
@@ -196,8 +201,7 @@ def reinterpret(graph: Graph, before: Conventions, after: Conventions) -> None:
     pairs = pd.DataFrame(
         {"requester": stored.requesters[stored.requester], "worker": stored.workers[stored.worker]}
     ).drop_duplicates()
-    if after.scale and changed("scale"):
-        graph.write_rows("loading/rescale", pairs, low=after.scale[0], high=after.scale[1], unpaid=UNPAID)
-    elif not changed("trust_threshold"):
+    scale = after.scale if after.scale and changed("scale") else []
+    if not (scale or changed("trust_threshold")):
         pairs = pairs[pairs["requester"] == pairs["worker"]]
-    graph.write_rows("loading/refresh_pairs", pairs)
+    write_pairs(graph, pairs, partial(_refresh, scale=scale))

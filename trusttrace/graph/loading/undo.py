@@ -12,10 +12,11 @@ import pandas as pd
 from trusttrace.analytics.outcomes import outcomes
 from trusttrace.graph.connection import Graph, Run
 from trusttrace.graph.loading import loads
-from trusttrace.graph.loading.changes import PAIR, is_among
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.merging import merged_transactions
 from trusttrace.graph.loading.records import Load, Outcome, listed, of_posts
 from trusttrace.graph.loading.standing import Door
+from trusttrace.graph.pairs import PAIR
 from trusttrace.graph.statements import LABELS, batches, records, table_of
 from trusttrace.progress import log, step
 
@@ -46,7 +47,7 @@ def finish_pending(graph: Graph) -> None:
 def _take_back(graph: Graph, load: Load, outcome: Outcome) -> None:
     before, after = load.before, load.after
     with step("Taking back a load"):
-        graph.write("loading/fence")
+        graph.fence()
         if (posted := of_posts(listed(graph))) and posted[-1] > load.id:
             _restate(graph, load, posted)
             graph.write("loading/undo/hand_over", load=load.id)
@@ -107,7 +108,8 @@ def _restate(graph: Graph, load: Load, posted: list[int]) -> None:
             for kind, copies in (("transaction", edit.overwritten), ("statement", kept)):
                 run("loading/journal", rows=records(copies), load=post, kind=kind)
             rows = pd.concat([rows[~is_among(rows["key"], edit.rows["key"])], edit.rows.assign(load=post)])
-        loads.put_batch("transactions", rows.astype({"load": "Int64"}), run)
+        run("loading/delete_transactions", rows=records(rows[["key"]]))
+        loads.create_transactions(rows.astype({"load": "Int64"}), run)
 
     for batch in batches(said[["key"]].drop_duplicates(), _KEYS_AT_ONCE):
         graph.transact(partial(write, batch["key"]))

@@ -10,10 +10,11 @@ import pandas as pd
 from trusttrace.analytics.detection.score_model import NONE_ARRANGED
 from trusttrace.graph import serving
 from trusttrace.graph.connection import Graph, Run
+from trusttrace.graph.pairs import PAIR, write_pairs
 from trusttrace.graph.screening import score_model
-from trusttrace.graph.statements import batches, outer_join, records
+from trusttrace.graph.statements import outer_join, records
 
-PAIR, MARKS = ["requester", "worker"], ["arranged", "ring"]
+MARKS = ["arranged", "ring"]
 _JOURNAL = "pair"
 
 
@@ -29,11 +30,10 @@ def publish(graph: Graph, pairs: pd.DataFrame, earlier: pd.DataFrame, run_id: st
     differs |= (both["arranged"] != both["arranged_before"]) | (
         both["ring"].fillna("") != both["ring_before"].fillna("")
     )
-    for batch in batches(both.loc[differs, PAIR + MARKS]):
-        graph.transact(partial(_replace, batch, run_id))
+    write_pairs(graph, both.loc[differs, PAIR + MARKS], partial(_replace, run_id))
 
 
-def _replace(batch: pd.DataFrame, run_id: str, run: Run) -> None:
+def _replace(run_id: str, batch: pd.DataFrame, run: Run) -> None:
     requesters, workers = (batch[role].tolist() for role in PAIR)
     run("screening/verdicts/journal", run=run_id, side=_JOURNAL, ids=requesters, before=workers)
     run("screening/arranged/set", rows=records(batch))

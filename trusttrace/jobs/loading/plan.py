@@ -12,10 +12,11 @@ from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.facts import TASK_FIELDS
 from trusttrace.graph.loading import records, stored
-from trusttrace.graph.loading.changes import BOOKKEEPING, PAIR, Changes, Edit, is_among
+from trusttrace.graph.loading.changes import BOOKKEEPING, Changes, Edit, is_among
 from trusttrace.graph.loading.erasure import Erased
 from trusttrace.graph.loading.merging import KNOWN, NEW, UPDATED, ConflictError, merged
 from trusttrace.graph.loading.records import Load, Version, place_of
+from trusttrace.graph.pairs import PAIR
 from trusttrace.graph.schema import Conventions, conventions
 from trusttrace.ingest.batch import Batch, Scale
 from trusttrace.ingest.platforms import joins

@@ -9,9 +9,10 @@ from trusttrace.analytics import times
 from trusttrace.graph import facts
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading import stored
-from trusttrace.graph.loading.changes import PAIR, is_among
+from trusttrace.graph.loading.changes import is_among
 from trusttrace.graph.loading.records import Load, of_posts
 from trusttrace.graph.loading.standing import DECISION
+from trusttrace.graph.pairs import PAIR
 from trusttrace.ingest.batch import TRANSACTION_COLUMNS
 from trusttrace.ingest.tables import keys
 from trusttrace.jobs.loading.matching.pairing import decisions

@@ -7,8 +7,9 @@ import pandas as pd
 
 from trusttrace.analytics import times
 from trusttrace.graph.connection import Graph
-from trusttrace.graph.loading.changes import PAIR, Changes
+from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.loading.erasure import Erased
+from trusttrace.graph.pairs import PAIR
 from trusttrace.ingest.batch import Batch, ReadOptions
 from trusttrace.ingest.errors import no_options
 from trusttrace.ingest.formats.grid import Grid
