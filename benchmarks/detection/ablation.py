@@ -43,7 +43,9 @@ def without_inputs(world, model):
         "first pass alone": Judging(features, labels, model.stages[0]).beliefs,
         "no CLnet-6": suspicion.none(edges).beliefs,
     }
-    scenes = {name: Scene(edges, features.survey.with_suspects(each), each) for name, each in beliefs.items()}
+    scenes = {
+        name: Scene(edges, features.survey.with_suspects(edges, each), each) for name, each in beliefs.items()
+    }
     scenes["no groups around its suspects"] = Scene(edges, features.survey, beliefs["whole"])
 
     def called(scene, combiner):

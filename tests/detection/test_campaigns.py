@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.detection.shops import DAYS, START, devices, named, ratings, screened, site, strangers
 from trusttrace.analytics.detection.campaigns.ratings import EXTREME, UP, Ratings
-from trusttrace.analytics.kernels.edges import LocalEdges
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.analytics.sketches import bands, sketches
 
@@ -203,7 +203,7 @@ def test_the_clock_and_the_order_of_ratings_are_those_of_plain_counting(rows):
         "outcome = outcome / 4"
     )
     network, none = Transactions.from_frame(table).network(), np.zeros(0, int)
-    found = Ratings(LocalEdges(network).decisions(), len(network.workers), none, none)
+    found = Ratings(Decisions.of(vars(network)), len(network.workers), none, none)
     assert list(zip(found.worker, found.times[found.tick], strict=True)) == sorted(
         zip(network.worker, network.first_time, strict=True)
     )

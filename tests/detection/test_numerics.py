@@ -11,11 +11,12 @@ from sklearn import metrics
 from sklearn.metrics import f1_score
 
 from tests.detection.worlds import market, named, network, rows, teams
-from trusttrace.analytics.detection.groups import Groups, Platform
+from trusttrace.analytics.detection.groups import Dealings, Groups
 from trusttrace.analytics.detection.louvain import communities
 from trusttrace.analytics.detection.outsiders import log_bayes_factor
+from trusttrace.analytics.detection.platform import Platform
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.kernels.edges import LocalEdges
-from trusttrace.analytics.trust.anchors import anchor_fitness
 from trusttrace.analytics.trust.credibility import credibility
 from trusttrace.analytics.trust.records import Arranged, Records, Voters
 from trusttrace.analytics.trust.tallies import tally_both
@@ -72,11 +73,11 @@ def test_credibility_equals_its_plain_definition(seed):
     np.testing.assert_allclose(np.sqrt(earned), np.sqrt(plain_credibility(graph, anchors)), atol=0.05 + 1e-9)
 
 
-def platform_of(graph):
+def dealings_of(graph):
     edges = LocalEdges(graph)
     tallies = tally_both(edges)
     nobody = np.zeros(len(graph.requesters), bool)
-    return Platform(edges.decisions(), tallies, anchor_fitness(edges, tallies["requester"]), nobody)
+    return Dealings(Platform.of(edges, tallies, nobody), Decisions.of(vars(graph)))
 
 
 @settings(max_examples=20)
@@ -117,7 +118,7 @@ def test_insiders_are_as_defined(seed):
     group = np.where(
         graph.workers.str.startswith("x"), 0, np.random.default_rng(seed).integers(-1, 6, len(graph.workers))
     )
-    groups = Groups(platform_of(graph), group.astype(np.int32))
+    groups = Groups(dealings_of(graph), group.astype(np.int32))
     member, expected = group[:, None] == np.arange(groups.count), set()
     met, decided, approved = (dense(graph, x) for x in (1, graph.decided, graph.favourable))
     own = decided @ member >= decided.sum(axis=1, keepdims=True) / 2

@@ -75,8 +75,7 @@ class Midnight(Findings):
     kind, role = "timing", "worker"
 
     def find(self):
-        pairs = self.scene.platform.decisions
-        early = np.bincount(pairs.worker, pairs.first_time < START - HOUR / 2)
+        early = self.scene.edges.sum("worker", lambda block: block.first_time < START - HOUR / 2)
         return rows_where(early > 0, strength=4.0, supports=self.most)
 
     def concerns(self, row, pairs):

@@ -13,6 +13,7 @@ from trusttrace.analytics.detection.finders.accomplices import Accomplices
 from trusttrace.analytics.detection.findings import Findings, Scene, Support
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
 from trusttrace.analytics.detection.policy import DOUBT, LIKELY, SLIGHT, Extent, Judged
+from trusttrace.analytics.kernels.decisions import Decisions, account_of
 from trusttrace.analytics.kernels.edges import marked
 from trusttrace.options import Role
 
@@ -23,15 +24,33 @@ class Weighed(NamedTuple):
     findings: Findings
     rows: pd.DataFrame  # each account's strongest, with `arranged`, `guilt`, and the `chance` of either
     row: np.ndarray  # for each pair that a more than slight finding concerns: its position in `rows`,
-    pair: np.ndarray  # and in the platform's decisions
+    pairs: Decisions  # and the pair itself
     said: pd.DataFrame = pd.DataFrame()  # the rows that are worth a sentence, once it is known which matter
+
+
+class Chances(NamedTuple):
+    """Each pair's chance of being arranged, in the order of the codes. A pair that isn't here has none."""
+
+    pairs: Decisions
+    chance: np.ndarray
+
+    @classmethod
+    def highest(cls, parts: Sequence["Chances"]) -> "Chances":
+        pairs = Decisions.joined([part.pairs for part in parts])
+        chance = np.concatenate([part.chance for part in parts], dtype=np.float32)
+        order = np.lexsort((-chance, pairs.code))
+        kept = order[(np.diff(pairs.code[order], prepend=-1) > 0) & (chance[order] > 0)]
+        return cls(pairs.at(kept), chance[kept])
+
+    def reaching(self, least: float) -> Decisions:
+        return self.pairs.at(np.flatnonzero(self.chance >= least))
 
 
 class Detection(NamedTuple):
     judged: dict[Role, Judged]  # by the evidence alone
     known: dict[Role, Judged]  # with people's labels in its place
     weighed: list[Weighed]
-    arranged: np.ndarray  # for each of the platform's decisions, under the labels; 0 where slight
+    arranged: Chances  # under the labels
     gained: np.ndarray  # each worker's approvals that are likely arranged
     disputed: pd.DataFrame  # the low ratings of `Scene.campaigns` that count until a person confirms them
     attacks: np.ndarray  # each worker's requesters whose rejections are likely arranged, or are disputed
@@ -41,27 +60,30 @@ class Detection(NamedTuple):
 def detect(
     scene: Scene, found: Sequence[Findings], combiner: Combiner, labels: Labels, threshold: float
 ) -> Detection:
-    pairs, weighed = scene.platform.decisions, [weigh(combiner, each) for each in found if len(each.rows)]
+    weighed = [weigh(combiner, each) for each in found if len(each.rows)]
     weighed.append(weigh(combiner, accomplices(scene, weighed, labels["worker"], threshold)))
     arranged = _arranged(scene, weighed)
     requesters, given = _judged("requester", scene, weighed, arranged, threshold)
     known = _labelled(requesters, labels["requester"])
     # Nothing that a spam requester does is independent, and all that a cleared one does is.
-    by_spam = (known.chance * known.spam).astype(np.float32)[pairs.requester]
-    is_open = (labels["requester"] != HONEST)[pairs.requester]
-    arranged = np.maximum(arranged, by_spam) * is_open
-    workers, received = _judged("worker", scene, weighed, arranged, threshold, by_spam > 0)
-    likely, count = np.flatnonzero(arranged >= LIKELY), len(workers.spam)
+    is_spam = known.chance * known.spam
+    _, theirs = scene.edges.pairs_of("requester", np.flatnonzero(is_spam))
+    by_spam = Chances(theirs, is_spam[theirs.requester])
+    pairs, chance = Chances.highest([arranged, by_spam])
+    arranged = Chances(pairs, chance * (labels["requester"] != HONEST)[pairs.requester])
+    workers, received = _judged("worker", scene, weighed, arranged, threshold, theirs)
+    likely, count = arranged.reaching(LIKELY), len(workers.spam)
     disputed = scene.campaigns[~scene.campaigns["discounted"] & (scene.campaigns["chance"] >= LIKELY)]
-    against = np.union1d(likely[pairs.favourable[likely] == 0], disputed["pair"])
-    attacks = np.bincount(pairs.worker[against], minlength=count)
+    against = np.union1d(likely.code[likely.favourable == 0], disputed["pair"])
+    attacks = np.bincount(account_of(against, "worker"), minlength=count)
+    is_cleared = (labels["worker"] == HONEST)[pairs.worker] & (pairs.favourable > 0)
     return Detection(
         {"worker": workers, "requester": requesters},
         {"worker": _labelled(workers, labels["worker"]), "requester": known},
         [*received, *given],
-        np.where((labels["worker"] == HONEST)[pairs.worker] & (pairs.favourable > 0), by_spam, arranged),
-        np.bincount(pairs.worker[likely], pairs.favourable[likely], count),
-        disputed[arranged[disputed["pair"]] < LIKELY],
+        Chances.highest([Chances(pairs, arranged.chance * ~is_cleared), by_spam]),
+        np.bincount(likely.worker, likely.favourable, count),
+        disputed[~disputed["pair"].isin(likely.code)],
         attacks,
         policy.is_attacked(attacks, scene.platform.tallies["worker"].pairs) & ~workers.spam,
     )
@@ -76,11 +98,11 @@ def weigh(combiner: Combiner, findings: Findings) -> Weighed:
     priority = guilt + rows["supports"] * (rows["chance"] >= LIKELY) + DOUBT * rows["unjudged"]
     rows = rows.iloc[np.argsort(-priority.to_numpy(), kind="stable")].drop_duplicates("account")
     notable = np.flatnonzero(rows["chance"] >= SLIGHT)
-    row, pair = findings.concerned(rows.iloc[notable])
-    row, is_open = notable[row], ~np.isin(pair, findings.scene.settled.cleared)
+    row, pairs = findings.concerned(rows.iloc[notable])
+    row, is_open = notable[row], ~np.isin(pairs.code, findings.scene.settled.cleared)
     # A finding goes with the last of the pairs that it concerns.
     stands = ~marked(row, len(rows)) | marked(row[is_open], len(rows))
-    return Weighed(findings, rows[stands], (stands.cumsum() - 1)[row[is_open]], pair[is_open])
+    return Weighed(findings, rows[stands], (stands.cumsum() - 1)[row[is_open]], pairs.at(is_open))
 
 
 def accomplices(
@@ -96,22 +118,22 @@ def accomplices(
     return Accomplices(scene, np.where(labels == UNKNOWN, suspected, confirmed))
 
 
-def _arranged(scene: Scene, weighed: Sequence[Weighed]) -> np.ndarray:
+def _arranged(scene: Scene, weighed: Sequence[Weighed]) -> Chances:
     """Each pair's chance, by the finding that is surest of it, unless a person has settled it."""
-    pairs = scene.platform.decisions
-    arranged = np.zeros(len(pairs.worker), np.float32)
+    parts = [Chances(scene.edges.pairs_at(scene.settled.confirmed), np.ones(len(scene.settled.confirmed)))]
     for each in weighed:
-        chance = np.minimum(each.rows["arranged"].to_numpy()[each.row], each.findings.at_most(each.pair))
-        arranged[each.pair] = np.maximum(arranged[each.pair], chance * (chance >= SLIGHT))
-    arranged[scene.settled.confirmed] = 1
-    arranged[pairs.refunded & (pairs.favourable == 0)] = 0  # a buyer who got its money back always counts
-    return arranged
+        chance = np.minimum(each.rows["arranged"].to_numpy()[each.row], each.findings.at_most(each.pairs))
+        parts.append(Chances(each.pairs, chance * (chance >= SLIGHT)))
+    # A buyer who got its money back always counts.
+    return Chances.highest(
+        [Chances(pairs, chance * ~(pairs.refunded & (pairs.favourable == 0))) for pairs, chance in parts]
+    )
 
 
-def _extent(scene: Scene, role: Role, accounts: np.ndarray, row: np.ndarray, pair: np.ndarray) -> Extent:
+def _extent(scene: Scene, role: Role, accounts: np.ndarray, row: np.ndarray, pairs: Decisions) -> Extent:
     """For each of `accounts`, that of the pairs whose `row` is its position."""
-    pairs, tally = scene.platform.decisions, scene.platform.tallies[role]
-    approvals, pay = (np.bincount(row, each[pair], len(accounts)) for each in (pairs.favourable, pairs.pay))
+    tally = scene.platform.tallies[role]
+    approvals, pay = (np.bincount(row, each, len(accounts)) for each in (pairs.favourable, pairs.pay))
     part = np.maximum(ratio(approvals, tally.favourable[accounts]), ratio(pay, tally.pay[accounts]))
     return Extent(part, np.maximum(approvals, pay / scene.platform.usual_reward))
 
@@ -120,21 +142,21 @@ def _judged(
     role: Role,
     scene: Scene,
     weighed: Sequence[Weighed],
-    arranged: np.ndarray,
+    arranged: Chances,
     threshold: float,
-    by_spam: np.ndarray | bool = False,
+    by_spam: Decisions | None = None,
 ) -> tuple[Judged, list[Weighed]]:
     """With the findings against this role, whose rows then say whether each `matters`."""
-    worker, everyone = scene.platform.decisions.worker, np.arange(len(scene.edges.workers))
+    everyone = np.arange(len(scene.edges.workers))
     likely, of_spam = (
-        _extent(scene, "worker", everyone, worker[pair], pair)
-        for pair in map(np.flatnonzero, (arranged >= LIKELY, by_spam))
+        _extent(scene, "worker", everyone, pairs.worker, pairs)
+        for pairs in (arranged.reaching(LIKELY), by_spam or arranged.pairs.at(everyone[:0]))
     )
     own, tables = [], [_NO_FINDINGS]
     for each in (each for each in weighed if each.findings.role == role):
         rows, partners = each.rows, np.bincount(each.row, minlength=len(each.rows))
-        extent = _extent(scene, role, rows["account"].to_numpy(), each.row, each.pair)
-        sways = marked(each.row[likely.matters[worker[each.pair]]], len(rows))
+        extent = _extent(scene, role, rows["account"].to_numpy(), each.row, each.pairs)
+        sways = marked(each.row[likely.matters[each.pairs.worker]], len(rows))
         matters = extent.matters if role == "worker" else sways | (partners > 1)
         # A finding that concerns no pair is about the account's own conduct, and so about its whole record.
         rows = rows.assign(

@@ -14,20 +14,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from trusttrace.analytics.detection.groups import Platform
 from trusttrace.analytics.detection.identities import Beliefs, Labels
 from trusttrace.analytics.detection.neighbours import Neighbours, neighbours_of
+from trusttrace.analytics.detection.platform import Platform
 from trusttrace.analytics.detection.rulings import Part
 from trusttrace.analytics.detection.settled import Settled
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.kernels.edges import Decisions, Edges
+from trusttrace.analytics.kernels.decisions import Decisions
+from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.options import Role
 
 NO_CAMPAIGNS = pd.DataFrame(columns=["window", "side", "pair", "kind"], dtype=int).assign(
     chance=0.0, discounted=False
 )
-"""A row for each rating that may be part of one: its window's number, whether it is high (1) or low (-1), its place
-in the decisions, its `Rater`, its chance, and whether that counts against it before a person has confirmed it."""
+"""A row for each rating that may be part of one: its window's number, whether it is high (1) or low (-1), its pair's
+code, its `Rater`, its chance, and whether that counts against it before a person has confirmed it."""
 
 
 class Support(IntEnum):
@@ -91,15 +92,11 @@ class Findings(ABC):
     def measures(cls) -> list[str]:
         return [*cls.raising, *cls.lowering, *cls.context]
 
-    def concerned(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair that `concerns` picks: its position in `rows`, and in the platform's decisions."""
-        row, pair = self.scene.platform.pairs_of(self.role, rows["account"].to_numpy())
-        chosen = (
-            self.concerns(rows.index.to_numpy()[row], self.scene.platform.decisions.at(pair))
-            if len(row)
-            else row
-        )
-        return row[chosen], pair[chosen]
+    def concerned(self, rows: pd.DataFrame) -> tuple[np.ndarray, Decisions]:
+        """The pairs that `concerns` picks, and for each its position in `rows`."""
+        row, pairs = self.scene.edges.pairs_of(self.role, rows["account"].to_numpy())
+        chosen = self.concerns(rows.index.to_numpy()[row], pairs) if len(row) else row
+        return row[chosen], pairs.at(chosen)
 
     @abstractmethod
     def find(self) -> pd.DataFrame: ...
@@ -116,9 +113,9 @@ class Findings(ABC):
         """Which of the accounts' pairs would be arranged. `row` is the finding's number for each pair."""
         return np.zeros(len(row), bool)
 
-    def at_most(self, pair: np.ndarray) -> np.ndarray:
+    def at_most(self, pairs: Decisions) -> np.ndarray:
         """The chance of each of these pairs, where it may be less than its finding's."""
-        return np.ones(len(pair))
+        return np.ones(len(pairs.worker))
 
     def circles(self, rows: pd.DataFrame) -> np.ndarray:
         """A number that is equal for accounts which act together, where their pairs don't show it; else -1."""

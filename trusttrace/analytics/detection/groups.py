@@ -17,16 +17,13 @@ from scipy.special import pdtrc
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.louvain import communities
+from trusttrace.analytics.detection.platform import Platform, approval_matrix
 from trusttrace.analytics.detection.ties import tied_together
 from trusttrace.analytics.kernels.compiled import compiled
-from trusttrace.analytics.kernels.edges import Decisions
-from trusttrace.analytics.trust.tallies import Tallies
-from trusttrace.options import Role
+from trusttrace.analytics.kernels.decisions import Decisions
 
 NONE = -1
 
-PASSER_BY = 2
-"""A requester with no more workers than this is a passer-by, and may be a puppet."""
 OWN_ACCOUNT = 0.5
 """A requester with this share of its dealings in one group is that group's own account."""
 LIFT, BY_CHANCE = 3, 0.01
@@ -42,73 +39,29 @@ MAIN_BODY = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Platform:
-    """The whole network, against which a group is measured."""
+class Dealings:
+    """The platform with all its pairs, as the search for groups holds it."""
 
+    platform: Platform
     decisions: Decisions
-    tallies: Tallies
-    fitness: np.ndarray  # each requester's, to be an anchor
-    vouched_for: np.ndarray  # requesters whom a person verified or cleared. They are never insiders
-
-    @cached_property
-    def passing(self) -> np.ndarray:
-        """Requesters with too few workers to have a record of their own."""
-        return self.tallies["requester"].pairs <= PASSER_BY
-
-    @cached_property
-    def usual_passing(self) -> float:
-        """Their share of a typical worker's requesters: most on a review site, and few on a labour market."""
-        pairs, passing = self.tallies["worker"].pairs, self.passing[self.decisions.requester]
-        shares = ratio(np.bincount(self.decisions.worker, passing, len(pairs)), pairs)
-        return round(float(shares.sum() / max(np.count_nonzero(pairs), 1)), 2)
-
-    @property
-    def passing_odds(self) -> float:
-        """From 1 up, passers-by are the platform's ordinary requesters."""
-        return self.usual_passing / max(1 - self.usual_passing, 0.01)
 
     @cached_property
     def approvals(self) -> sparse.csr_array:
-        """Requesters x workers."""
-        pairs, shape = self.decisions, (len(self.fitness), len(self.tallies["worker"].pairs))
-        given = pairs.favourable > 0
-        return sparse.csr_array(
-            (pairs.favourable[given], (pairs.requester[given], pairs.worker[given])), shape
+        return approval_matrix(
+            self.decisions, (len(self.platform.fitness), len(self.platform.tallies["worker"].pairs))
         )
 
     @cached_property
     def approvals_received(self) -> sparse.csr_array:
         return self.approvals.T.tocsr()
 
-    @cached_property
-    def usual_reward(self) -> float:
-        """Of an approval, for a typical worker. It is infinite where nothing is paid."""
-        workers = self.tallies["worker"]
-        paid = workers.pay > 0
-        return float(np.median(workers.pay[paid] / workers.favourable[paid])) if paid.any() else np.inf
-
-    @cached_property
-    def _places(self) -> dict[Role, sparse.csr_array]:
-        """For each account, one more than the place of each of its pairs in `decisions`."""
-        requesters, workers = (self.tallies[role].pairs for role in ("requester", "worker"))
-        places = np.arange(1, len(self.decisions.worker) + 1, dtype=np.int32)
-        starts = np.append(0, requesters.cumsum()).astype(np.int32)
-        given = sparse.csr_array((places, self.decisions.worker, starts), (len(requesters), len(workers)))
-        return {"requester": given, "worker": given.T.tocsr()}
-
-    def pairs_of(self, role: Role, accounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair of these accounts: its account's position among them, and its place in `decisions`."""
-        own = self._places[role][accounts]
-        return np.repeat(np.arange(len(accounts)), np.diff(own.indptr)), own.data - 1
-
-    def have_dealt(self, requester: np.ndarray, worker: np.ndarray) -> np.ndarray:
-        return self._places["requester"][requester, worker] > 0
-
     def joined_by_approvers(self, suspects: np.ndarray) -> np.ndarray:
         """A rough group for each of these workers. An approver ties them as far as it keeps to them."""
         received, workers = self.approvals_received[suspects].tocoo(), int(suspects.sum())
         approvers, approver = np.unique(received.col, return_inverse=True)
-        devotion = np.bincount(approver, received.data) / self.tallies["requester"].decided[approvers]
+        devotion = (
+            np.bincount(approver, received.data) / self.platform.tallies["requester"].decided[approvers]
+        )
         group = np.full(len(suspects), NONE, np.int32)
         found = tied_together(
             received.row, workers + approver, devotion[approver] ** 2, workers + len(approvers)
@@ -128,11 +81,12 @@ class _Ties(NamedTuple):
 class Groups:
     """Workers divided into groups, and a *tie* for each requester and group that have dealt with each other."""
 
-    def __init__(self, platform: Platform, group: np.ndarray, count: int = 0) -> None:
+    def __init__(self, dealings: Dealings, group: np.ndarray, count: int = 0) -> None:
         """`group` numbers each worker's, or is NONE. There are at least `count`, though some may be empty."""
-        self.platform, self.group, self.count = platform, group, max(count, int(group.max(initial=NONE)) + 1)
+        self.dealings, self.platform = dealings, dealings.platform
+        self.group, self.count = group, max(count, int(group.max(initial=NONE)) + 1)
         self._places, self.tie_of_pair, ties, end = _ties(
-            platform.decisions, group.astype(np.int32), self.count
+            dealings.decisions, group.astype(np.int32), self.count
         )
         self.tie_requester, self.tie_group = ties.requester[:end], ties.group[:end]
         self.tie_pairs, self.tie_decided = ties.pairs[:end], ties.decided[:end]
@@ -141,7 +95,7 @@ class Groups:
     @cached_property
     def pairs(self) -> Decisions:
         """Those of the groups' workers."""
-        return self.platform.decisions.at(self._places)
+        return self.dealings.decisions.at(self._places)
 
     def by_tie(self, per_pair: np.ndarray) -> np.ndarray:
         return np.bincount(self.tie_of_pair, per_pair, len(self.tie_group))
@@ -172,7 +126,9 @@ class Groups:
         """For each tie."""
         platform, requester = self.platform, self.tie_requester
         # The group's share of the open market. The first of a tie's pairs only made it a tie, and is left out.
-        share = self.by_group(self.tie_pairs * ~self.own_account) / max(len(platform.decisions.worker), 1)
+        share = self.by_group(self.tie_pairs * ~self.own_account) / max(
+            len(self.dealings.decisions.worker), 1
+        )
         expected = (platform.tallies["requester"].pairs[requester] - 1) * share[self.tie_group]
         devoted = (self.tie_pairs > 1) & (self.tie_pairs - 1 >= LIFT * expected)
         devoted[devoted] = pdtrc(self.tie_pairs[devoted] - 2, expected[devoted]) < BY_CHANCE
@@ -196,20 +152,20 @@ class Scale(NamedTuple):
     cores: Groups  # the closest of their members, under the same numbers
 
 
-def closed_groups(platform: Platform) -> Iterator[Scale]:
+def closed_groups(dealings: Dealings) -> Iterator[Scale]:
     """The closed groups at each level of the communities, from fine to coarse."""
-    for community in communities(platform.approvals):
-        yield around(platform, community)
+    for community in communities(dealings.approvals):
+        yield around(dealings, community)
 
 
-def around(platform: Platform, seed: np.ndarray) -> Scale:
+def around(dealings: Dealings, seed: np.ndarray) -> Scale:
     """The closed groups that these rough ones lead to, and their cores.
 
     Workers follow the insiders, and the loosely tied leave. The cores are tested too, as a ring can hide behind the
     good records of real workers whom it also approves.
     """
-    groups = Groups(platform, _followers(Groups(platform, seed)))
-    workers, fitness = platform.tallies["worker"], platform.fitness
+    groups = Groups(dealings, _followers(Groups(dealings, seed)))
+    workers, fitness = groups.platform.tallies["worker"], groups.platform.fitness
     inside = groups.insider[groups.tie_of_pair] * groups.pairs.favourable
     member = (groups.inside_approvals >= MEMBER * workers.decided) & (
         workers.favourable >= FRIENDLY * workers.decided
@@ -224,8 +180,8 @@ def around(platform: Platform, seed: np.ndarray) -> Scale:
     )
     group = _renumbered(groups.group, member)
     return Scale(
-        Groups(platform, group),
-        Groups(platform, np.where(core, group, NONE), int(group.max(initial=NONE)) + 1),
+        Groups(dealings, group),
+        Groups(dealings, np.where(core, group, NONE), int(group.max(initial=NONE)) + 1),
     )
 
 
@@ -234,7 +190,7 @@ def _followers(groups: Groups) -> np.ndarray:
     platform, inside = groups.platform, np.flatnonzero(groups.insider)
     starts = np.searchsorted(groups.tie_requester[inside], np.arange(len(platform.fitness) + 1))
     main, _ = _favourites(starts, inside, groups.tie_favourable[inside], groups.tie_group, groups.count)
-    received = platform.approvals_received
+    received = groups.dealings.approvals_received
     group, approvals = _favourites(received.indptr, received.indices, received.data, main, groups.count)
     return np.where(approvals >= MEMBER * platform.tallies["worker"].decided, group, NONE)
 

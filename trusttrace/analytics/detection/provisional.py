@@ -14,7 +14,7 @@ from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.campaigns.ratings import DOWN, UP
 from trusttrace.analytics.detection.campaigns.recent import Uses, recent_campaigns
 from trusttrace.analytics.detection.early_warning import marks_by_arrival
-from trusttrace.analytics.detection.groups import PASSER_BY
+from trusttrace.analytics.detection.platform import PASSER_BY
 from trusttrace.analytics.detection.policy import is_attacked
 from trusttrace.analytics.detection.records import MOSTLY, rule_workers
 from trusttrace.analytics.detection.score_model import NEW_REQUESTER, ORDINARY_WORKER, ScoreModel, held_down

@@ -9,6 +9,7 @@ from trusttrace.analytics.detection.detect import Detection
 from trusttrace.analytics.detection.findings import Scene, Support
 from trusttrace.analytics.detection.policy import LIKELY
 from trusttrace.analytics.detection.rulings import Rulings, sentences
+from trusttrace.analytics.kernels.decisions import account_of
 from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.network.bipartite import ROLES, opposite
 from trusttrace.options import Role
@@ -28,7 +29,7 @@ def rule_suspects(rulings: Rulings, role: Role, scene: Scene, detection: Detecti
         gained, approvals = detection.gained, scene.platform.tallies[role].favourable
         gain = "Approvals that look arranged are ", gained, " of its ", approvals
         rulings.add(judged.grey & (gained > 0), *gain, ", which does not show that it arranged them.")
-        _add_attacks(rulings, scene, detection)
+        _add_attacks(rulings, detection)
     rulings.add(unsettled, "The evidence does not settle whether its dealings are independent.")
 
 
@@ -43,11 +44,9 @@ def grounds(role: Role, detection: Detection) -> pd.api.extensions.ExtensionArra
     return joined.reindex(range(len(judged.spam))).array
 
 
-def _add_attacks(rulings: Rulings, scene: Scene, detection: Detection) -> None:
+def _add_attacks(rulings: Rulings, detection: Detection) -> None:
     attacked, attacks = detection.attacked, detection.attacks
-    disputed = np.bincount(
-        scene.platform.decisions.worker[detection.disputed["pair"]], minlength=len(attacks)
-    )
+    disputed = np.bincount(account_of(detection.disputed["pair"], "worker"), minlength=len(attacks))
     shown = attacks - disputed
     rulings.add(
         attacked & (shown > 0),

@@ -14,6 +14,7 @@ from trusttrace.analytics.detection.detect import Detection
 from trusttrace.analytics.detection.findings import Scene, Support
 from trusttrace.analytics.detection.policy import DOUBT, LIKELY, MOST
 from trusttrace.analytics.detection.ties import strongest, tied_together
+from trusttrace.analytics.kernels.decisions import account_of
 from trusttrace.analytics.kernels.edges import marked
 from trusttrace.options import Role
 from trusttrace.options.evidence import PARTS, RARE
@@ -48,8 +49,8 @@ def find_rings(scene: Scene, detection: Detection) -> Rings:
         np.append(*(getattr(detection.known[role], name) for role in tallies)) for name in ("spam", "grey")
     )
     disputed = detection.disputed
-    places = np.union1d(np.flatnonzero(detection.arranged >= DOUBT), disputed["pair"])
-    pairs = pd.DataFrame(scene.platform.decisions.at(places)._asdict(), places).astype({"pay": float})
+    codes = np.union1d(detection.arranged.reaching(DOUBT).code, disputed["pair"])
+    pairs = pd.DataFrame(edges.pairs_at(codes)._asdict(), codes).astype({"pay": float})
     pairs["requester"] += workers
     # An established requester who joins a surge of complaints is a witness, whose word always counts.
     complains = marked(pairs["requester"][disputed["pair"]], len(spam)) & ~(spam | grey)
@@ -146,7 +147,7 @@ def _grouped(
         (core["requester"].to_numpy(), core["worker"].to_numpy(), weight[core["requester"]])
     ]
     rated = scene.campaigns[scene.campaigns["chance"] >= LIKELY]
-    rater = workers + scene.platform.decisions.requester[rated["pair"]].astype(np.int64)
+    rater = workers + account_of(rated["pair"], "requester")
     window, rater = rated["window"].to_numpy()[loose[rater]], rater[loose[rater]]
     ties.append((rater, (1 << 32) + window, np.ones(len(rater))))
     for each in detection.weighed:

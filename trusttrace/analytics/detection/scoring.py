@@ -10,6 +10,7 @@ from trusttrace.analytics.detection.findings import Scene
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, Labels
 from trusttrace.analytics.detection.policy import LIKELY
 from trusttrace.analytics.detection.score_model import ORDINARY_WORKER, ScoreModel, held_down, score_counts
+from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.kernels.edges import marked
 from trusttrace.analytics.network.recency import Window
 from trusttrace.analytics.trust.anchors import best
@@ -41,9 +42,8 @@ class Scoring:
         self._unvouched = marked(group["account"], len(edges.workers))
         insiders = scene.survey.insiders_of(marked(group["group"], len(scene.survey.groups)))
         self._voters = Voters(has_vote, insiders, platform.passing, self.credible.credibility)
-        places = np.flatnonzero(detection.arranged)
-        pairs, self._chance = platform.decisions.at(places), detection.arranged
-        self.arranged = Arranged(pairs.requester, pairs.worker, _stepped(detection.arranged[places]))
+        pairs, chance = detection.arranged
+        self.arranged = Arranged(pairs.requester, pairs.worker, _stepped(chance))
         records = Records(
             edges, platform.tallies, self._voters, self._unvouched, platform.passing_odds, self.arranged
         )
@@ -75,8 +75,8 @@ class Scoring:
 
     def fair_ratings(self) -> pd.DataFrame:
         """Only the pairs of workers with arranged ones are fetched, as the others' two ratings are one."""
-        edges, platform = self._scene.edges, self._scene.platform
-        has_stars = bool(platform.decisions.rated.any())
+        edges = self._scene.edges
+        has_stars = bool(edges.sum("requester", "rated").any())
         total, count = (
             edges.sum("worker", name)
             for name in (("rating", "rated") if has_stars else ("approved", "decided"))
@@ -84,8 +84,11 @@ class Scoring:
         rating = ratio(total, count, np.nan)
         table = pd.DataFrame({"rating": rating, "fair_rating": rating, "arranged": 0}, edges.workers)
         if (touched := marked(self.arranged.worker, len(rating))).any():
-            chance = _stepped(self._chance[touched[platform.decisions.worker]])
-            table[touched] = fair_ratings(edges.around(touched), chance, has_stars)[touched]
+            near, (*ends, chance) = edges.around(touched), self.arranged
+            chances = pd.Series(chance, pair_code(*ends)).reindex(
+                pair_code(near.requester, near.worker), fill_value=0
+            )
+            table[touched] = fair_ratings(near, chances.to_numpy(), has_stars)[touched]
         return table
 
     def _limits(self, chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

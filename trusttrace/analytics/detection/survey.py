@@ -1,17 +1,20 @@
 """The closed groups of every scale, each with what outsiders say of it, as tables for the finders."""
 
 from collections.abc import Sequence
-from copy import copy
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.groups import NONE, Groups, Platform, Scale, around, closed_groups
+from trusttrace.analytics.detection.groups import NONE, Dealings, Groups, Scale, around, closed_groups
 from trusttrace.analytics.detection.identities import HONEST, SPAM, Beliefs
 from trusttrace.analytics.detection.kin import kin_of
 from trusttrace.analytics.detection.outsiders import Judgement, Own, judge
-from trusttrace.analytics.kernels.edges import marked
+from trusttrace.analytics.detection.platform import Platform, approves
+from trusttrace.analytics.kernels.decisions import Decisions
+from trusttrace.analytics.kernels.edges import Edges, marked
 
 CLOSED = 0.6
 """From this closedness, a group's records need the word of outsiders."""
@@ -19,6 +22,10 @@ VOUCHED = -1.5
 """The evidence at or below which they have it, if there are two outsiders or more."""
 
 
+Tables = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
 class Survey:
     """A worker can be in a group at each scale, so it can have several rows of `members`, the finest first.
 
@@ -30,25 +37,26 @@ class Survey:
     `insiders` has requester, group and own_account.
     """
 
-    def __init__(self, platform: Platform, accused: np.ndarray) -> None:
-        """`accused` marks the requesters whom a person has labelled spam or grey."""
-        self.platform, self.silenced = platform, accused
-        scales = list(closed_groups(platform)) or [
-            around(platform, np.full(platform.approvals.shape[1], NONE))
-        ]
-        self._tabulate(scales)
-        # Anyone can open accounts, so those of a group that nobody vouches for can't accuse another.
-        self.silenced = accused | self.insiders_of(self.unvouched, own_accounts=True)
-        self._tabulate(scales)
+    platform: Platform
+    silenced: np.ndarray  # the requesters who are nobody's outsider
+    groups: pd.DataFrame
+    members: pd.DataFrame
+    insiders: pd.DataFrame
 
-    def with_suspects(self, beliefs: Beliefs) -> "Survey":
+    @classmethod
+    def of(cls, edges: Edges, platform: Platform, accused: np.ndarray) -> "Survey":
+        """`accused` marks the requesters whom a person has labelled spam or grey."""
+        silenced, tables = edges.search(partial(_at_every_scale, platform, accused))
+        return cls(platform, silenced, *tables)
+
+    def with_suspects(self, edges: Edges, beliefs: Beliefs) -> "Survey":
         """With a scale of groups around CLnet-6's suspects, as communities can bury a ring among real accounts."""
-        wider, suspects = copy(self), beliefs["worker"][:, SPAM] >= 0.3
+        suspects = beliefs["worker"][:, SPAM] >= 0.3
         # Bribed requesters would pass for kind outsiders. It takes a belief in that, and more than one favour.
-        favours = self.platform.approvals.sign() @ suspects.astype(float)
-        wider.silenced = self.silenced | (beliefs["requester"][:, HONEST] < 0.5) & (favours > 1)
-        wider._tabulate([around(self.platform, self.platform.joined_by_approvers(suspects))], keep=True)
-        return wider
+        favours = edges.sum("requester", approves, suspects.astype(float))
+        silenced = self.silenced | (beliefs["requester"][:, HONEST] < 0.5) & (favours > 1)
+        more = edges.search(partial(_around_suspects, self.platform, suspects, silenced, len(self.groups)))
+        return Survey(self.platform, silenced, *_joined([(self.groups, self.members, self.insiders), more]))
 
     @property
     def unvouched(self) -> np.ndarray:
@@ -58,11 +66,10 @@ class Survey:
             (groups["closedness"] >= CLOSED) & ((groups["evidence"] > VOUCHED) | (groups["outsiders"] < 2))
         ).to_numpy()
 
-    @property
-    def tightest(self) -> pd.DataFrame:
-        """For every worker, its row of `findings` for the most closed of its groups, or zeros."""
+    def tightest(self, *columns: str) -> pd.DataFrame:
+        """For every worker, these columns of `findings` for the most closed of its groups, or zeros."""
         rows = self.findings().query("~fringe").sort_values(["closedness", "workers"])
-        rows = rows.drop_duplicates("worker", keep="last").set_index("worker").astype(float)
+        rows = rows.drop_duplicates("worker", keep="last").set_index("worker")[list(columns)].astype(float)
         return rows.reindex(range(len(self.platform.tallies["worker"].pairs)), fill_value=0)
 
     def is_insider(self, requester: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -80,26 +87,51 @@ class Survey:
         """`members`, with each one's group beside it."""
         return self.members.join(self.groups, on="group")
 
-    def _tabulate(self, scales: Sequence[Scale], keep: bool = False) -> None:
-        tables = {name: [getattr(self, name)] if keep else [] for name in ("groups", "members", "insiders")}
-        for scale in scales:
-            judgements, own = zip(*(judge(groups, self.silenced) for groups in scale), strict=True)
-            members = _members(scale.groups, own[0])
-            for groups, judgement, inner in zip(scale, judgements, own, strict=True):
-                first = sum(map(len, tables["groups"]))
-                fringe = groups.group[members["worker"]] == NONE
-                circles = [
-                    (each.near_evidence + each.own_evidence)[members["worker"]] for each in (own[0], inner)
-                ]
-                rows = members.assign(
-                    group=members["group"] + first, fringe=fringe, circle=np.where(fringe, *circles)
+
+def _at_every_scale(platform: Platform, accused: np.ndarray, pairs: Decisions) -> tuple[np.ndarray, Tables]:
+    dealings = Dealings(platform, pairs)
+    scales = list(closed_groups(dealings)) or [around(dealings, np.full(dealings.approvals.shape[1], NONE))]
+    first = Survey(platform, accused, *_tables(scales, accused))
+    # Anyone can open accounts, so those of a group that nobody vouches for can't accuse another.
+    silenced = accused | first.insiders_of(first.unvouched, own_accounts=True)
+    return silenced, _tables(scales, silenced)
+
+
+def _around_suspects(
+    platform: Platform, suspects: np.ndarray, silenced: np.ndarray, first: int, pairs: Decisions
+) -> Tables:
+    dealings = Dealings(platform, pairs)
+    return _tables([around(dealings, dealings.joined_by_approvers(suspects))], silenced, first)
+
+
+def _tables(scales: Sequence[Scale], silenced: np.ndarray, first: int = 0) -> Tables:
+    """The groups are numbered from `first`."""
+    parts = []
+    for scale in scales:
+        judgements, own = zip(*(judge(groups, silenced) for groups in scale), strict=True)
+        members = _members(scale.groups, own[0])
+        for groups, judgement, inner in zip(scale, judgements, own, strict=True):
+            fringe = groups.group[members["worker"]] == NONE
+            circles = [
+                (each.near_evidence + each.own_evidence)[members["worker"]] for each in (own[0], inner)
+            ]
+            rows = members.assign(
+                group=members["group"] + first, fringe=fringe, circle=np.where(fringe, *circles)
+            )
+            parts.append(
+                (
+                    _groups(groups, judgement),
+                    rows[groups.closedness[members["group"]] > 0],
+                    _insiders(groups, first),
                 )
-                tables["members"].append(rows[groups.closedness[members["group"]] > 0])
-                tables["insiders"].append(_insiders(groups, first))
-                tables["groups"].append(_groups(groups, judgement))
-        self.groups, self.members, self.insiders = (
-            pd.concat(parts, ignore_index=True) for parts in tables.values()
-        )
+            )
+            first += groups.count
+    return _joined(parts)
+
+
+def _joined(parts: Sequence[Tables]) -> Tables:
+    groups, members, insiders = (pd.concat(each, ignore_index=True) for each in zip(*parts, strict=True))
+    return groups, members, insiders
 
 
 def _members(groups: Groups, own: Own) -> pd.DataFrame:

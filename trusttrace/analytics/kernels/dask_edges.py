@@ -20,10 +20,11 @@ from dask import delayed
 from distributed import Client, Future, wait
 from numpy.typing import ArrayLike, DTypeLike
 
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.kernels.edges import (
     Arrays,
-    Decisions,
     Edges,
+    Found,
     Kernel,
     State,
     Writer,
@@ -101,12 +102,24 @@ def _map(function: bytes, own: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
     return map_chunks(pickle.loads(function), own, 1)
 
 
+def _in_order(shares: Sequence[Decisions]) -> Decisions:
+    """The shares come in the order of their workers."""
+    order = np.argsort(np.concatenate([share.requester for share in shares]), kind="stable")
+    return Decisions(*(np.concatenate(column)[order] for column in zip(*shares, strict=True)))
+
+
+def _search(function: bytes, pairs: Decisions) -> Any:
+    return pickle.loads(function)(pairs)
+
+
 class DaskEdges(Edges):
     def __init__(self, cluster: Cluster, nodes: Network, shares: Sequence[Future], bounds: list[int]) -> None:
         """`nodes` needs no pairs. Share `i` has the Pairs of the workers `bounds[i]:bounds[i + 1]`."""
         super().__init__(nodes)
         self._cluster = cluster
-        self._decisions = cluster.compute([task(Decisions.of, share) for share in shares])
+        (self._decisions,) = cluster.compute(
+            [task(_in_order, [task(Decisions.of, share) for share in shares])]
+        )
         self._spans: dict[Role, list[tuple[int, int]]] = {
             "worker": list(pairwise(bounds)),
             "requester": list(pairwise(even_bounds(self.requester_transactions, len(shares)))),
@@ -200,11 +213,8 @@ class DaskEdges(Edges):
     ) -> tuple[State, ...]:
         return self._kept(self._on_edges(Partition.update, role, kernel, own, other))
 
-    def decisions(self) -> Decisions:
-        pairs = Decisions(*map(np.concatenate, zip(*self._cluster.fetch(self._decisions), strict=True)))
-        return pairs.at(
-            np.argsort(pairs.requester, kind="stable")
-        )  # the shares are in the order of their workers
+    def search(self, function: Callable[[Decisions], Found]) -> Found:
+        return self._cluster.results([task(_search, cloudpickle.dumps(function), self._decisions)])[0]
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
         near = self._by_partition("worker", [marked(workers, len(self.workers))])

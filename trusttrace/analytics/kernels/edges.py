@@ -8,17 +8,18 @@ function that can be pickled, and a row's result must not depend on which other 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 
 from trusttrace.analytics.kernels.blocks import PAIR_COLUMNS, Block, Weight, arrange, neighbour_sum
-from trusttrace.analytics.network.bipartite import Network, opposite
+from trusttrace.analytics.kernels.decisions import Decisions, account_of
+from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
 from trusttrace.analytics.pieces import cut_groups, join_rows
 from trusttrace.machine import thread_count
 from trusttrace.options import Role
@@ -36,37 +37,13 @@ State = np.ndarray | Kept
 Arrays = tuple[np.ndarray, ...]
 Kernel = Callable[..., Sequence[np.ndarray]]
 Writer = Callable[..., None]
+Found = TypeVar("Found")
 
 BLOCK_SIZE = 1 << 17
 """Edges in a block, with a row counting as ROW_COST edges: a kernel's temporary arrays then stay in the cache."""
 ROW_COST = 16
 CHUNK_ROWS = 4096
 CACHE_LINE = 64
-
-
-class Decisions(NamedTuple):
-    """Pairs in 27 bytes each, sorted by requester and then worker: few enough for one process to hold them all."""
-
-    requester: np.ndarray
-    worker: np.ndarray
-    favourable: np.ndarray
-    decided: np.ndarray
-    pay: np.ndarray
-    first_time: np.ndarray  # good to two minutes
-    grade: np.ndarray  # direct trust, in whole percent
-    rated: np.ndarray  # whether any of its transactions has a rating
-    refunded: np.ndarray  # likewise a refund or chargeback
-
-    def at(self, places: np.ndarray) -> "Decisions":
-        return Decisions(*(column.take(places) for column in self))
-
-    @classmethod
-    def of(cls, pairs: Mapping[str, np.ndarray]) -> "Decisions":
-        pairs = {**pairs, "grade": np.rint(100 * pairs["approved"] / pairs["decided"])}
-        types = (np.int32, np.int32, *[np.float32] * 4, np.int8, bool, bool)
-        return cls(
-            *(pairs[name].astype(kind, copy=False) for name, kind in zip(cls._fields, types, strict=True))
-        )
 
 
 class Edges(ABC):
@@ -102,8 +79,11 @@ class Edges(ABC):
         """The pairs that touch any of these numbered nodes. Every node keeps its number."""
 
     @abstractmethod
-    def decisions(self) -> Decisions:
-        """Every pair, for the search for groups, which can't be cut into independent rows."""
+    def search(self, function: Callable[[Decisions], Found]) -> Found:
+        """Call `function` on every pair at once, in the order of their codes. On a cluster, one machine does.
+
+        It is for the searches that can't be cut into independent rows.
+        """
 
     @abstractmethod
     def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
@@ -125,6 +105,20 @@ class Edges(ABC):
         """
         states = () if other is None else (other,)
         return self.run(role, partial(neighbour_sum, weight), other=states)[0]
+
+    def pairs_of(self, role: Role, accounts: np.ndarray) -> tuple[np.ndarray, Decisions]:
+        """All the pairs of these accounts, one account after another, and for each its position in `accounts`."""
+        pairs = Decisions.of(vars(self.around(**{f"{role}s": accounts})))
+        order = np.argsort(getattr(pairs, role), kind="stable")
+        first, stop = (
+            np.searchsorted(getattr(pairs, role)[order], accounts, side) for side in ("left", "right")
+        )
+        row = np.repeat(np.arange(len(accounts)), stop - first)
+        return row, pairs.at(order[np.arange(len(row)) + (stop - (stop - first).cumsum())[row]])
+
+    def pairs_at(self, codes: np.ndarray) -> Decisions:
+        pairs = Decisions.of(vars(self.around(account_of(codes, "worker"))))
+        return pairs.at(pairs.places(codes))
 
 
 def returning_nothing(writer: Writer) -> Callable[..., tuple[np.ndarray, ...]]:
@@ -224,8 +218,12 @@ class LocalEdges(Edges):
     def map_rows(self, role: Role, function: Kernel, own: Sequence[State]) -> Arrays:
         return map_chunks(function, _arrays(own), self._threads)
 
-    def decisions(self) -> Decisions:
+    @cached_property
+    def _decisions(self) -> Decisions:
         return Decisions.of(vars(self._network))
+
+    def search(self, function: Callable[[Decisions], Found]) -> Found:
+        return function(self._decisions)
 
     def blank(self, role: Role, shape: tuple[int, ...], dtype: DTypeLike = float) -> State:
         return aligned_zeros((len(self.ids(role)), *shape), dtype)
@@ -237,9 +235,10 @@ class LocalEdges(Edges):
         return tuple(own)
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
-        network = self._network
-        touched = marked(workers, len(self.workers))[network.worker]
-        touched |= marked(requesters, len(self.requesters))[network.requester]
+        network, touched = self._network, np.zeros(len(self._network.worker), bool)
+        for role, nodes in zip(ROLES, (workers, requesters), strict=True):
+            if np.size(nodes):
+                touched |= marked(nodes, len(self.ids(role)))[getattr(network, role)]
         places = np.flatnonzero(touched)
         columns = {name: getattr(network, name)[places] for name in ("requester", "worker", *PAIR_COLUMNS)}
         return network_of(self, columns)

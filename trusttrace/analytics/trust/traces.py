@@ -17,12 +17,14 @@ The thesis works out (6 - 2.5) / 12 for its example. With r1 as the only group:
 [0.2917]
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.kernels.blocks import Block
 from trusttrace.analytics.kernels.edges import Edges, State
 from trusttrace.analytics.kernels.lanes import LANES
 from trusttrace.analytics.trust.path_sums import Arrivals, Paths
@@ -36,39 +38,65 @@ class Traces:
     penalty: State
 
 
-def _fill(first: int, hop: int, arrivals: Arrivals, positive: np.ndarray, penalty: np.ndarray) -> None:
+def _fill(
+    place: int, first: int, hop: int, arrivals: Arrivals, positive: np.ndarray, penalty: np.ndarray
+) -> None:
     for whole, sums in ((positive, arrivals.positive), (penalty, arrivals.penalty)):
-        cells = whole[:, hop, first : first + LANES]
+        cells = whole[:, place, first : first + LANES]
         # As one item a row: numpy would otherwise start a new loop for every eight numbers.
         row = f"V{cells.itemsize * cells.shape[1]}"
         cells.view(row)[:] = sums.astype(np.float32)[:, : cells.shape[1]].view(row)
 
 
-def group_traces(
-    edges: Edges,
-    group: np.ndarray,
-    groups: int,
-    hops: int = 2,
-    weight: np.ndarray | None = None,
-    totals: np.ndarray | None = None,
-) -> Traces:
-    """Every worker's traces from each group. `group` numbers each requester's group, or is -1 for none.
+class _Tracer:
+    def __init__(self, edges: Edges, group: np.ndarray, groups: int, weight: np.ndarray | None) -> None:
+        self.paths, self._group, self._groups = Paths(edges), group, groups
+        self._members = members = np.flatnonzero(group >= 0)
+        self._weights = 1 / np.bincount(group[members])[group[members]] if weight is None else weight[members]
 
-    A cell is the group's mean or, given a `weight` for each requester, its weighted sum. Pass `totals` if
-    `requester_totals` has been called already.
+    def trace(self, hop: int, totals: np.ndarray, matrices: Sequence[State], place: int) -> Sequence[State]:
+        """Fill this `place` of the two arrays of `Traces` with the traces at `hop`."""
+        for first in range(0, self._groups, LANES):
+            inside = self._group[self._members] // LANES == first // LANES
+            rows, source = self._members[inside], np.zeros((len(self._group), LANES))
+            source[rows, self._group[rows] - first] = ratio(self._weights[inside], totals[rows, hop])
+            matrices = self.paths.walk("requester", source, [hop], partial(_fill, place, first), matrices)
+        return matrices
+
+
+def group_traces(
+    edges: Edges, group: np.ndarray, groups: int, hops: int = 2, totals: np.ndarray | None = None
+) -> Traces:
+    """Every worker's mean traces from each group. `group` numbers each requester's group, or is -1 for none.
+
+    Pass `totals` if `requester_totals` has been called already.
     """
-    paths = Paths(edges)
-    totals = paths.totals(hops) if totals is None else totals
-    members = np.flatnonzero(group >= 0)
-    weights = 1 / np.bincount(group[members])[group[members]] if weight is None else weight[members]
-    matrices = tuple(edges.blank("worker", (hops + 1, groups), np.float32) for _ in range(2))
-    for first in range(0, groups, LANES):
-        inside = group[members] // LANES == first // LANES
-        rows, source = members[inside], np.zeros((len(group), LANES))
-        for hop in range(hops + 1):
-            source[rows, group[rows] - first] = ratio(weights[inside], totals[rows, hop])
-            matrices = paths.walk("requester", source, [hop], partial(_fill, first), matrices)
+    tracer = _Tracer(edges, group, groups, None)
+    totals = tracer.paths.totals(hops) if totals is None else totals
+    matrices: Sequence[State] = [edges.blank("worker", (hops + 1, groups), np.float32) for _ in range(2)]
+    for hop in range(hops + 1):
+        matrices = tracer.trace(hop, totals, matrices, hop)
     return Traces(*matrices)
+
+
+def trace_shares(edges: Edges, group: np.ndarray, groups: int, hops: int, weight: np.ndarray) -> State:
+    """The root of each group's share of a worker's weighted traces at each hop. Raw ones are too heavy-tailed.
+
+    It is workers x groups x channels: the positive traces at each hop, and then the penalties.
+    """
+    tracer = _Tracer(edges, group, groups, weight)
+    totals, shares = tracer.paths.totals(hops), edges.blank("worker", (groups, 2 * (hops + 1)), np.float16)
+    matrices: Sequence[State] = [edges.blank("worker", (1, groups), np.float32) for _ in range(2)]
+    for hop in range(hops + 1):
+        matrices = tracer.trace(hop, totals, matrices, 0)
+        shares, *matrices = edges.update("worker", partial(_share, hop), [shares, *matrices])
+    return shares
+
+
+def _share(hop: int, block: Block, shares: np.ndarray, positive: np.ndarray, penalty: np.ndarray) -> None:
+    whole = np.maximum((positive + penalty).sum(axis=2), 1e-30)
+    shares[:, :, hop] = np.sqrt(positive[:, 0] / whole)
+    shares[:, :, hop + shares.shape[2] // 2] = np.sqrt(penalty[:, 0] / whole)
 
 
 def requester_totals(edges: Edges, hops: int) -> np.ndarray:

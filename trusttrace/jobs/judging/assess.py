@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.early_warning import has_turned_without
@@ -64,7 +65,8 @@ def assess(
     active = verified[edges.sum("requester")[verified] > 0]
     with step("Tracing trust"):  # first, while the detector's memory is still free
         vectors = stored_vectors(edges, active)
-    found = detected(evidence, edges, models, threshold, method)
+    with threadpool_limits(1, "blas"):  # our own threads fill the cores
+        found = detected(evidence, edges, models, threshold, method)
     scene, detection, tallies = found.scene, found.detection, found.scene.platform.tallies
     if len(evidence.verified) and not len(active):
         log.warning("No verified requester has decided any work, so none of them is an anchor.")

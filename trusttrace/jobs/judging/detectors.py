@@ -1,6 +1,5 @@
 """Who colludes, by the default detector or by one of the published methods."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.detection.campaigns.links import on_one_identifier, with_copied_text
+from trusttrace.analytics.detection.campaigns.links import with_copied_text
 from trusttrace.analytics.detection.campaigns.search import find_campaigns
 from trusttrace.analytics.detection.detect import Detection, detect
 from trusttrace.analytics.detection.finders.answers import Answers
@@ -60,12 +59,10 @@ def detected(
         survey = surveyed(edges, tallies, labels)
         neighbours = search.result() if search else None
     uses = numbered_uses(edges, evidence.identifiers)
-    settled = settled_pairs(edges, survey.platform, evidence.decided_rings)
+    settled = settled_pairs(edges, evidence.decided_rings)
     # The search for campaigns keeps only one core busy too.
     pool = ThreadPoolExecutor(1)
-    campaigns = pool.submit(
-        _campaign_search(edges, survey, uses, settled) if method == "clnet" else NO_CAMPAIGNS.copy
-    )
+    campaigns = pool.submit(_campaigns, edges, survey, uses, settled) if method == "clnet" else None
     pool.shutdown(wait=False)
     model, name, found = models if isinstance(models, Model) else load(), str(method), methods.none(edges)
     finders = _FINDERS[method]
@@ -84,7 +81,7 @@ def detected(
             features = features_of(edges, survey)
             model = models if isinstance(models, Model) else current_model(models, features, labels)
             name, found = model.name, methods.by_model(model, features, labels)
-            survey = survey.with_suspects(found.beliefs)
+            survey = survey.with_suspects(edges, found.beliefs)
     with step("Looking for campaigns"):
         known = (
             uses,
@@ -92,7 +89,7 @@ def detected(
             neighbours,
             labels,
             settled,
-            campaigns.result(),
+            campaigns.result() if campaigns else NO_CAMPAIGNS,
             evidence.texts,
         )
     with step("Judging"):
@@ -101,10 +98,15 @@ def detected(
     return Detected(scene, detection, name, found.inputs, len(model.taught) > 0)
 
 
-def _campaign_search(
-    edges: Edges, survey: Survey, uses: pd.DataFrame | None, settled: Settled
-) -> Callable[[], pd.DataFrame]:
-    platform, pairs = survey.platform, survey.platform.decisions
-    linked = np.append(on_one_identifier(pairs, uses), with_copied_text(edges, platform))
-    cleared = np.append(settled.cleared, np.flatnonzero(platform.vouched_for[pairs.requester]))
-    return partial(find_campaigns, pairs, len(edges.workers), linked, cleared, survey.silenced)
+def _campaigns(edges: Edges, survey: Survey, uses: pd.DataFrame | None, settled: Settled) -> pd.DataFrame:
+    return edges.search(
+        partial(
+            find_campaigns,
+            workers=len(edges.workers),
+            uses=uses,
+            copied=with_copied_text(edges),
+            cleared=settled.cleared,
+            vouched_for=survey.platform.vouched_for,
+            silenced=survey.silenced,
+        )
+    )

@@ -9,19 +9,21 @@ times or pay.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
-from trusttrace.analytics.detection.groups import Platform
 from trusttrace.analytics.detection.identities import HONEST, Labels
+from trusttrace.analytics.detection.platform import Platform, approval_matrix, approves
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.kernels.edges import Edges
+from trusttrace.analytics.kernels.decisions import Decisions
+from trusttrace.analytics.kernels.edges import Edges, State
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.analytics.trust import anchors
 from trusttrace.analytics.trust.closure import closure_within
 from trusttrace.analytics.trust.tallies import Tallies, Tally
-from trusttrace.analytics.trust.traces import group_traces
+from trusttrace.analytics.trust.traces import trace_shares
 from trusttrace.options import Role
 
 VERSION = "3"
@@ -63,7 +65,7 @@ class Features:
     edges: Edges
     survey: Survey
     reached: dict[Role, np.ndarray]  # how well the anchors reach each node, from 0 to 1
-    wtm: np.ndarray  # workers x groups x channels
+    wtm: State  # workers x groups x channels
     profile: dict[Role, np.ndarray]
 
     @property
@@ -73,16 +75,15 @@ class Features:
 
 def surveyed(edges: Edges, tallies: Tallies, labels: Labels) -> Survey:
     """The closed groups, which take no model."""
-    fitness = anchors.anchor_fitness(edges, tallies["requester"])
-    platform = Platform(edges.decisions(), tallies, fitness, vouched_for=labels["requester"] == HONEST)
-    return Survey(platform, accused=labels["requester"] > HONEST)
+    platform = Platform.of(edges, tallies, vouched_for=labels["requester"] == HONEST)
+    return Survey.of(edges, platform, accused=labels["requester"] > HONEST)
 
 
 def features_of(edges: Edges, survey: Survey) -> Features:
     platform = survey.platform
     tallies, requesters = platform.tallies, platform.tallies["requester"]
     reach = anchors.reach(edges, tallies, anchors.source(requesters, anchors.best(platform.fitness)), 3)
-    closure = _closure(platform)
+    closure = edges.search(partial(_closure, edges.sum("requester", approves), len(edges.workers)))
     circling = {
         "requester": closure,
         "worker": ratio(edges.sum("worker", "trusted", closure), tallies["worker"].trusted),
@@ -108,8 +109,7 @@ def features_of(edges: Edges, survey: Survey) -> Features:
         )
     # Traces are shares of a requester's trust. Weighted by its degree, each of its edges counts alike.
     column = _columns(survey, reach["requester"], closure)
-    traces = group_traces(edges, column, GROUPS, HOPS, weight=requesters.trusted)
-    (wtm,) = edges.map_rows("worker", _shares, [traces.positive, traces.penalty])
+    wtm = trace_shares(edges, column, GROUPS, HOPS, weight=requesters.trusted)
     reached = {role: np.minimum(reach[role][:, 1:].mean(axis=1), 1) for role in ROLES}
     return Features(edges, survey, reached, wtm, profile)
 
@@ -142,7 +142,7 @@ def _own_record(tally: Tally, reach: np.ndarray) -> dict[str, np.ndarray]:
 def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     """The most closed group that each node is in. `inside` is how far it belongs there."""
     if role == "worker":
-        rows = survey.tightest[["closedness", "share", "workers"]]
+        rows = survey.tightest("closedness", "share", "workers")
     else:
         rows = survey.insiders.join(survey.groups, on="group").sort_values(["closedness", "workers"])
         rows = rows.drop_duplicates(role, keep="last").set_index(role)[
@@ -154,11 +154,10 @@ def _circle(survey: Survey, role: Role) -> dict[str, np.ndarray]:
     return {"closedness": closedness, "inside": inside, "group_size": np.log1p(workers)}
 
 
-def _closure(platform: Platform) -> np.ndarray:
-    approves = platform.approvals
-    approvers = np.diff(platform.approvals_received.indptr)
-    shared = approves[:, np.flatnonzero((approvers > 1) & (approvers <= POPULAR))]
-    return closure_within(shared, np.diff(approves.indptr).astype(float)).round(6)
+def _closure(degree: np.ndarray, workers: int, pairs: Decisions) -> np.ndarray:
+    approvers = np.bincount(pairs.worker[pairs.favourable > 0], minlength=workers)
+    shared = approval_matrix(pairs, (len(degree), workers), (approvers > 1) & (approvers <= POPULAR))
+    return closure_within(shared, degree).round(6)
 
 
 def _columns(survey: Survey, reach: np.ndarray, closure: np.ndarray) -> np.ndarray:
@@ -174,10 +173,3 @@ def _columns(survey: Survey, reach: np.ndarray, closure: np.ndarray) -> np.ndarr
         closure, 1 - CIRCLING, weights=requesters.trusted + 1e-9, method="inverted_cdf"
     )
     return 4 * np.select(places, range(len(places)), len(places)) + 2 * circling + busy
-
-
-def _shares(positive: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray]:
-    """Each group's share of a worker's traces at each hop. The traces themselves are too heavy-tailed."""
-    whole = np.maximum((positive + penalty).sum(axis=2, keepdims=True), 1e-30)
-    shares = np.sqrt(np.concatenate([positive / whole, penalty / whole], axis=1))
-    return (shares.transpose(0, 2, 1).astype(np.float16),)

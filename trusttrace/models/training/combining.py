@@ -93,7 +93,11 @@ def with_combiner(model: Model, source: Iterable[Example], steps: int) -> Model:
     for example in examples:
         features, labels = example.features, example.labels
         beliefs = by_model(model, features, labels).beliefs
-        scene = Scene(features.edges, features.survey.with_suspects(beliefs), _with_odds_moved(beliefs, rng))
+        scene = Scene(
+            features.edges,
+            features.survey.with_suspects(features.edges, beliefs),
+            _with_odds_moved(beliefs, rng),
+        )
         found.append([finder(scene) for finder in FINDERS if finder.measures()])
     combiner = fitted(lessons("worker", examples, found), steps)
     for example, own in zip(examples, found, strict=True):
@@ -125,9 +129,10 @@ def lessons(role: Role, examples: Sequence[Example], found: Sequence[Sequence[Fi
         number = count + kept.cumsum() - 1
         for findings in own:
             table = findings.rows[kept[findings.rows["account"]]]
-            row, pair = findings.concerned(table)
+            row, pairs = findings.concerned(table)
             truth = ratio(
-                np.bincount(row, example.arranged[pair], len(table)), np.bincount(row, None, len(table))
+                np.bincount(row, np.isin(pairs.code, example.arranged), len(table)),
+                np.bincount(row, None, len(table)),
             )
             inputs = table[findings.measures()].to_numpy(np.float32)
             rows.setdefault(type(findings), []).append(_Rows(inputs, number[table["account"]], truth))

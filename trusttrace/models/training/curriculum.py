@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, UNKNOWN, Labels
+from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.kernels.edges import LocalEdges
 from trusttrace.analytics.network.bipartite import ROLES, Network
 from trusttrace.analytics.trust.tallies import Tally, tally_both
@@ -35,7 +36,7 @@ class Example:
     labels: Labels  # what a user would have told us
     identity: dict[Role, np.ndarray]
     weight: dict[Role, np.ndarray]
-    arranged: np.ndarray  # a mask of the pairs
+    arranged: np.ndarray  # the pairs' codes
 
 
 def _background(large: bool, rng: np.random.Generator) -> Network:
@@ -92,7 +93,11 @@ def _example(world: World, rng: np.random.Generator) -> Example:
     # Doubt of a busy requester spreads to all its workers.
     weight["requester"] *= np.maximum(tallies["requester"].pairs / BUSY, 1) ** 0.5
     return Example(
-        features_of(edges, surveyed(edges, tallies, labels)), labels, identity, weight, world.arranged
+        features_of(edges, surveyed(edges, tallies, labels)),
+        labels,
+        identity,
+        weight,
+        pair_code(world.network.requester, world.network.worker)[world.arranged],
     )
 
 

@@ -51,7 +51,9 @@ def train(source: Iterable[Example], steps: int) -> Model:
     with step("Planting rings"):
         examples = list(source)
     with step("Training CLnet-6"):
-        shown = (([each.features.profile["worker"], each.features.wtm], DULL / 3) for each in examples)
+        shown = (
+            ([each.features.profile["worker"], np.asarray(each.features.wtm)], DULL / 3) for each in examples
+        )
         stages = [_trained("worker", examples, shown, steps)]
         judgings = [Judging(each.features, each.labels, stages[0]) for each in examples]
     with step("Training the later passes"):

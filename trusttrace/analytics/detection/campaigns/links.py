@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from trusttrace.analytics.detection.groups import Platform
 from trusttrace.analytics.detection.identifiers import personal, without_addresses
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import Decisions, Edges
+from trusttrace.analytics.kernels.decisions import Decisions, pair_code
+from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.sketches import WIDESPREAD, bands
 from trusttrace.options.evidence import RARE
 
@@ -28,18 +28,19 @@ def on_one_identifier(decisions: Decisions, uses: pd.DataFrame | None) -> np.nda
     return pairs.loc[pairs["kind"].map(personal(uses, pairs)).astype(float) > 0.5, "pair"].to_numpy()
 
 
-def with_copied_text(edges: Edges, platform: Platform) -> np.ndarray:
-    """The places of pairs whose text is near-equal to others of that worker's, and is no stock phrase.
+def with_copied_text(edges: Edges) -> np.ndarray:
+    """The codes of pairs whose text is near-equal to others of that worker's, and is no stock phrase.
 
     A stock phrase is spread over the workers about as widely as any texts of its number would be.
     """
     texts = edges.sum("worker", _has_text)
     if not texts.any():
         return np.zeros(0, int)
-    places = np.flatnonzero((texts > 0)[platform.decisions.worker])
     network = edges.around(texts > 0)
     own = np.flatnonzero(~np.isnan(network.sketch))
-    pairs = pd.DataFrame({"pair": places[own], "worker": network.worker[own]})
+    pairs = pd.DataFrame(
+        {"pair": pair_code(network.requester[own], network.worker[own]), "worker": network.worker[own]}
+    )
     counts, workers = np.unique(texts, return_counts=True)
     sizes = np.geomspace(1, len(own) + 1, 40)
     reached = -np.expm1(-sizes[:, None] * counts / len(own)) @ workers

@@ -9,7 +9,7 @@ from scipy.special import pdtrc
 
 from trusttrace.analytics.detection.campaigns.ratings import Ratings
 from trusttrace.analytics.detection.campaigns.windows import FEWEST
-from trusttrace.analytics.detection.groups import PASSER_BY
+from trusttrace.analytics.detection.platform import PASSER_BY
 from trusttrace.analytics.pieces import cut_groups
 
 MOST_STEPS = 2

@@ -7,9 +7,9 @@ from scipy.special import expit, logit
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.campaigns.windows import History
-from trusttrace.analytics.detection.groups import PASSER_BY
+from trusttrace.analytics.detection.platform import PASSER_BY
 from trusttrace.analytics.kernels.blocks import arrange
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.network.recency import DAY
 
 UP, DOWN = 1, -1

@@ -14,10 +14,10 @@ from trusttrace.analytics.detection.campaigns.ratings import DOWN, EXTREME, NEAR
 from trusttrace.analytics.detection.campaigns.search import search
 from trusttrace.analytics.detection.campaigns.windows import FEWEST
 from trusttrace.analytics.detection.findings import NO_CAMPAIGNS
-from trusttrace.analytics.detection.groups import PASSER_BY
+from trusttrace.analytics.detection.platform import PASSER_BY
 from trusttrace.analytics.detection.policy import LIKELY
 from trusttrace.analytics.detection.score_model import ScoreModel
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions, pair_code
 from trusttrace.analytics.network.bipartite import Transactions
 from trusttrace.analytics.network.recency import DAY
 
@@ -30,8 +30,7 @@ def recent_campaigns(
 ) -> pd.DataFrame:
     """As NO_CAMPAIGNS, for the pairs with `unseen` work, and with the numbers of their `requester` and `worker`."""
     pairs, found = Decisions.of(vars(work.network())), [NO_CAMPAIGNS.assign(requester=0, worker=0)]
-    new = work.requester[unseen].astype(np.int64) << 32 | work.worker[unseen]
-    is_new = np.isin(pairs.requester.astype(np.int64) << 32 | pairs.worker, new)
+    is_new = np.isin(pairs.code, pair_code(work.requester[unseen], work.worker[unseen]))
     for worker in _one_sided(pairs, is_new, len(work.workers)):
         places = np.flatnonzero(pairs.worker == worker)
         own, raters = pairs.at(places), requesters.iloc[pairs.requester[places]]

@@ -15,12 +15,13 @@ import pandas as pd
 from scipy.special import expit
 
 from trusttrace.analytics.detection.campaigns.excess import excess
+from trusttrace.analytics.detection.campaigns.links import on_one_identifier
 from trusttrace.analytics.detection.campaigns.pools import given_together, pooled
 from trusttrace.analytics.detection.campaigns.ratings import DOWN, EXTREME, NEARLY, UP, Rater, Ratings
 from trusttrace.analytics.detection.campaigns.windows import FEWEST, Limits, Windows, best_windows
 from trusttrace.analytics.detection.findings import NO_CAMPAIGNS
 from trusttrace.analytics.detection.policy import LIKELY, SLIGHT
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 
 BAR = {UP: 6.5, DOWN: 9.0}
 """The score that gives even odds. Complaints come in bursts more often than praise does."""
@@ -32,18 +33,28 @@ WAVES = 3
 
 
 def find_campaigns(
-    pairs: Decisions, workers: int, linked: np.ndarray, cleared: np.ndarray, silenced: np.ndarray
+    pairs: Decisions,
+    workers: int,
+    uses: pd.DataFrame | None,
+    copied: np.ndarray,
+    cleared: np.ndarray,
+    vouched_for: np.ndarray,
+    silenced: np.ndarray,
 ) -> pd.DataFrame:
-    """The ratings that may be extra, as in NO_CAMPAIGNS. `linked` and `cleared` are places in `pairs`.
+    """The ratings that may be extra, as in NO_CAMPAIGNS. `copied` and `cleared` are codes of pairs.
 
     `silenced` marks the requesters whose word can't be held against anyone.
     """
     if not len(pairs.grade) or pairs.grade.min() == pairs.grade.max():
         return NO_CAMPAIGNS
-    return search(Ratings(pairs, workers, linked, cleared), silenced)
+    linked = np.append(on_one_identifier(pairs, uses), pairs.places(copied))
+    cleared = np.append(pairs.places(cleared), np.flatnonzero(vouched_for[pairs.requester]))
+    found = search(Ratings(pairs, workers, linked, cleared), silenced)
+    return found.assign(pair=pairs.at(found["pair"].to_numpy()).code)
 
 
 def search(ratings: Ratings, silenced: np.ndarray) -> pd.DataFrame:
+    """Here a `pair` is a place among those that the ratings were made of."""
     limits, counted = _limits(ratings), np.ones(len(ratings.kind), bool)
     down = _Search(ratings, DOWN, limits, counted.copy()).hits()
     # Beside a rival's low ratings, a worker's real ones would look bought.

@@ -11,9 +11,10 @@ from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.findings import Findings, Scene, Support, log_odds, rows_where
 from trusttrace.analytics.detection.groups import BY_CHANCE, LIFT
 from trusttrace.analytics.detection.identities import GREY, SPAM
+from trusttrace.analytics.detection.platform import approves
 from trusttrace.analytics.detection.policy import DOUBT, LIKELY
 from trusttrace.analytics.detection.rulings import Part
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 
 
 class Accomplices(Findings):
@@ -28,12 +29,13 @@ class Accomplices(Findings):
 
     def find(self) -> pd.DataFrame:
         platform, guilt, beliefs = self.scene.platform, self._guilt, self.scene.beliefs["requester"]
-        tally, approves = platform.tallies["requester"], platform.approvals.sign()
+        edges, tally = self.scene.edges, platform.tallies["requester"]
         favours, suspects, spam = (
-            approves @ each.astype(float) for each in (guilt, guilt > 0, guilt >= LIKELY)
+            edges.sum("requester", approves, each.astype(float))
+            for each in (guilt, guilt > 0, guilt >= LIKELY)
         )
-        met = self.scene.edges.sum("requester", None, guilt)
-        devotion = ratio(platform.approvals @ guilt, tally.decided)
+        met = edges.sum("requester", None, guilt)
+        devotion = ratio(edges.sum("requester", "favourable", guilt), tally.decided)
         # By the suspects' share of the open market. The first favour only made it a candidate, and is left out.
         is_open, several = 2 * met < tally.pairs, suspects > 1
         expected = (tally.pairs - 1) * met[is_open].sum() / max(tally.pairs[is_open].sum(), 1)
@@ -53,7 +55,7 @@ class Accomplices(Findings):
             belief=log_odds(beliefs[:, SPAM]),
             grey_belief=log_odds(beliefs[:, GREY]),
             suspects=suspects,
-            approved=np.diff(approves.indptr),
+            approved=edges.sum("requester", approves),
         )
 
     def concerns(self, row: np.ndarray, pairs: Decisions) -> np.ndarray:

@@ -13,6 +13,7 @@ from trusttrace.analytics.detection.campaigns.ratings import DOWN, UP, Rater
 from trusttrace.analytics.detection.findings import Findings, Support, no_rows
 from trusttrace.analytics.detection.policy import DOUBT, LIKELY
 from trusttrace.analytics.detection.rulings import Part, only
+from trusttrace.analytics.kernels.decisions import Decisions, account_of
 from trusttrace.options import Role
 
 _TIES = {
@@ -27,14 +28,14 @@ class Hired(Findings):
     side: ClassVar[int] = UP
 
     def find(self) -> pd.DataFrame:
-        pairs, ratings = self.scene.platform.decisions, self.scene.campaigns
+        ratings = self.scene.campaigns
         ratings = ratings[ratings["discounted"] & (ratings["side"] == self.side)]
         self._chance = ratings.groupby("pair")["chance"].max()
         if ratings.empty:
             return no_rows()
-        is_likely, pair = ratings["chance"] >= LIKELY, ratings["pair"].to_numpy()
+        is_likely = ratings["chance"] >= LIKELY
         ratings = ratings.assign(
-            account=getattr(pairs, self.role)[pair],
+            account=account_of(ratings["pair"], self.role),
             likely=is_likely,
             singled_out=ratings["kind"] > Rater.ESTABLISHED,
             **{name: is_likely & (ratings["kind"] == kind) for name, (kind, _) in _TIES.items()},
@@ -62,13 +63,13 @@ class Hired(Findings):
         """How far a campaign's being real makes the account spam, by the part of its record that is in it."""
         return np.sqrt(part)
 
-    def concerned(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    def concerned(self, rows: pd.DataFrame) -> tuple[np.ndarray, Decisions]:
         pair = self._chance.index.to_numpy()
-        row = pd.Index(rows["account"]).get_indexer(getattr(self.scene.platform.decisions, self.role)[pair])
-        return row[row >= 0], pair[row >= 0]
+        row = pd.Index(rows["account"]).get_indexer(account_of(pair, self.role))
+        return row[row >= 0], self.scene.edges.pairs_at(pair[row >= 0])
 
-    def at_most(self, pair: np.ndarray) -> np.ndarray:
-        return self._chance[pair].to_numpy()
+    def at_most(self, pairs: Decisions) -> np.ndarray:
+        return self._chance[pairs.code].to_numpy()
 
     def sentence(self, rows: pd.DataFrame) -> tuple[Part, ...]:
         return (

@@ -13,7 +13,7 @@ from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM
 from trusttrace.analytics.detection.outsiders import RING_REJECTED, observed_shift
 from trusttrace.analytics.detection.rulings import Part, only
 from trusttrace.analytics.detection.survey import CLOSED
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 
 STRONG, MILD_SHIFT, UNLIKE_THE_RING = np.log(10), np.log(2), -1.5
 """The evidence that shows a ring; the shift of a mild rejection; and the own evidence that exempts a member."""

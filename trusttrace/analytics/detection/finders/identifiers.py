@@ -16,8 +16,9 @@ from scipy.special import logit
 
 from trusttrace.analytics.detection.findings import Findings, Scene, Support, no_rows
 from trusttrace.analytics.detection.identifiers import personal, without_addresses
+from trusttrace.analytics.detection.platform import approves
 from trusttrace.analytics.detection.rulings import Part, only
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.network.bipartite import opposite
 from trusttrace.options import Role
 from trusttrace.options.evidence import RARE
@@ -52,7 +53,7 @@ class SelfDealing(Findings):
 
     def _suspect_pairs(self, uses: pd.DataFrame, uncommon: pd.DataFrame) -> pd.DataFrame:
         """With the `identifier` behind each, its `kind`, and the `belief` that such a kind is not shared by chance."""
-        edges, deals = self.scene.edges, self.scene.platform.approvals.nnz
+        edges, deals = self.scene.edges, self.scene.edges.sum("requester", approves).sum()
         requesters, workers = _of("requester", uncommon), _of("worker", uncommon)
         workers = workers[workers["identifier"].isin(requesters["identifier"])]
         dealing = _pairs(self.scene, "worker", workers).query("favourable > 0")
@@ -124,6 +125,7 @@ def _of(role: Role, uses: pd.DataFrame) -> pd.DataFrame:
 
 def _pairs(scene: Scene, role: Role, uses: pd.DataFrame) -> pd.DataFrame:
     """Every pair of these accounts, once for each of their uses."""
-    use, pair = scene.platform.pairs_of(role, uses[role].to_numpy())
-    pairs = pd.DataFrame(scene.platform.decisions.at(pair)._asdict())
-    return pairs.join(uses[["identifier", "kind", "holders"]].iloc[use].reset_index(drop=True))
+    use, pairs = scene.edges.pairs_of(role, uses[role].to_numpy())
+    return pd.DataFrame(pairs._asdict()).join(
+        uses[["identifier", "kind", "holders"]].iloc[use].reset_index(drop=True)
+    )

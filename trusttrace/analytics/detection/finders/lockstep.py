@@ -23,7 +23,8 @@ from trusttrace.analytics.detection.neighbours import FEWEST_SHARED, SKETCH_SIZE
 from trusttrace.analytics.detection.rulings import Part
 from trusttrace.analytics.detection.ties import tied_together
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import Decisions, Edges
+from trusttrace.analytics.kernels.decisions import Decisions, pair_code
+from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.tallies import Tallies, vote
 
 PRIOR = 0.05
@@ -82,10 +83,11 @@ class Lockstep(Findings):
         return tied_together(tied[0], other[tied], similarity[tied].astype(float), len(rows))
 
     def sentence(self, rows: pd.DataFrame) -> tuple[Part, ...]:
-        account, platform = rows["account"].to_numpy(), self.scene.platform
-        row, pair = platform.pairs_of("requester", account)
+        account, edges = rows["account"].to_numpy(), self.scene.edges
+        row, pairs = edges.pairs_of("requester", account)
         nearest = self.scene.neighbours.requester[account[row], 0]
-        shared = np.bincount(row, platform.have_dealt(nearest, platform.decisions.worker[pair]), len(account))
+        _, theirs = edges.pairs_of("requester", np.unique(nearest))
+        shared = np.bincount(row, np.isin(pair_code(nearest, pairs.worker), theirs.code), len(account))
         return (
             "It is in lockstep with other requesters: one of them also deals with ", shared, " of its ",
             (np.bincount(row), "worker"), ".",

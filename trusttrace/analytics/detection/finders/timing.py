@@ -17,7 +17,7 @@ from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.findings import Findings, Support, rows_where
 from trusttrace.analytics.detection.rulings import Part, only
 from trusttrace.analytics.kernels.blocks import Block
-from trusttrace.analytics.kernels.edges import Decisions
+from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.network.recency import DAY
 
 FEWEST_APPROVALS = 5
@@ -32,7 +32,7 @@ class Scripts(Findings):
 
     def find(self) -> pd.DataFrame:
         edges, approvals = self.scene.edges, self.scene.platform.tallies["worker"].favourable
-        group = self.scene.survey.tightest
+        group = self.scene.survey.tightest("group", "workers", "closedness", "inside_rejected", "evidence")
         (seconds,) = edges.run("worker", partial(_typical, "seconds"))
         self._usual_seconds = np.median(timed) if len(timed := seconds[np.isfinite(seconds)]) else np.nan
         usual_delay = edges.run("requester", partial(_typical, "delay"))
