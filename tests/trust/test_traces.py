@@ -62,8 +62,8 @@ def test_one_more_edge_moves_few_stored_vectors_and_none_is_far_off():
     edges = LocalEdges(plain.network_of([*rows, ("r150", "newcomer", 1)]))
     fresh, exact = stored_vectors(edges, verified), worker_trust_vectors(edges, verified)
     np.testing.assert_allclose(fresh, exact, rtol=5e-4)
-    records = verdicts.with_unscreened("1" + verdicts.pack(stored, "worker"), fresh.index)
-    kept = verdicts.unpack(steadied(fresh, records, "worker", {}), "worker")[fresh.columns]
+    records = "1" + verdicts.pack(stored, "worker")
+    kept = verdicts.unpack(steadied(fresh, records, "worker", {}, "2")["record"], "worker")[fresh.columns]
     np.testing.assert_allclose(kept, exact, rtol=0.051, atol=0.005 / len(exact))
     rewritten = [(each != stored.reindex(each.index)).any(axis="columns").mean() for each in (kept, fresh)]
     assert 0 < rewritten[0] < 0.05 < 0.5 < rewritten[1]

@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from trusttrace.analytics.pieces import PIECE_ROWS
+
 Part: TypeAlias = str | pa.Array | np.ndarray | pd.Series | tuple[np.ndarray | pd.Series, str]
 """Of a sentence: text, a number or text for each node, or counts and their noun."""
 
@@ -15,21 +17,21 @@ class Rulings:
     """A verdict and a reason for every node. A later ruling overrides an earlier one."""
 
     def __init__(self, count: int, verdict: str, reason: str) -> None:
-        self._latest = np.zeros(count, np.int64)
-        self._verdicts, self._reasons = [pa.array([verdict])], [pa.array([reason], pa.large_string())]
-        self._unworded: list[tuple[np.ndarray, str, tuple[Part, ...]]] = []
+        self._verdicts, self._verdict = [verdict], np.zeros(count, np.uint8)
+        self._reasons: list[tuple[Part, ...]] = [(reason,)]
+        self._reason = np.zeros(count, np.uint8)
+        self._added = pd.Series(index=np.zeros(0, int), dtype="str")  # by node, what follows its reason
 
     def rule(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
         """The reason joins the parts. That waits, since most rulings are overridden."""
-        self._unworded.append((where, verdict, parts))
+        self._give(where, verdict)
+        self._reason[where] = len(self._reasons)
+        self._reasons.append(parts)
+        self._added = self._added[~where[self._added.index]]
 
-    def _word(self) -> None:
-        is_open = np.ones(len(self._latest), bool)
-        while self._unworded:
-            where, verdict, parts = self._unworded.pop()
-            rows = np.flatnonzero(where & is_open)
-            is_open[rows] = False
-            self._append(rows, pa.repeat(verdict, len(rows)), sentences(len(rows), parts, rows))
+    def _give(self, where: np.ndarray, verdict: str) -> None:
+        self._verdict[where] = len(self._verdicts)
+        self._verdicts.append(verdict)
 
     def add(self, where: np.ndarray, *parts: Part) -> None:
         """Add a sentence to these nodes' reasons."""
@@ -38,31 +40,37 @@ class Rulings:
 
     def add_each(self, rows: np.ndarray, texts: pa.Array) -> None:
         """Likewise, with a finished sentence for each of these numbered nodes."""
-        self._word()
-        verdicts, reasons = (
-            pa.chunked_array(each).take(self._latest[rows]).combine_chunks()
-            for each in (self._verdicts, self._reasons)
+        joined = _followed_by(
+            self._added.reindex(rows, fill_value=""), pd.Series(pd.array(texts, "str"), rows)
         )
-        joined = pc.binary_join_element_wise(reasons, texts, pa.scalar(" ", pa.large_string()))
-        self._append(rows, verdicts, pc.utf8_trim_whitespace(joined))
+        self._added = pd.concat([self._added.drop(rows, errors="ignore"), joined])
 
     def rule_keeping_reason(self, where: np.ndarray, verdict: str, *parts: Part) -> None:
         """Change the verdict, and add a sentence to the reason."""
         self.add(where, *parts)
-        self._verdicts[-1] = pa.repeat(verdict, len(self._verdicts[-1]))
-
-    def _append(self, rows: np.ndarray, verdicts: pa.Array, reasons: pa.Array) -> None:
-        self._latest[rows] = sum(map(len, self._verdicts)) + np.arange(len(rows))
-        self._verdicts.append(verdicts)
-        self._reasons.append(reasons)
+        self._give(where, verdict)
 
     def verdicts(self) -> pd.api.extensions.ExtensionArray:
-        self._word()
-        return pd.array(pa.concat_arrays(self._verdicts).take(self._latest), "str")
+        return pd.array(self._verdicts, "str").take(self._verdict)
 
     def reasons(self) -> pd.api.extensions.ExtensionArray:
-        self._word()
-        return pd.array(pa.concat_arrays(self._reasons).take(self._latest), "str")
+        pieces = np.split(np.arange(len(self._reason)), range(PIECE_ROWS, len(self._reason), PIECE_ROWS))
+        return pd.concat(map(self._worded, pieces)).array
+
+    def _worded(self, nodes: np.ndarray) -> pd.Series:
+        reason = self._reason[nodes]
+        texts = [
+            sentences(len(own := nodes[reason == number]), parts, own)
+            for number, parts in enumerate(self._reasons)
+        ]
+        in_order = pa.concat_arrays(texts).take(np.argsort(np.argsort(reason, kind="stable")))
+        return _followed_by(
+            pd.Series(pd.array(in_order, "str"), nodes), self._added.reindex(nodes, fill_value="")
+        )
+
+
+def _followed_by(text: pd.Series, more: pd.Series) -> pd.Series:
+    return (text + " " + more).str.strip()
 
 
 def sentences(count: int, parts: tuple[Part, ...], rows: np.ndarray | slice = slice(None)) -> pa.Array:

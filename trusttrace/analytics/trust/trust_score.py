@@ -17,6 +17,7 @@ import pandas as pd
 from scipy.special import expit, logit, xlogy
 
 from trusttrace.analytics.kernels.blocks import Block
+from trusttrace.analytics.kernels.edges import map_chunks
 from trusttrace.analytics.logistic import logistic_regression
 from trusttrace.analytics.trust.records import Clock, Record, Records, Selection
 
@@ -78,8 +79,12 @@ def trust_scores(records: Records, record: Record) -> Scores:
 
 def score_of(record: Record, usual: float, coefficients: np.ndarray | None) -> np.ndarray:
     """With no `coefficients`, by those that hold before anything is learnt."""
-    features = _features(record, usual)
-    return _stepped(features @ (_prior(features, usual) if coefficients is None else coefficients))
+
+    def scores(*columns: np.ndarray) -> list[np.ndarray]:
+        features = _features(Record(*columns), usual)
+        return [_stepped(features @ (_prior(features, usual) if coefficients is None else coefficients))]
+
+    return map_chunks(scores, record, threads=1)[0]
 
 
 def _stepped(log_odds: np.ndarray) -> np.ndarray:

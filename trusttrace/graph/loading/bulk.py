@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from trusttrace.analytics.network.bipartite import ROLES, positions
 from trusttrace.graph.loading.changes import Changes, FirstScreen
@@ -21,7 +20,7 @@ from trusttrace.graph.screening.arranged import MARKS
 from trusttrace.graph.server.importer import Importer
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.statements import LABELS
-from trusttrace.machine import thread_count
+from trusttrace.machine import release_memory, thread_count
 from trusttrace.options import Role
 from trusttrace.progress import step
 
@@ -39,13 +38,14 @@ def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, ear
         files = _Files(ImportTables(importer), changes, next_id(earlier), home / "transactions")
         writing = [pool.submit(files.write_facts)]  # they needn't wait for the verdicts
         packed, arranged = judge(changes) if judge else (None, None)
+        release_memory()
         with step("Preparing the import"):
             writing.append(pool.submit(files.write_transactions, arranged))
             run = files.write_run() if packed else None
             for role in ROLES:
                 accounts = files.given(role)
                 if packed:
-                    accounts["lookup"] = packed[role].reindex(files.ids[role]).array
+                    accounts["lookup"] = packed[role].array
                 for start in range(0, len(accounts), CHUNK_ROWS):
                     writing.append(
                         pool.submit(files.write_accounts, role, accounts[start:][:CHUNK_ROWS], run)
@@ -53,7 +53,7 @@ def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, ear
             files.write_records(earlier)
             for job in writing:
                 job.result()
-        pa.default_memory_pool().release_unused()
+        release_memory()
         with step("Importing"):
             importer.run(library, "actual", "import the rows")
         server.adopt(home)
@@ -79,7 +79,7 @@ class _Files:
         )
         changes.transactions.rows = rows.filter(["task_type"])  # the cache takes the rest from `numbered`
         del rows
-        pa.default_memory_pool().release_unused()
+        release_memory()
 
     def given(self, role: str) -> pd.DataFrame:
         """Every node of one kind, in the order of their numbers, with what the files say of it."""

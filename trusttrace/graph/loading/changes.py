@@ -21,7 +21,7 @@ BOOKKEEPING = ["load", "file_load", "superseded"]
 class FirstScreen(NamedTuple):
     """What a first screen makes of a load, for the bulk importer to write with it."""
 
-    packed: Mapping[Role, pd.Series]  # everyone's verdict record
+    packed: Mapping[Role, pd.Series]  # everyone's verdict record, in the order of the ids
     arranged: pd.DataFrame  # the pairs that may be, with their ring
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,9 @@ import pyarrow as pa
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph.connection import Graph, Record, Run
-from trusttrace.graph.screening.verdicts import UNSCREENED, field, in_pieces, pack, unpack, without_run
+from trusttrace.graph.screening.verdicts import UNSCREENED, field, pack, unpack
 from trusttrace.graph.statements import BATCH_ROWS, batches, records
 from trusttrace.options import Role
-from trusttrace.progress import advance
 
 STATEMENTS = [(f"screening/verdicts/{name}", role) for role in ROLES for name in ("set", "lock", "retag")]
 
@@ -60,31 +60,15 @@ def set_rows(run: Run, role: Role, models: Mapping[str, str | None], run_id: str
         run("screening/verdicts/retag", role, rows=records(changes), run=run_id)
 
 
-def publish(graph: Graph, role: Role, packed: pd.Series, stored: pd.Series, run: str) -> pd.Series:
-    """Write the rows from `pack` that differ from the stored ones, and return everyone's stored row.
-
-    Until the run ends, `take_back` undoes it.
-    """
-    before = stored.reindex(packed.index, fill_value=UNSCREENED)
-    differs = packed != without_run(before)
-    if not differs.any():
-        return before
-    after = in_pieces(
-        lambda rows: (run + packed.iloc[rows]).where(differs.iloc[rows], before.iloc[rows]), packed.index
-    )
-    rows, done = pd.DataFrame({"model": after[differs], "before": before[differs]}), 0
-
-    def write(batch: pd.DataFrame) -> int:
-        graph.transact(partial(_replace, role, batch, run))
-        return len(batch)
-
-    with graph.helpers(WRITERS) as pool:
-        for count in pool.map(write, batches(rows, BATCH_ROWS // WRITERS)):
-            advance(done := done + count, len(rows))
-    return after
+def publish(graph: Graph, role: Role, packed: pd.Series, replaces: pd.Series, run: str) -> None:
+    """Write each record that `replaces` another. Until the run ends, `take_back` undoes it."""
+    rows = pd.DataFrame({"model": packed, "before": replaces})[replaces.notna().to_numpy()]
+    cuts = pairwise(np.linspace(0, len(rows), WRITERS + 1, dtype=int))
+    series = [batches(rows.iloc[first:stop], BATCH_ROWS // WRITERS) for first, stop in cuts]
+    graph.transact_all(partial(_replace, role, run), [series], len(rows))
 
 
-def _replace(role: Role, batch: pd.DataFrame, run_id: str, run: Run) -> None:
+def _replace(role: Role, run_id: str, batch: pd.DataFrame, run: Run) -> None:
     old = batch["before"][batch["before"] != UNSCREENED]
     run("screening/verdicts/journal", run=run_id, side=role, ids=old.index.tolist(), before=old.tolist())
     # Most accounts keep their verdict and have no label, and for them the figures that moved are enough.

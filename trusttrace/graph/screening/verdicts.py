@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -93,6 +94,12 @@ def with_unscreened(packed: pd.Series, ids: Sequence[str]) -> pd.Series:
     return packed.reindex(pd.Index(ids, dtype="str"), fill_value=UNSCREENED)
 
 
+def screened_rows(graph: Graph, role: Role) -> pd.Series:
+    """The model's own rows. Accounts that are unscreened may be missing."""
+    kept = kept_rows(graph, stamp, role) if (stamp := graph.stamp()) else None
+    return read_packed(graph, role, own=True) if kept is None else kept
+
+
 def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own: bool = False) -> pd.Series:
     """The packed rows of these ids, or of everyone. With `own`, as the model gave them, under any label."""
     if ids is None and (stamp := graph.stamp()) and (kept := kept_rows(graph, stamp, role)) is not None:
@@ -133,7 +140,7 @@ def kept_rows(graph: Graph, stamp: Stamp, role: Role) -> pd.Series | None:
 
 
 def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:
-    rank = table["verdict"].map({"spam": 0, "grey": 1}).fillna(2)
-    order = ["rank", "spam_probability", "trust_score"]
-    ranked = table.assign(rank=rank).sort_index().sort_values(order, ascending=[True, False, True])
-    return ranked.drop(columns="rank")
+    rank = (table["verdict"] != "spam").astype(int) + ~table["verdict"].isin(["spam", "grey"])
+    by_id = table.index.array.argsort()
+    keys = table["trust_score"], -table["spam_probability"], rank
+    return table.take(by_id[np.lexsort([key.to_numpy(float)[by_id] for key in keys])])

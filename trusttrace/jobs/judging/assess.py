@@ -30,6 +30,7 @@ from trusttrace.analytics.trust.trust_score import ScoreCheck
 from trusttrace.analytics.trust.wtv import stored_vectors
 from trusttrace.jobs.judging.detectors import Detected, detected
 from trusttrace.jobs.judging.evidence import Evidence, numbered
+from trusttrace.machine import release_memory
 from trusttrace.models.detector.model import Model
 from trusttrace.models.detector.raters import by_labelled_raters
 from trusttrace.options import Role
@@ -67,6 +68,7 @@ def assess(
         vectors = stored_vectors(edges, active)
     with threadpool_limits(1, "blas"):  # our own threads fill the cores
         found = detected(evidence, edges, models, threshold, method)
+    release_memory()
     scene, detection, tallies = found.scene, found.detection, found.scene.platform.tallies
     if len(evidence.verified) and not len(active):
         log.warning("No verified requester has decided any work, so none of them is an anchor.")

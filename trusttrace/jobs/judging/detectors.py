@@ -24,6 +24,7 @@ from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.trust.anchors import best
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.jobs.judging.evidence import Evidence, numbered
+from trusttrace.machine import release_memory
 from trusttrace.models.detector import suspicion as methods
 from trusttrace.models.detector.features import features_of, surveyed
 from trusttrace.models.detector.model import Model, load
@@ -58,6 +59,7 @@ def detected(
         )
         survey = surveyed(edges, tallies, labels)
         neighbours = search.result() if search else None
+    release_memory()
     uses = numbered_uses(edges, evidence.identifiers)
     settled = settled_pairs(edges, evidence.decided_rings)
     # The search for campaigns keeps only one core busy too.
@@ -92,6 +94,7 @@ def detected(
             campaigns.result() if campaigns else NO_CAMPAIGNS,
             evidence.texts,
         )
+    release_memory()
     with step("Judging"):
         scene = Scene(edges, survey, found.beliefs, *known)
         detection = detect(scene, [finder(scene) for finder in finders], model.combiner, labels, threshold)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pandas as pd
-import pyarrow as pa
 
 from trusttrace.analytics.detection.early_warning import early_warning
 from trusttrace.analytics.detection.finders.pasting import written_work
@@ -12,6 +11,7 @@ from trusttrace.analytics.network.recency import Timeline, Window
 from trusttrace.jobs.judging.evidence import Evidence
 from trusttrace.jobs.judging.reading import Read, read, read_with
 from trusttrace.jobs.session.context import Context
+from trusttrace.machine import release_memory
 from trusttrace.progress import log, step
 from trusttrace.settings import Settings
 from trusttrace.window import window
@@ -33,7 +33,7 @@ def evidence_of(found: Read, settings: Settings, network: Network | None = None)
         network, decline, span = weighed(transactions, settings, found.arrivals)
         texts = written_work(transactions, span)
         del transactions
-        pa.default_memory_pool().release_unused()  # NumPy can't use what Arrow keeps for itself
+        release_memory()
     findings = answer_findings(found.answers, settings) if len(found.answers) else None
     known = found.verified, found.labels, found.identifiers
     return Evidence(network, *known, findings, decline, found.decided_rings, span, texts)

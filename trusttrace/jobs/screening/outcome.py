@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from trusttrace.analytics.network.bipartite import ROLES
 from trusttrace.graph.connection import Graph
@@ -19,6 +18,7 @@ from trusttrace.ingest.text import each_distinct
 from trusttrace.jobs.judging.assess import Assessment
 from trusttrace.jobs.screening.screened import VERDICTS
 from trusttrace.jobs.screening.steadying import steadied, tolerances
+from trusttrace.machine import release_memory
 from trusttrace.options import Role
 from trusttrace.options.gating import Rule
 from trusttrace.options.words import Words
@@ -27,24 +27,18 @@ from trusttrace.settings import Settings
 WARNING = "Early warning: its recent work is much worse than its record."
 
 
-@dataclass(frozen=True)
 class Side:
     """The workers or the requesters, by id."""
 
-    packed: pd.Series  # the model's new rows
-    stored: pd.Series  # its rows so far
-    labels: pd.Series
-
-    def verdicts(self, packed: pd.Series) -> pd.Series:
-        return self.labels.reindex(packed.index).fillna(verdicts.field(packed, "verdict"))
-
-    @cached_property
-    def before(self) -> pd.Series:
-        return self.verdicts(self.stored)
-
-    @cached_property
-    def after(self) -> pd.Series:
-        return self.verdicts(self.packed)
+    def __init__(self, records: pd.DataFrame, verdict: pd.Series, labels: pd.Series) -> None:
+        """`records` are from `steadied`, and `verdict` is the model's."""
+        is_new = records["replaces"].notna().to_numpy()
+        self.packed, self.replaces, self.labels = records["record"], records["replaces"], labels
+        before = verdict.copy()
+        before[is_new] = verdicts.field(self.replaces[is_new], "verdict").array
+        self.before, self.after = (
+            labels.reindex(each.index).fillna(each) if len(labels) else each for each in (before, verdict)
+        )
 
 
 @dataclass(frozen=True)
@@ -52,18 +46,17 @@ class Earlier:
     """What the runs so far have left in the graph."""
 
     rings: Rings
-    packed: dict[Role, pd.Series]
     arranged: pd.DataFrame
-    former: pd.DataFrame | None = None  # the members of decided rings that have dissolved
+    former: pd.DataFrame | None  # the members of decided rings that have dissolved
+    graph: Graph | None
 
     @classmethod
     def of(cls, graph: Graph | None) -> "Earlier":
-        packed = {
-            role: verdicts.read_packed(graph, role, own=True) if graph else pd.Series(dtype="str")
-            for role in ROLES
-        }
-        pa.default_memory_pool().release_unused()  # the detector is at work meanwhile
-        return cls(stored_rings.stored(graph), packed, arranged.stored(graph), stored_rings.former(graph))
+        return cls(stored_rings.stored(graph), arranged.stored(graph), stored_rings.former(graph), graph)
+
+    def records(self, role: Role) -> pd.Series:
+        """They are large, so they are read only once the detector's memory is free."""
+        return verdicts.screened_rows(self.graph, role) if self.graph else pd.Series(dtype="str")
 
 
 class Outcome:
@@ -74,15 +67,16 @@ class Outcome:
         labels: dict[Role, pd.Series],
         words: Words,
         rules: Sequence[Rule],
+        run: str,
     ) -> None:
-        self.earlier_rings = earlier.rings
+        release_memory()
+        self.earlier = earlier
         self._how = {
             "model": assessment.model,
             "anchors": list(assessment.anchors),
             "anchors_verified": bool(assessment.anchors_verified),
             **(assessment.score_check._asdict() if assessment.score_check else {}),
         }
-        self.written = earlier  # what the graph holds, so that only the rest is written
         names = stored_rings.lasting_ids(
             assessment.members, pd.concat([earlier.rings.members, earlier.former])
         )
@@ -94,31 +88,25 @@ class Outcome:
         pairs = assessment.score_model.arranged
         pairs = pairs.assign(ring=pairs["ring"].astype(float).map(names).astype("str"))
         self.score_model = replace(assessment.score_model, arranged=pairs)
-        self._warned = assessment.workers.index[assessment.workers["early_warning"].to_numpy(bool)]
+        self._warned = assessment.workers["early_warning"].to_numpy(bool)
         self.sides: dict[Role, Side] = {}
         for role, table in zip(ROLES, (assessment.workers, assessment.requesters), strict=True):
-            stored = earlier.packed[role].reindex(table.index).fillna(verdicts.UNSCREENED)
             table = table.assign(ring=table["ring"].astype(float).map(names).astype("str"))
             if words != Words():
                 table["reason"] = each_distinct(table["reason"], words.said)
-            packed = steadied(table, stored, role, tolerances(rules))
-            self.sides[role] = Side(packed, stored, labels[role])
-
-    def take_as_written(self, run: str) -> None:
-        """The bulk importer writes its records and arranged pairs, as those of this run."""
-        packed = {role: run + side.packed for role, side in self.sides.items()}
-        self.written = Earlier(self.earlier_rings, packed, self.score_model.arranged)
+            records = steadied(table, earlier.records(role), role, tolerances(rules), run)
+            self.sides[role] = Side(records, table["verdict"], labels[role])
 
     @cached_property
     def new_rings(self) -> pd.DataFrame:
-        return self.rings.rings.loc[self.rings.rings.index.difference(self.earlier_rings.rings.index)]
+        return self.rings.rings.loc[self.rings.rings.index.difference(self.earlier.rings.rings.index)]
 
     @cached_property
     def new_warnings(self) -> pd.DataFrame:
         """As changes. Of a spam worker, an early warning tells nothing more."""
         workers = self.sides["worker"]
-        stored = workers.stored[workers.stored.index.isin(self._warned)]
-        verdict = workers.verdicts(workers.packed[workers.packed.index.isin(self._warned)])
+        is_new = self._warned & workers.replaces.notna().to_numpy()
+        stored, verdict = workers.replaces[is_new], workers.after[is_new]
         verdict = verdict[(verdicts.field(stored, "early_warning") != "true") & (verdict != "spam")]
         columns = {"role": "worker", "from": verdict, "to": verdict, "reason": WARNING}
         return pd.DataFrame(columns).rename_axis("id").reset_index()[CHANGE_COLUMNS]
@@ -135,7 +123,7 @@ class Outcome:
             "new_spam": int((is_spam & ~was_spam).sum()),
             "cleared": int((was_spam & ~is_spam).sum()),
             "new_distrusted": int(((workers.after == "distrusted") & (workers.before != "distrusted")).sum()),
-            "warnings": len(self._warned),
+            "warnings": int(self._warned.sum()),
             "new_warnings": len(self.new_warnings),
         }
 

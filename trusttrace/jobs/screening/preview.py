@@ -21,6 +21,7 @@ def preview(
     method: Detector,
     changes: Changes | None,
     verified: list[str] | None,
+    run: str = "",
 ) -> Outcome:
     """`graph` is None where `changes` are all there is."""
     found, settings = read_with(graph, changes, verified), context.settings
@@ -33,6 +34,7 @@ def preview(
             found.labels,
             words_of(context, changes.after if changes else None),
             settings.rules,
+            run,
         )
 
 

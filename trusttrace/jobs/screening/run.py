@@ -21,11 +21,12 @@ from trusttrace.jobs.screening.screened import Screened, noteworthy
 from trusttrace.jobs.session.context import Context
 from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.jobs.session.wording import words_of
+from trusttrace.machine import release_memory
 from trusttrace.options.screening import Detector
 from trusttrace.progress import step
 
 
-def _judged(context: Context, method: Detector, begun: HeadStart | None) -> Outcome:
+def _judged(context: Context, method: Detector, begun: HeadStart | None, run: str) -> Outcome:
     graph, settings = context.graph, context.settings
     assessing: Callable[[], Assessment]
     if begun:
@@ -43,7 +44,7 @@ def _judged(context: Context, method: Detector, begun: HeadStart | None) -> Outc
     del assessing  # it holds the edges
     with step("Comparing with the last run"):
         labels = {role: facts.labels(graph, role) for role in ROLES}
-        return Outcome(assessment, earlier.result(), labels, words_of(context), settings.rules)
+        return Outcome(assessment, earlier.result(), labels, words_of(context), settings.rules, run)
 
 
 def _is_as_reviewed(context: Context, outcome: Outcome, held: dict[str, Any]) -> bool:
@@ -57,7 +58,7 @@ def _is_as_reviewed(context: Context, outcome: Outcome, held: dict[str, Any]) ->
 
 
 def _publish(outcome: Outcome, run_id: str, run: Run) -> None:
-    rings.publish(outcome.rings, outcome.earlier_rings, run_id, run)
+    rings.publish(outcome.rings, outcome.earlier.rings, run_id, run)
     score_model.publish(outcome.score_model, run)
 
 
@@ -80,7 +81,8 @@ def run_screen(
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
     with runs.recorded(graph, timings, begun, **how(context, method)) as recording:
         run, record = recording.id, recording.record
-        outcome = imported or _judged(context, method, early)
+        outcome = imported or _judged(context, method, early, run)
+        release_memory()
         record |= outcome.record
         reviewed = accepted is not None and _is_as_reviewed(context, outcome, accepted)
         if previous and not reviewed and (reason := outcome.reason_to_hold(settings)):
@@ -95,15 +97,14 @@ def run_screen(
         with step("Writing verdicts"):
             recording.last_step = partial(_publish, outcome, run)
             recording.warnings = outcome.new_warnings
-            rows = {
-                role: publishing.publish(graph, role, side.packed, outcome.written.packed[role], run)
-                for role, side in outcome.sides.items()
-            }
-            arranged.publish(graph, outcome.score_model.arranged, outcome.written.arranged, run)
+            if not imported:
+                for role, side in outcome.sides.items():
+                    publishing.publish(graph, role, side.packed, side.replaces, run)
+                arranged.publish(graph, outcome.score_model.arranged, outcome.earlier.arranged, run)
             # Before a first run no review is of a verdict, and a new server is slow to plan the count.
             has_backlog = previous or record["spam"] + record["grey"]
             record |= backlog(graph).rows[0] if has_backlog else NO_BACKLOG
-    window = outcome.score_model.window
+    window, rows = outcome.score_model.window, {role: side.packed for role, side in outcome.sides.items()}
     # A label may have come too late for these verdicts, as while the importer's constraints were being built.
     if (not early or early.saw_all_reviews()) and all(
         side.labels.to_dict() == facts.labels(graph, role).to_dict() for role, side in outcome.sides.items()

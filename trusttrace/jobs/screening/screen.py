@@ -18,7 +18,7 @@ from trusttrace.extras import require_extra
 from trusttrace.graph.loading.changes import Changes, FirstScreen
 from trusttrace.graph.screening import runs, verdicts
 from trusttrace.ingest.lists import listed_ids
-from trusttrace.jobs.gating.rulebook import with_decisions
+from trusttrace.jobs.gating.rulebook import Rulebook
 from trusttrace.jobs.loading.load import Loaded, Loader
 from trusttrace.jobs.loading.posting.drain import drain
 from trusttrace.jobs.review.label import store_verified, verified_under
@@ -54,8 +54,13 @@ class ScreenResult:
 
     def verdicts(self, role: Role) -> pd.DataFrame:
         """The verdict table with everyone's decision, most suspect first."""
-        rows = with_decisions(self.context, self.screened.rows(role), role)
-        return verdicts.most_suspect_first(rows[[*table_columns(role), "decision", "rule"]])
+        rulebook, packed = Rulebook.of(self.context, roles=[role]).with_warnings(), self.screened.packed[role]
+
+        def shown(rows: slice) -> pd.DataFrame:
+            table = rulebook.decided(verdicts.unpack(packed.iloc[rows], role), role)
+            return table[[*table_columns(role), "decision", "rule"]]
+
+        return verdicts.most_suspect_first(verdicts.in_pieces(shown, packed.index.rename(role)))
 
     def table(self, role: Role) -> pd.DataFrame:
         """The verdict table, or for a dry run the verdicts that would change."""
@@ -139,9 +144,9 @@ def _screen(
 
             nonlocal imported
             stack.enter_context(runs.importing())
-            imported = preview(context, None, method, changes, foreseen)
-            imported.take_as_written(runs.FIRST)
-            return FirstScreen(imported.written.packed, imported.written.arranged)
+            imported = preview(context, None, method, changes, foreseen, runs.FIRST)
+            packed = {role: side.packed for role, side in imported.sides.items()}
+            return FirstScreen(packed, imported.score_model.arranged)
 
         # One hold over the load and the screen, so that what was imported is still all there is.
         with context.exclusive() if loader else nullcontext(), ExitStack() as stack:

@@ -6,12 +6,15 @@ compared with the stored one, so the differences never add up. A record that cha
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from trusttrace.graph.screening import verdicts
 from trusttrace.options import Role
 from trusttrace.options.gating import Rule
-from trusttrace.options.verdict_record import VECTOR
+from trusttrace.options.verdict_record import FIELDS, VECTOR
 
 TOLERANCES = {
     "trust_score": 0.01,
@@ -35,21 +38,42 @@ def tolerances(rules: Sequence[Rule]) -> dict[str, float]:
     }
 
 
-def steadied(table: pd.DataFrame, stored: pd.Series, role: Role, allowed: Mapping[str, float]) -> pd.Series:
-    """The records for `table`, with no run. `stored` has one for each of its rows."""
+def steadied(
+    table: pd.DataFrame, stored: pd.Series, role: Role, allowed: Mapping[str, float], run: str
+) -> pd.DataFrame:
+    """For each row of `table`, its `record` after this `run` and, if that is new, the one that it `replaces`."""
     allowed = allowed if len(table) > EXACT_UP_TO else {}
+    ids = (pa.array(each.index.astype("str"), pa.large_string()) for each in (table, stored))
+    place = pc.index_in(*ids).fill_null(-1).to_numpy()
 
-    def packed(rows: slice) -> pd.Series:
-        fresh, old = table.iloc[rows], stored.iloc[rows]
-        if (old == verdicts.UNSCREENED).all():
-            return verdicts.pack(fresh, role)
-        vector = fresh.filter(VECTOR).abs().clip(lower=NEGLIGIBLE / len(table))
-        limits = (VECTOR_DRIFT * vector).assign(**allowed)
-        now, before = (each[limits.columns].astype(float) for each in (fresh, verdicts.unpack(old, role)))
-        figures = now.mask((now - before).abs() <= limits * (1 + 1e-9), before)
-        records = verdicts.pack(fresh.assign(**figures), role)
-        differs = (records != verdicts.without_run(old)).to_numpy()
-        records[differs] = verdicts.pack(fresh[differs], role).array
-        return records
+    def records(rows: slice) -> pd.DataFrame:
+        fresh, old = table.iloc[rows].reset_index(drop=True), _at(stored, place[rows])
+        moved = old == verdicts.UNSCREENED
+        if not moved.all():
+            vector = fresh.filter(VECTOR).abs().clip(lower=NEGLIGIBLE / len(table))
+            limits = (VECTOR_DRIFT * vector).assign(**allowed)
+            moved |= _differ(fresh, verdicts.unpack(old, role, empty_flag=None), limits)
+        new = verdicts.pack(fresh[moved], role)
+        new = (run + new[new != verdicts.without_run(old[moved])]).reindex(old.index)
+        return pd.DataFrame({"record": new.fillna(old), "replaces": old.where(new.notna())})
 
-    return verdicts.in_pieces(packed, table.index)
+    return verdicts.in_pieces(records, table.index).set_axis(table.index)
+
+
+def _at(stored: pd.Series, place: np.ndarray) -> pd.Series:
+    """Arrow would copy all the records to take a few, so it is given only the stretch that holds them."""
+    first = place[place >= 0].min(initial=len(stored))
+    stretch = stored.array[first : place.max(initial=0) + 1]
+    return pd.Series(stretch.take(np.maximum(place - first, -1), allow_fill=True)).fillna(verdicts.UNSCREENED)
+
+
+def _differ(fresh: pd.DataFrame, old: pd.DataFrame, limits: pd.DataFrame) -> np.ndarray:
+    differs = np.zeros(len(fresh), bool)
+    for (name, before), field in list(zip(old.items(), FIELDS.values(), strict=True))[1:]:  # all but the run
+        if name not in fresh:
+            differs |= before.notna().to_numpy()
+            continue
+        now = fresh[name] if field.decimals is None else fresh[name].astype(float).round(field.decimals)
+        same = (now - before).abs() <= limits[name] * (1 + 1e-9) if name in limits else now == before
+        differs |= ~(same.to_numpy(bool, na_value=False) | (now.isna() & before.isna()).to_numpy())
+    return differs
