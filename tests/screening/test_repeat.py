@@ -8,7 +8,8 @@ import pytest
 
 from tests.support import work
 from trusttrace.graph.screening import verdicts
-from trusttrace.jobs.screening import repeat, run
+from trusttrace.jobs.judging import judging
+from trusttrace.jobs.screening import repeat
 from trusttrace.models.detector.model import load
 from trusttrace.models.training.choice import TRAINED
 
@@ -16,8 +17,8 @@ from trusttrace.models.training.choice import TRAINED
 @pytest.fixture
 def is_judged(trust, monkeypatch):
     """Screens, and tells whether the verdicts were worked out."""
-    assessed, assess = [], run.assess
-    monkeypatch.setattr(run, "assess", lambda *arguments: assessed.append(1) or assess(*arguments))
+    assessed, assess = [], judging.assess
+    monkeypatch.setattr(judging, "assess", lambda *arguments: assessed.append(1) or assess(*arguments))
 
     def screen(**options):
         assessed.clear()

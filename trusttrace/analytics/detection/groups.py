@@ -92,10 +92,17 @@ class Groups:
         self.tie_pairs, self.tie_decided = ties.pairs[:end], ties.decided[:end]
         self.tie_favourable = ties.favourable[:end]
 
+    def of_pairs(self, column: str) -> np.ndarray:
+        """A column of the decisions, for the pairs of the groups' workers."""
+        return getattr(self.dealings.decisions, column)[self._places]
+
     @cached_property
-    def pairs(self) -> Decisions:
-        """Those of the groups' workers."""
-        return self.dealings.decisions.at(self._places)
+    def worker(self) -> np.ndarray:
+        return self.of_pairs("worker")
+
+    @cached_property
+    def favourable(self) -> np.ndarray:
+        return self.of_pairs("favourable")
 
     def by_tie(self, per_pair: np.ndarray) -> np.ndarray:
         return np.bincount(self.tie_of_pair, per_pair, len(self.tie_group))
@@ -104,7 +111,7 @@ class Groups:
         return np.bincount(self.tie_group, per_tie, self.count)
 
     def by_worker(self, per_pair: np.ndarray) -> np.ndarray:
-        return np.bincount(self.pairs.worker, per_pair, len(self.group))
+        return np.bincount(self.worker, per_pair, len(self.group))
 
     def of_members(self, per_worker: np.ndarray) -> np.ndarray:
         """The sum over each group's workers."""
@@ -139,7 +146,7 @@ class Groups:
     def inside_approvals(self) -> np.ndarray:
         """For each worker. Passers-by count only as far as they are unusual on this platform."""
         unusual = 1 - min(self.platform.passing_odds, 1) * self.platform.passing[self.tie_requester]
-        return self.by_worker(self.pairs.favourable * (self.insider * unusual)[self.tie_of_pair])
+        return self.by_worker(self.favourable * (self.insider * unusual)[self.tie_of_pair])
 
     @cached_property
     def closedness(self) -> np.ndarray:
@@ -166,7 +173,7 @@ def around(dealings: Dealings, seed: np.ndarray) -> Scale:
     """
     groups = Groups(dealings, _followers(Groups(dealings, seed)))
     workers, fitness = groups.platform.tallies["worker"], groups.platform.fitness
-    inside = groups.insider[groups.tie_of_pair] * groups.pairs.favourable
+    inside = groups.insider[groups.tie_of_pair] * groups.favourable
     member = (groups.inside_approvals >= MEMBER * workers.decided) & (
         workers.favourable >= FRIENDLY * workers.decided
     )
@@ -176,7 +183,8 @@ def around(dealings: Dealings, seed: np.ndarray) -> Scale:
     )
     member &= ~groups.spread(main_body)
     core = member & (
-        groups.by_worker(groups.insider[groups.tie_of_pair] * groups.pairs.decided) >= CORE * workers.decided
+        groups.by_worker(groups.insider[groups.tie_of_pair] * groups.of_pairs("decided"))
+        >= CORE * workers.decided
     )
     group = _renumbered(groups.group, member)
     return Scale(

@@ -62,19 +62,19 @@ class Judgement(NamedTuple):
 
 def judge(groups: Groups, silenced: np.ndarray) -> tuple[Judgement, Own]:
     """`silenced` marks requesters who are nobody's outsider."""
-    requesters, pairs = groups.platform.tallies["requester"], groups.pairs
+    requesters, first_time = groups.platform.tallies["requester"], groups.of_pairs("first_time")
     elsewhere = requesters.pairs[groups.tie_requester] - groups.tie_pairs
     outsider = ~groups.insider & ~silenced[groups.tie_requester]
     is_real = elsewhere >= np.where(groups.own_account, LIFE_ELSEWHERE, 1)
     outsider &= is_real | groups.platform.vouched_for[groups.tie_requester]
 
-    rejection = 1 - pairs.favourable / pairs.decided
+    rejection = 1 - groups.favourable / groups.of_pairs("decided")
     here, usual = groups.by_tie(rejection), 1 - requesters.votes.sum() / max(requesters.pairs.sum(), 1)
     others = (requesters.pairs - requesters.votes)[groups.tie_requester] - here
     habit = np.clip((others + HABIT_PRIOR * usual) / (elsewhere + HABIT_PRIOR), 0.01, 0.97)
     from_outside = outsider[groups.tie_of_pair]
     judged = groups.by_worker(from_outside)
-    weight = from_outside * np.minimum(ratio(np.full(1, MOST_A_WORKER), judged), 1)[pairs.worker]
+    weight = from_outside * np.minimum(ratio(np.full(1, MOST_A_WORKER), judged), 1)[groups.worker]
     counted, judged = groups.by_tie(weight), groups.by_worker(weight)
     rejects = ratio(groups.by_tie(weight * rejection), counted)
     repeats = groups.tie_decided / groups.tie_pairs
@@ -91,10 +91,10 @@ def judge(groups: Groups, silenced: np.ndarray) -> tuple[Judgement, Own]:
     approvers, rejecters = (
         groups.by_worker(from_outside & side) for side in (rejection < 0.5, rejection >= 0.5)
     )
-    ties = groups.insider[groups.tie_of_pair] & (pairs.favourable > 0)
+    ties = groups.insider[groups.tie_of_pair] & (groups.favourable > 0)
 
     def near(per_worker: np.ndarray) -> np.ndarray:
-        of_insider = groups.by_tie(ties * per_worker[pairs.worker])[groups.tie_of_pair]
+        of_insider = groups.by_tie(ties * per_worker[groups.worker])[groups.tie_of_pair]
         return ratio(groups.by_worker(ties * of_insider), groups.by_worker(ties))
 
     judgement = Judgement(
@@ -106,8 +106,8 @@ def judge(groups: Groups, silenced: np.ndarray) -> tuple[Judgement, Own]:
         evidence=log_bayes_factor(whole, rejected, expected, workers),
     )
     joined = np.full(len(own), np.nan, np.float32)
-    np.fmin.at(joined, pairs.worker[ties], pairs.first_time[ties])
-    earlier = groups.by_worker(from_outside & (pairs.first_time < joined[pairs.worker]))
+    np.fmin.at(joined, groups.worker[ties], first_time[ties])
+    earlier = groups.by_worker(from_outside & (first_time < joined[groups.worker]))
     clipped = own.clip(-MOST_A_MEMBER, MOST_A_MEMBER)
     return judgement, Own(
         own, ring_approved, approvers, rejecters, earlier, near(clipped) - clipped, near(rejecters)

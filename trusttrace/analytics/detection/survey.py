@@ -136,7 +136,7 @@ def _joined(parts: Sequence[Tables]) -> Tables:
 
 def _members(groups: Groups, own: Own) -> pd.DataFrame:
     member, decided = np.flatnonzero(groups.group != NONE), groups.platform.tallies["worker"].decided
-    inside = groups.by_worker(groups.pairs.favourable * groups.insider[groups.tie_of_pair])
+    inside = groups.by_worker(groups.favourable * groups.insider[groups.tie_of_pair])
     shares = {"share": ratio(groups.inside_approvals, decided), "inside": ratio(inside, decided)}
     links = groups.by_worker((groups.insider & (groups.tie_pairs > 1))[groups.tie_of_pair])
     columns = {

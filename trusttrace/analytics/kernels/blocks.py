@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from trusttrace.analytics.kernels.coded import Column, coded
 from trusttrace.analytics.network.bipartite import OPTIONAL_OF_PAIRS, direct_trust
 
 PAIR_COLUMNS = ("approved", "decided", "favourable", "pay", "first_time", "last_time", *OPTIONAL_OF_PAIRS)
@@ -27,7 +28,7 @@ class Block:
     split: np.ndarray
     other: np.ndarray  # each edge's other end, as a row of the other side's state. Not a node's number
     others: int  # how many rows that state has
-    pairs: Mapping[str, np.ndarray]  # PAIR_COLUMNS, in any order
+    pairs: Mapping[str, Column]  # PAIR_COLUMNS, in any order
     order: np.ndarray  # each edge's place in `pairs`
 
     # One entry for each edge, as in Network. These are gathered at each use, so take one once in a kernel.
@@ -48,8 +49,12 @@ class Block:
         return len(self.split)
 
     @cached_property
+    def _direct_trust(self) -> Column:
+        return coded(direct_trust(self.approved, self.decided))
+
+    @property
     def direct_trust(self) -> np.ndarray:
-        return direct_trust(self.approved, self.decided)
+        return self._direct_trust[:]
 
     @cached_property
     def trusted(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from trusttrace.analytics.kernels.coded import Column
 from trusttrace.options import Role
 
 _TYPES = (np.int32, np.int32, *[np.float32] * 4, np.int8, bool, bool)
@@ -50,9 +51,11 @@ class Decisions(NamedTuple):
         return np.searchsorted(self.code, codes) if len(codes) else np.zeros(0, int)
 
     @classmethod
-    def of(cls, pairs: Mapping[str, np.ndarray]) -> "Decisions":
-        columns = {**pairs, "grade": grade(pairs["approved"], pairs["decided"])}
-        return cls(*(_as(columns[name], kind) for name, kind in zip(cls._fields, _TYPES, strict=True)))
+    def of(cls, pairs: Mapping[str, Column]) -> "Decisions":
+        columns = {**pairs, "grade": grade(np.asarray(pairs["approved"]), np.asarray(pairs["decided"]))}
+        return cls(
+            *(_as(np.asarray(columns[name]), kind) for name, kind in zip(cls._fields, _TYPES, strict=True))
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":

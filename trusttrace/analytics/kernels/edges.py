@@ -8,7 +8,7 @@ function that can be pickled, and a row's result must not depend on which other 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Protocol, TypeVar
@@ -18,6 +18,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 
 from trusttrace.analytics.kernels.blocks import PAIR_COLUMNS, Block, Weight, arrange, neighbour_sum
+from trusttrace.analytics.kernels.coded import Column, coded
 from trusttrace.analytics.kernels.decisions import Decisions, account_of
 from trusttrace.analytics.network.bipartite import ROLES, Network, opposite
 from trusttrace.analytics.pieces import cut_groups, join_rows
@@ -153,7 +154,7 @@ class Rows:
         other: np.ndarray,
         shape: tuple[int, int],
         trusted: np.ndarray,
-        pairs: dict[str, np.ndarray],
+        pairs: Mapping[str, Column],
     ) -> None:
         rows, others = shape
         indptr, split, order = arrange(row, trusted, rows)
@@ -190,20 +191,17 @@ class LocalEdges(Edges):
 
     def __init__(self, network: Network, threads: int | None = None) -> None:
         super().__init__(network)
-        self._network = network
+        self._ends = {"requester": network.requester, "worker": network.worker}
+        self._columns = {name: coded(getattr(network, name)) for name in PAIR_COLUMNS}
+        self._trusted = network.trusted
         self._threads = threads or thread_count()
         self._sides: dict[Role, Rows] = {}
 
     def _side(self, role: Role) -> Rows:
         if role not in self._sides:
-            network, far = self._network, opposite(role)
-            self._sides[role] = Rows(
-                getattr(network, role),
-                getattr(network, far),
-                (len(self.ids(role)), len(self.ids(far))),
-                network.trusted,
-                {name: getattr(network, name) for name in PAIR_COLUMNS},
-            )
+            far = opposite(role)
+            shape = len(self.ids(role)), len(self.ids(far))
+            self._sides[role] = Rows(self._ends[role], self._ends[far], shape, self._trusted, self._columns)
         return self._sides[role]
 
     def run(
@@ -220,7 +218,7 @@ class LocalEdges(Edges):
 
     @cached_property
     def _decisions(self) -> Decisions:
-        return Decisions.of(vars(self._network))
+        return Decisions.of({**self._ends, **self._columns})
 
     def search(self, function: Callable[[Decisions], Found]) -> Found:
         return function(self._decisions)
@@ -235,12 +233,12 @@ class LocalEdges(Edges):
         return tuple(own)
 
     def around(self, workers: ArrayLike = (), requesters: ArrayLike = ()) -> Network:
-        network, touched = self._network, np.zeros(len(self._network.worker), bool)
+        touched = np.zeros(len(self._trusted), bool)
         for role, nodes in zip(ROLES, (workers, requesters), strict=True):
             if np.size(nodes):
-                touched |= marked(nodes, len(self.ids(role)))[getattr(network, role)]
+                touched |= marked(nodes, len(self.ids(role)))[self._ends[role]]
         places = np.flatnonzero(touched)
-        columns = {name: getattr(network, name)[places] for name in ("requester", "worker", *PAIR_COLUMNS)}
+        columns = {name: column[places] for name, column in {**self._ends, **self._columns}.items()}
         return network_of(self, columns)
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from trusttrace.analytics.kernels.blocks import PAIR_COLUMNS, Block
+from trusttrace.analytics.kernels.coded import coded
 from trusttrace.analytics.kernels.edges import Kernel, Rows, Writer, returning_nothing
 from trusttrace.analytics.network.bipartite import Network, direct_trust, opposite
 from trusttrace.options import Role
@@ -51,13 +52,13 @@ class Partition:
         self._role, self._start = role, start
         self._halo, other = np.unique(pairs.pop(opposite(role)), return_inverse=True)
         trusted = direct_trust(pairs["approved"], pairs["decided"]) >= threshold
-        self._rows = Rows(pairs.pop(role) - start, other, (stop - start, len(self._halo)), trusted, pairs)
-        self._pairs = pairs
+        row, self._pairs = pairs.pop(role) - start, {name: coded(column) for name, column in pairs.items()}
+        self._rows = Rows(row, other, (stop - start, len(self._halo)), trusted, self._pairs)
 
     def __sizeof__(self) -> int:
-        """Dask goes by this in placing and spilling. Blocks add 25 bytes to an edge and 8 to a node."""
+        """Dask goes by this in placing and spilling. Blocks add 10 bytes to an edge and 8 to a node."""
         columns = sum(column.nbytes for column in self._pairs.values())
-        return columns + 25 * len(self._pairs["decided"]) + 8 * self._rows.bounds[-1] + self._halo.nbytes
+        return columns + 10 * len(self._pairs["decided"]) + 8 * self._rows.bounds[-1] + self._halo.nbytes
 
     def halo_within(self, start: int, stop: int) -> np.ndarray:
         """Which rows it needs of the other side's partition that has the nodes from `start` to `stop`."""

@@ -1,5 +1,6 @@
 """Who colludes, by the default detector or by one of the published methods."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -62,10 +63,9 @@ def detected(
     release_memory()
     uses = numbered_uses(edges, evidence.identifiers)
     settled = settled_pairs(edges, evidence.decided_rings)
-    # The search for campaigns keeps only one core busy too.
-    pool = ThreadPoolExecutor(1)
-    campaigns = pool.submit(_campaigns, edges, survey, uses, settled) if method == "clnet" else None
-    pool.shutdown(wait=False)
+    campaigns: Callable[[], pd.DataFrame] = (
+        partial(_campaigns, edges, survey, uses, settled) if method == "clnet" else NO_CAMPAIGNS.copy
+    )
     model, name, found = models if isinstance(models, Model) else load(), str(method), methods.none(edges)
     finders = _FINDERS[method]
     with step("Tracing trust"):
@@ -81,9 +81,15 @@ def detected(
             )
         else:
             features = features_of(edges, survey)
+            release_memory()
+            # The search for campaigns keeps only one core busy too. Any earlier, its memory would add to the traces'.
+            pool = ThreadPoolExecutor(1)
+            campaigns = pool.submit(campaigns).result
+            pool.shutdown(wait=False)
             model = models if isinstance(models, Model) else current_model(models, features, labels)
             name, found = model.name, methods.by_model(model, features, labels)
             survey = survey.with_suspects(edges, found.beliefs)
+            del features
     with step("Looking for campaigns"):
         known = (
             uses,
@@ -91,7 +97,7 @@ def detected(
             neighbours,
             labels,
             settled,
-            campaigns.result() if campaigns else NO_CAMPAIGNS,
+            campaigns(),
             evidence.texts,
         )
     release_memory()

@@ -11,7 +11,6 @@ from trusttrace.graph.loading import loads
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.jobs.judging.reading import Read, read_with
 from trusttrace.jobs.session.context import Context
-from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.options.screening import Detector
 from trusttrace.settings import Settings
 
@@ -40,12 +39,9 @@ class HeadStart:
             self._after = graph.stamp()
 
     def _assessed(self, found: Read, settings: Settings) -> "Assessment":
-        from trusttrace.jobs.judging.assess import assess  # slow to import
-        from trusttrace.jobs.judging.gathering import evidence_of
+        from trusttrace.jobs.judging.judging import judged  # slow to import
 
-        require_room_to_screen(self._context, found.counts())
-        models = self._context.workspace.models
-        return assess(evidence_of(found, settings), models, settings.threshold, self._method)
+        return judged(self._context, settings, self._method, found)
 
     def holds(self) -> bool:
         """Whether it has begun, and no other writer has come between. The caller is the writer again."""

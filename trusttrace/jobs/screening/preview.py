@@ -3,13 +3,11 @@
 from trusttrace.graph.connection import Graph
 from trusttrace.graph.loading.changes import Changes
 from trusttrace.graph.screening import verdicts
-from trusttrace.jobs.judging.assess import assess
-from trusttrace.jobs.judging.gathering import evidence_of
+from trusttrace.jobs.judging.judging import judged
 from trusttrace.jobs.judging.reading import read_with
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.screened import Screened
 from trusttrace.jobs.session.context import Context
-from trusttrace.jobs.session.sizing import require_room_to_screen
 from trusttrace.jobs.session.wording import words_of
 from trusttrace.options.screening import Detector
 from trusttrace.progress import step
@@ -25,8 +23,7 @@ def preview(
 ) -> Outcome:
     """`graph` is None where `changes` are all there is."""
     found, settings = read_with(graph, changes, verified), context.settings
-    require_room_to_screen(context, found.counts())
-    assessment = assess(evidence_of(found, settings), context.workspace.models, settings.threshold, method)
+    assessment = judged(context, settings, method, found)
     with step("Comparing with the last run"):
         return Outcome(
             assessment,

@@ -12,8 +12,9 @@ from trusttrace.graph.connection import Run
 from trusttrace.graph.evidence.runs import NO_BACKLOG, backlog
 from trusttrace.graph.loading import posted
 from trusttrace.graph.screening import arranged, publishing, rings, runs, score_model, verdicts
-from trusttrace.jobs.judging.assess import Assessment, assess
-from trusttrace.jobs.judging.gathering import gather
+from trusttrace.jobs.judging.assess import Assessment
+from trusttrace.jobs.judging.judging import judged
+from trusttrace.jobs.judging.reading import read_with
 from trusttrace.jobs.screening.head_start import HeadStart
 from trusttrace.jobs.screening.outcome import Earlier, Outcome
 from trusttrace.jobs.screening.repeat import Basis, how
@@ -26,7 +27,7 @@ from trusttrace.options.screening import Detector
 from trusttrace.progress import step
 
 
-def _judged(context: Context, method: Detector, begun: HeadStart | None, run: str) -> Outcome:
+def _outcome(context: Context, method: Detector, begun: HeadStart | None, run: str) -> Outcome:
     graph, settings = context.graph, context.settings
     assessing: Callable[[], Assessment]
     if begun:
@@ -36,12 +37,11 @@ def _judged(context: Context, method: Detector, begun: HeadStart | None, run: st
 
         assessing = partial(assess_on_cluster, context, method)
     else:
-        require_room_to_screen(context, facts.counts(graph))
-        assessing = partial(assess, gather(context), context.workspace.models, settings.threshold, method)
+        require_room_to_screen(context, facts.counts(graph))  # before they are read
+        assessing = partial(judged, context, settings, method, read_with(graph, None))
     with ThreadPoolExecutor(1) as pool, graph.planning(*publishing.STATEMENTS, ("screening/runs/end", None)):
         earlier = pool.submit(Earlier.of, graph)  # Neo4j reads these while we compute
         assessment = assessing()
-    del assessing  # it holds the edges
     with step("Comparing with the last run"):
         labels = {role: facts.labels(graph, role) for role in ROLES}
         return Outcome(assessment, earlier.result(), labels, words_of(context), settings.rules, run)
@@ -81,7 +81,7 @@ def run_screen(
     begun = runs.FIRST if imported else accepted["id"] if accepted else None
     with runs.recorded(graph, timings, begun, **how(context, method)) as recording:
         run, record = recording.id, recording.record
-        outcome = imported or _judged(context, method, early, run)
+        outcome = imported or _outcome(context, method, early, run)
         release_memory()
         record |= outcome.record
         reviewed = accepted is not None and _is_as_reviewed(context, outcome, accepted)

@@ -6,7 +6,6 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from trusttrace.graph.screening import verdicts
 from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.options import Role
 from trusttrace.options.evidence import REPORTED, Verdict, in_words
@@ -21,10 +20,6 @@ class Screened:
     packed: dict[Role, pd.Series]  # everyone's row, under any label
     changes: pd.DataFrame  # since the last published run
     new_rings: pd.DataFrame
-
-    def rows(self, role: Role) -> pd.DataFrame:
-        """Everyone's row with every field, as a lookup would read it."""
-        return verdicts.unpack(self.packed[role], role)
 
 
 def noteworthy(changes: pd.DataFrame) -> pd.DataFrame:

@@ -53,11 +53,13 @@ def given_together(ratings: Ratings, extreme: np.ndarray) -> np.ndarray:
     """Where two workers share far more extreme raters than chance would give them, the places of the ratings by
     all the raters whom they share. A film and its sequel do too, so this only says where to look. It needs no times.
     """
-    at = np.flatnonzero(extreme)
+    at = np.flatnonzero(extreme).astype(np.int32)
     at = at[(np.bincount(ratings.worker[at]) >= FEWEST)[ratings.worker[at]]]
-    degree = np.bincount(ratings.requester[at])[ratings.requester[at]]
-    steps = np.bincount(degree, degree).cumsum()
-    at = at[(degree > PASSER_BY) & (steps[degree] <= MOST_STEPS * len(extreme) + 1e6)]
+    degree = np.bincount(ratings.requester[at])
+    steps = np.bincount(degree, degree**2).cumsum()
+    at = at[
+        ((degree > PASSER_BY) & (steps[degree] <= MOST_STEPS * len(extreme) + 1e6))[ratings.requester[at]]
+    ]
     if not len(at):
         return at
     rater, worker = ratings.requester[at], ratings.worker[at]

@@ -40,7 +40,7 @@ class Ratings:
         has_stars = np.bincount(pairs.worker, pairs.rated, workers) >= 0.1 * np.bincount(
             pairs.worker, None, workers
         )
-        kept = np.flatnonzero(pairs.rated | pairs.refunded | ~has_stars[pairs.worker])
+        kept = np.flatnonzero(pairs.rated | pairs.refunded | ~has_stars[pairs.worker]).astype(np.int32)
         by_time = kept[np.argsort(time[kept])]
         in_order = time[by_time]
         is_next = np.diff(in_order, prepend=-np.inf) > 0
@@ -117,16 +117,18 @@ class Ratings:
 
         It goes by the third quartile, which campaigns hardly move. That of chance alone is 1.32 variances.
         """
-        starts, grade = self.history.starts, self.grade.astype(np.int64)
+        starts = self.history.starts
         long = np.flatnonzero(np.diff(starts) >= 20)
         first, last = starts[long], starts[long + 1]
         # Ratings of one moment have no order, so they stay together.
-        moment = self.worker.astype(np.int64) * len(self.times) + self.tick
-        middle = np.searchsorted(moment, moment[(first + last) // 2])
-        sums, squares = (np.append(0, each.cumsum()) for each in (grade, grade**2))
-        early, late, count = middle - first, last - middle, last - first
-        variance = (squares[last] - squares[first]) / count - ((sums[last] - sums[first]) / count) ** 2
-        gap = ratio(sums[middle] - sums[first], early) - (sums[last] - sums[middle]) / late
+        row, at = self.of(long)
+        grade, is_early = self.grade[at].astype(float), self.tick[at] < self.tick[(first + last) // 2][row]
+        early, early_sum, total, squares = (
+            np.bincount(row, each, len(long)) for each in (is_early, grade * is_early, grade, grade**2)
+        )
+        late, count = last - first - early, last - first
+        variance = squares / count - (total / count) ** 2
+        gap = ratio(early_sum, early) - (total - early_sum) / late
         if (telling := (variance > 1) & (early > 0)).sum() < 30:
             return STEADIEST
         drift = gap[telling] ** 2 / variance[telling] / 1.32 - 1 / early[telling] - 1 / late[telling]
