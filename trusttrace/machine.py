@@ -2,6 +2,7 @@
 
 import math
 import os
+import platform
 from pathlib import Path
 
 MIB = 2**20
@@ -26,10 +27,13 @@ def total_memory() -> int:
 
 def release_memory() -> None:
     """Hand freed memory back. Arrow's allocator and NumPy's each keep it, and neither can use the other's."""
+    import ctypes
+
     import pyarrow as pa
 
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _cores() -> int:

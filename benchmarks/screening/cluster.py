@@ -1,74 +1,80 @@
-"""A screen on Dask workers that each have less memory than it needs on one machine, with one of them killed.
+"""A screen on more and more Dask workers, each on a host of its own, and then with one of them killed.
 
-python -m benchmarks.screening.cluster [--transactions N] [--workers N] [--memory GIB]
+python -m benchmarks.screening.cluster [--transactions N | --workspace FOLDER] [--workers 2 4 8] [--memory GIB]
+
+It fails unless every run gives one machine's verdicts and reasons.
 """
 
 import argparse
-import logging
-import shutil
 import sys
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
-import psutil
-from distributed import LocalCluster
 
 import trusttrace
+from benchmarks.commands.tables import markdown
 from benchmarks.generated import generated_table
+from benchmarks.screening.hosts import SCHEDULER, cluster_of, enter_own_namespace
 from benchmarks.watching import command_line, watched
 from tests.support import small_marketplace
-from trusttrace.machine import GIB
 
 
-def compare(trust, folder, options):
-    def screened(name, *arguments):
-        run = watched(
-            command_line(trust.context.workspace.root, "screen", "--out", folder / "out.csv", *arguments)
-        )
-        print(f"=> {name}: {run.seconds:.0f} s, and {run.peak_gib():.2f} GiB in the client", flush=True)
-        return pd.read_csv(folder / "out.csv", index_col="worker", dtype={"ring": str}).sort_index(), run
+def compared(workspace, folder, options):
+    def screened(*arguments):
+        run = watched(command_line(workspace, "screen", "--out", folder / "out.csv", *arguments))
+        return pd.read_csv(folder / "out.csv", index_col="worker")[["verdict", "reason"]].sort_index(), run
 
-    shutil.rmtree(trust.context.workspace.cache)  # or the last run would merely be repeated
-    expected, alone = screened("one machine")
-    with LocalCluster(
-        n_workers=options.workers,
-        threads_per_worker=1,
-        memory_limit=int(options.memory * GIB),
-        dashboard_address="127.0.0.1:0",
-        local_directory=folder,
-        silence_logs=logging.ERROR,
-    ) as cluster:
-        name = f"{options.workers} Dask workers of {options.memory:g} GiB"
-        found, run = screened(name, "--cluster", cluster.scheduler_address)
-        killing = threading.Timer(run.seconds / 2, lambda: psutil.Process(cluster.workers[0].pid).kill())
-        killing.start()
-        disturbed, _ = screened("the same, with one killed half-way", "--cluster", cluster.scheduler_address)
-        killed = killing.finished.is_set()
-        killing.cancel()
-    same = all(table["verdict"].equals(expected["verdict"]) for table in (found, disturbed))
-    gap = max(
-        (table["spam_probability"] - expected["spam_probability"]).abs().max() for table in (found, disturbed)
-    )
-    print(f"=> {expected['verdict'].value_counts().to_dict()}")
-    print(f"=> the same verdicts: {same}; probabilities differ by {gap:g}")
-    return same and gap <= 1e-5 and killed and alone.peak_gib() > options.memory
+    def on_cluster(count, kill_after=None):
+        with cluster_of(count, options.memory, folder) as hosts:
+            killing = threading.Timer(kill_after, hosts[0].kill)
+            killing.start()
+            try:
+                found, run = screened("--cluster", SCHEDULER, "--cluster-folder", folder)
+            finally:
+                killing.cancel()
+            peaks = [peak for host in hosts if (peak := host.peak_gib())]
+        figures = {
+            "Workers": count,
+            "Killed": count - len(peaks),
+            "Seconds": run.seconds,
+            "Client's GiB": run.client_gib(),
+            "Median worker's GiB": np.median(peaks),
+            "Largest worker's GiB": max(peaks),
+            "Same": found.equals(expected),
+        }
+        print(figures, file=sys.stderr)
+        return figures
+
+    expected, _ = screened()
+    print(f"One machine: {expected['verdict'].value_counts().to_dict()}")
+    rows = [on_cluster(count) for count in options.workers]
+    middle = rows[len(rows) // 2]
+    return pd.DataFrame([*rows, on_cluster(middle["Workers"], kill_after=0.6 * middle["Seconds"])])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--transactions", type=int, default=4_000_000)
-    parser.add_argument("--workers", type=int, default=3)
-    parser.add_argument("--memory", type=float, default=1.5, help="GiB for each Dask worker")
+    parser.add_argument("--transactions", type=int, default=10_000_000)
+    parser.add_argument("--workspace", type=Path, help="One that is loaded, and whose server is stopped.")
+    parser.add_argument("--workers", type=int, nargs="+", default=[2, 4, 8])
+    parser.add_argument("--memory", type=float, default=4, help="GiB for each Dask worker")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder, trusttrace.open(Path(folder, "workspace")) as trust:
+    enter_own_namespace(__spec__.name)
+    with (
+        TemporaryDirectory() as folder,
+        trusttrace.open(options.workspace or Path(folder, "workspace")) as trust,
+    ):
         try:
-            trust.screen(generated_table(options.transactions), *small_marketplace())
-            passed = compare(trust, Path(folder), options)
+            if not options.workspace:
+                trust.screen(generated_table(options.transactions), *small_marketplace())
+            table = compared(trust.context.workspace.root, Path(folder), options)
         finally:
-            trust.context.server.stop(grace_seconds=0)
-    sys.exit(not passed)
+            trust.stop()
+    print(markdown(table.astype(dict.fromkeys(["Workers", "Killed", "Same"], "str")).set_index("Workers")))
+    sys.exit(not (table["Same"].all() and table["Killed"].iloc[-1]))
 
 
 if __name__ == "__main__":

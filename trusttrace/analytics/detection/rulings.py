@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.pieces import PIECE_ROWS
+_AT_ONCE = 50_000
 
 Part: TypeAlias = str | pa.Array | np.ndarray | pd.Series | tuple[np.ndarray | pd.Series, str]
 """Of a sentence: text, a number or text for each node, or counts and their noun."""
@@ -54,7 +54,7 @@ class Rulings:
         return pd.array(self._verdicts, "str").take(self._verdict)
 
     def reasons(self) -> pd.api.extensions.ExtensionArray:
-        pieces = np.split(np.arange(len(self._reason)), range(PIECE_ROWS, len(self._reason), PIECE_ROWS))
+        pieces = np.split(np.arange(len(self._reason)), range(_AT_ONCE, len(self._reason), _AT_ONCE))
         return pd.concat(map(self._worded, pieces)).array
 
     def _worded(self, nodes: np.ndarray) -> pd.Series:

@@ -9,6 +9,7 @@ from trusttrace.analytics.detection.finders.closed_groups import ClosedGroups
 from trusttrace.analytics.detection.findings import Scene
 from trusttrace.analytics.detection.identities import GREY, HONEST, SPAM, Labels
 from trusttrace.analytics.detection.policy import LIKELY
+from trusttrace.analytics.detection.records import rule_workers
 from trusttrace.analytics.detection.score_model import ORDINARY_WORKER, ScoreModel, held_down, score_counts
 from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.kernels.edges import marked
@@ -47,8 +48,9 @@ class Scoring:
         records = Records(
             edges, platform.tallies, self._voters, self._unvouched, platform.passing_odds, self.arranged
         )
-        self.record, self._norms = records.of(), records.norms
-        self.by_record = trust_scores(records, self.record)
+        record, self._norms = records.of(), records.norms
+        self.by_record = trust_scores(records, record)
+        self.rulings = rule_workers(platform.tallies["worker"], record)
         self._scene, self._cleared = scene, labels["worker"] == HONEST
 
     def trust_scores(self, chance: np.ndarray, window: Window | None) -> tuple[np.ndarray, ScoreModel]:

@@ -54,7 +54,7 @@ class Block:
 
     @property
     def direct_trust(self) -> np.ndarray:
-        return self._direct_trust[:]
+        return np.asarray(self._direct_trust)
 
     @cached_property
     def trusted(self) -> np.ndarray:

@@ -21,11 +21,11 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
-        return self.values.take(self.codes[rows])
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        return self.values.take(self.codes.take(rows))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
-        return np.asarray(self.values, dtype)[self.codes]
+        return np.asarray(self.values, dtype).take(self.codes)
 
     @property
     def nbytes(self) -> int:
@@ -39,7 +39,7 @@ def coded(column: np.ndarray) -> Column:
     """The column itself if it has many values, or takes no memory as it is.
 
     >>> counts = coded(np.array([1.0, 1.0, np.nan, 3.0]))
-    >>> counts.codes, counts[1:]
+    >>> counts.codes, counts[[1, 2, 3]]
     (array([0, 0, 1, 2], dtype=uint8), array([ 1., nan,  3.]))
     """
     if column.strides == (0,) or len(pd.unique(column[: 2 * _MOST_VALUES])) > _MOST_VALUES:

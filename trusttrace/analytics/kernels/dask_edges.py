@@ -4,6 +4,7 @@ Every task is a pure function of earlier ones, back to the reading of the shares
 travels inside the tasks. So Dask can make again whatever a dead machine held.
 """
 
+import gc
 import pickle
 import time
 from collections.abc import Callable, Sequence
@@ -50,7 +51,7 @@ class Cluster:
     def compute(self, tasks: Sequence[Any]) -> list[Future]:
         """Run these `task`s, and leave the results on the cluster."""
         futures = self.client.compute(list(tasks), optimize_graph=False)
-        alive = time.monotonic()
+        began = alive = time.monotonic()
         while True:
             with suppress(TimeoutError), self.client.as_current():
                 wait(futures, timeout=min(STALL_SECONDS, 5))
@@ -62,6 +63,8 @@ class Cluster:
                     f"For {STALL_SECONDS:g} s, every Dask worker has been gone or paused for lack of memory. "
                     "Start workers, or give them more memory, and run the command again."
                 )
+        if time.monotonic() - began > 1:
+            gc.collect()  # Dask leaves cycles behind, which hold the arrays of all who called it
         for future in futures:
             if future.status == "error":
                 future.result()

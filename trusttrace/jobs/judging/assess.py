@@ -17,7 +17,7 @@ from trusttrace.analytics.detection.reasons import (
     rule_cleared_by_answers,
     rule_suspects,
 )
-from trusttrace.analytics.detection.records import rule_requesters, rule_verified, rule_workers
+from trusttrace.analytics.detection.records import rule_requesters, rule_verified
 from trusttrace.analytics.detection.rings import find_rings
 from trusttrace.analytics.detection.rulings import Rulings
 from trusttrace.analytics.detection.score_model import ScoreModel
@@ -79,7 +79,7 @@ def assess(
         credible = scoring.credible
         unvouched = scene.survey.insiders_of(scene.survey.unvouched, own_accounts=True)
         rulings: dict[Role, Rulings] = {
-            "worker": rule_workers(tallies["worker"], scoring.record),
+            "worker": scoring.rulings,
             "requester": rule_requesters(tallies["requester"], credible, unvouched),
         }
         for role in ROLES:
@@ -150,11 +150,11 @@ def _warnings(
     """A warning must stand without arranged work, or anyone could send a rival to review."""
     if decline is None:
         return {"early_warning": False, "decline_risk": np.nan}
-    marks = decline["early_warning"].reindex(ids, fill_value=False)
+    marks, decline = decline["early_warning"].reindex(ids, fill_value=False), decline.reindex(ids)
     hidden = pd.DataFrame(arranged._asdict())[(arranged.chance >= HIDDEN) & marks.to_numpy()[arranged.worker]]
     for worker, requesters in hidden.groupby("worker")["requester"]:
-        marks[ids[worker]] = has_turned_without(decline["history"][ids[worker]], requesters.to_numpy())
-    return {"early_warning": marks, "decline_risk": decline["decline_risk"].reindex(ids)}
+        marks.iloc[worker] = has_turned_without(decline["history"].iloc[worker], requesters.to_numpy())
+    return {"early_warning": marks, "decline_risk": decline["decline_risk"]}
 
 
 def _table(
@@ -172,4 +172,4 @@ def _table(
         "ring": pd.NA,
         "reason": rulings[role].reasons(),
     }
-    return pd.DataFrame(columns, edges.ids(role).rename(role))
+    return pd.DataFrame(columns, edges.ids(role).rename(role), copy=False)

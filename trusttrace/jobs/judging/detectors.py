@@ -21,7 +21,7 @@ from trusttrace.analytics.detection.identifiers import numbered_uses
 from trusttrace.analytics.detection.neighbours import neighbours_of
 from trusttrace.analytics.detection.settled import Settled, settled_pairs
 from trusttrace.analytics.detection.survey import Survey
-from trusttrace.analytics.kernels.edges import Edges, LocalEdges
+from trusttrace.analytics.kernels.edges import Edges
 from trusttrace.analytics.trust.anchors import best
 from trusttrace.analytics.trust.tallies import tally_both
 from trusttrace.jobs.judging.evidence import Evidence, numbered
@@ -55,9 +55,7 @@ def detected(
     (labels, verified), tallies = numbered(evidence), tally_both(edges)
     with ThreadPoolExecutor(1) as pool, step("Finding closed groups"):
         # Finding groups keeps only one core busy.
-        search = (
-            pool.submit(neighbours_of, edges) if method == "clnet" and isinstance(edges, LocalEdges) else None
-        )
+        search = pool.submit(neighbours_of, edges) if method == "clnet" else None
         survey = surveyed(edges, tallies, labels)
         neighbours = search.result() if search else None
     release_memory()
