@@ -39,7 +39,9 @@ class ClosedGroups(Findings):
         own = rows["account"].to_numpy()
 
         def of_group(values: np.ndarray | pd.Series) -> pd.Series:
-            return pd.Series(values).mask(rows["fringe"]).groupby(rows["group"]).transform("mean")
+            return (
+                pd.Series(values, dtype=float).mask(rows["fringe"]).groupby(rows["group"]).transform("mean")
+            )
 
         # Its approvers whom CLnet-6 takes for honest.
         strangers = self.scene.edges.sum("worker", "trusted", beliefs["requester"][:, HONEST].astype(float))
