@@ -1,6 +1,6 @@
 """What Neo4j alone needs for a table of requester, worker, outcome and perhaps id and time.
 
-    python -m benchmarks.screening.floors DATA [--graphs epinions 10000000]
+    python -m benchmarks.screening.floors DATA [--graphs epinions 100000 10000000]
 
 Both floors store the facts and the trust edges under the constraints that trusttrace has, and no verdicts.
 """
@@ -22,7 +22,7 @@ from trusttrace.graph import schema
 from trusttrace.graph.connection import Address, Graph
 from trusttrace.graph.server.java import run_admin
 from trusttrace.graph.server.managed import ManagedServer
-from trusttrace.graph.statements import records
+from trusttrace.graph.statements import batches, records
 from trusttrace.settings import Settings
 from trusttrace.workspace import Workspace
 
@@ -39,6 +39,17 @@ MATCH (r:Requester {id: row.requester}), (w:Worker {id: row.worker})
 MERGE (r)-[e:KIND]->(w)
 SET e.approved = row.approved, e.decided = row.decided, e.direct_trust = row.direct_trust
 """
+APPEND = """
+UNWIND $rows AS row
+MATCH (r:Requester {id: row.requester}), (w:Worker {id: row.worker})
+CREATE (r)-[:TRANSACTED {key: row.key, outcome: row.outcome, time: datetime()}]->(w)
+CREATE (r)-[:TRUSTS {approved: row.outcome, decided: 1, direct_trust: row.outcome}]->(w)
+"""
+RESCALE = [
+    "MATCH ()-[t:TRANSACTED]->() SET t.outcome = t.outcome + 0.1",
+    "MATCH ()-[e:TRUSTS|DISTRUSTS]->() SET e.approved = e.approved + 0.1, e.direct_trust = e.direct_trust + 0.1",
+]
+MOST_RESCALED = 100_000
 EXPORT = """
 MATCH (r:Requester) WHERE id(r) % $parts = $part
 MATCH (r)-[t:TRANSACTED]->(w)
@@ -91,7 +102,10 @@ def merged(table, folder):
 
 
 def imported(table, folder):
-    """Seconds for the bulk importer from ready CSV files, the constraints, and a bare export over Bolt."""
+    """Seconds for the bulk importer from ready CSV files, the constraints, and a bare export over Bolt.
+
+    Then for writing every outcome and sum again, and for adding 1% more rows, both without looking at any pair's edges.
+    """
     (facts, pairs), seconds, arguments = _facts_and_pairs(table), {}, []
     server = ManagedServer(Workspace(folder), Settings())
     ends = {"requester": ":START_ID(Requester)", "worker": ":END_ID(Worker)"}
@@ -118,6 +132,8 @@ def imported(table, folder):
         for kind, rows in ({"TRANSACTED": facts} | pairs).items():
             write(f"--relationships={kind}", rows)
         parts = len(facts) // 200_000 + 1
+        more = facts.sample(frac=0.01, random_state=0)[["requester", "worker", "key", "outcome"]]
+        more = more.assign(worker=more["worker"].to_numpy()[::-1], key=more["key"] + "+")
         del facts, pairs, rows
         with _timed(seconds, "importer"):
             run_admin(server.library(), home, ["database", "import", "full", "neo4j", *arguments], "import")
@@ -128,13 +144,20 @@ def imported(table, folder):
         with _timed(seconds, "export"):
             for part in range(parts):
                 graph.run(EXPORT, {"parts": parts, "part": part})
+        if len(table) <= MOST_RESCALED:
+            with _timed(seconds, "rescale"):
+                for statement in RESCALE:
+                    graph.run(statement, write=True)
+        with _timed(seconds, "1% more"):
+            for batch in batches(more.sort_values(["requester", "worker"])):
+                graph.run(APPEND, {"rows": records(batch)}, write=True)
     return seconds
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--graphs", nargs="+", default=["epinions", "10000000"])
+    parser.add_argument("--graphs", nargs="+", default=["epinions", "100000", "10000000"])
     options = parser.parse_args()
     for graph in options.graphs:
         if graph == "epinions":

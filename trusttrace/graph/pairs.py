@@ -9,6 +9,8 @@ from trusttrace.graph.statements import batches
 
 PAIR = ["requester", "worker"]
 WORTH_PARTING = 4000
+BATCH_PAIRS = 2500
+"""The changes of a larger batch outlive Java's young collections, and are copied at each."""
 
 
 def write_pairs(graph: Graph, rows: pd.DataFrame, write: Callable[[pd.DataFrame, Run], None]) -> None:
@@ -24,6 +26,7 @@ def write_pairs(graph: Graph, rows: pd.DataFrame, write: Callable[[pd.DataFrame,
         return
     requester, worker = (pd.factorize(rows[role])[0] % 2 for role in PAIR)
     turns = [
-        [batches(rows[(requester == half) & (worker == half ^ turn)]) for half in (0, 1)] for turn in (0, 1)
+        [batches(rows[(requester == half) & (worker == half ^ turn)], BATCH_PAIRS) for half in (0, 1)]
+        for turn in (0, 1)
     ]
     graph.transact_all(write, turns, len(rows))
