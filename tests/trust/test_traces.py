@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.trust import plain
 from trusttrace.analytics.kernels.edges import LocalEdges
-from trusttrace.analytics.trust.traces import group_traces, requester_totals
+from trusttrace.analytics.trust.traces import group_traces, requester_totals, trace_shares
 from trusttrace.analytics.trust.wtv import (
     admitted,
     requester_kinds,
@@ -97,3 +97,16 @@ def test_many_groups_blocks_and_threads_change_nothing(monkeypatch):
     together = group_traces(LocalEdges(network, threads=2), group, 19)
     np.testing.assert_array_equal(together.positive, np.dstack([traces.positive for traces in alone]))
     np.testing.assert_array_equal(together.penalty, np.dstack([traces.penalty for traces in alone]))
+
+
+@quick
+@given(plain.small_graphs)
+def test_trace_shares_are_those_of_the_weighted_traces(rows):
+    edges = LocalEdges(plain.network_of(rows))
+    count = len(edges.requesters)
+    weight, alone = 1.0 + np.arange(count), group_traces(edges, np.arange(count), count)
+    in_group = weight[:, None] * (np.arange(count)[:, None] % 2 == [0, 1])
+    positive, penalty = alone.positive @ in_group, alone.penalty @ in_group
+    whole = np.maximum((positive + penalty).sum(axis=2, keepdims=True), 1e-30)
+    expected = np.sqrt(np.hstack([positive / whole, penalty / whole])).transpose(0, 2, 1)
+    np.testing.assert_allclose(trace_shares(edges, np.arange(count) % 2, 2, 2, weight), expected, atol=1e-3)

@@ -51,3 +51,4 @@ def visits(service: Service) -> Iterator[Response]:
     if facts.counts(graph)["transactions"] <= HELD_UNASKED:
         yield late_panels.wtm(service, "worker", worker)
         yield late_panels.trust(service, requester, worker)
+        yield late_panels.recommendations(service, requester)

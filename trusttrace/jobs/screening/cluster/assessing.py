@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from trusttrace.errors import InputError, UnavailableError
 from trusttrace.graph.facts import listing, wanted_columns
-from trusttrace.graph.loading import posted
 from trusttrace.graph.schema import conventions
 from trusttrace.graph.shares import Neo4jShare
 from trusttrace.jobs.judging.assess import Assessment, assess
@@ -18,6 +17,7 @@ from trusttrace.jobs.judging.reading import read
 from trusttrace.jobs.screening.cluster.scheduler import connected
 from trusttrace.jobs.screening.cluster.shares import Nodes, ParquetShare, Share, share_bounds, spread_out
 from trusttrace.jobs.session.context import Context
+from trusttrace.machine import release_memory
 from trusttrace.options.screening import Detector
 from trusttrace.progress import advance, log, step
 
@@ -48,16 +48,18 @@ def assess_on_cluster(context: Context, method: Detector) -> Assessment:
                     else share
                 )
                 advance(len(shares), len(bounds) - 1)
+            rest = read(graph)
+            release_memory()
             try:
                 edges, found = spread_out(
-                    cluster, nodes, workers.ids, shares, bounds, settings, posted.arrivals(graph)
+                    cluster, nodes, workers.ids, shares, bounds, settings, rest.arrivals
                 )
             except UnavailableError as error:
                 raise UnavailableError(
                     f"The Dask workers can't reach Neo4j at {graph.address.uri}. Give --uri an address that they "
                     "can reach, or --cluster-folder a folder that they all see."
                 ) from error
-        evidence = replace(evidence_of(read(graph), settings, edges.around()), **found)
+        evidence = replace(evidence_of(rest, settings, edges.around()), **found)
         return assess(evidence, context.workspace.models, settings.threshold, method, edges)
 
 
