@@ -86,7 +86,7 @@ def test_a_writer_that_loses_its_lock_in_a_transaction_commits_nothing(trust):
 
     def losing(run):
         run("loading/create_nodes", "worker", rows=[{"id": "late"}], initial={})
-        graph._writer.lock.release()
+        graph._writer.lock._lost = True
 
     with trust.context.writing() as graph, pytest.raises(UnavailableError):
         graph.transact(losing)

@@ -13,7 +13,7 @@ from trusttrace.analytics.trust.wtv import (
     worker_trust_vectors,
 )
 from trusttrace.graph.screening import verdicts
-from trusttrace.jobs.screening.steadying import steadied
+from trusttrace.jobs.screening.steadying import Steadied
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
@@ -63,7 +63,7 @@ def test_one_more_edge_moves_few_stored_vectors_and_none_is_far_off():
     fresh, exact = stored_vectors(edges, verified), worker_trust_vectors(edges, verified)
     np.testing.assert_allclose(fresh, exact, rtol=5e-4)
     records = "1" + verdicts.pack(stored, "worker")
-    kept = verdicts.unpack(steadied(fresh, records, "worker", {}, "2")["record"], "worker")[fresh.columns]
+    kept = verdicts.unpack(Steadied(fresh, records, "worker", {}, "2").packed, "worker")[fresh.columns]
     np.testing.assert_allclose(kept, exact, rtol=0.051, atol=0.005 / len(exact))
     rewritten = [(each != stored.reindex(each.index)).any(axis="columns").mean() for each in (kept, fresh)]
     assert 0 < rewritten[0] < 0.05 < 0.5 < rewritten[1]

@@ -94,8 +94,9 @@ def test_a_run_under_way_stays_out_of_the_answers_until_it_is_published(screened
     assert held("w1") == ("honest", "1")
     with runs.recorded(graph, {}) as run:
         changed = verdicts.pack(screened.score("w1").assign(verdict="grey", run=None), "worker")
+        before = verdicts.read_packed(graph, "worker", ["w1"])
         publishing.publish(
-            graph, "worker", run.id + changed, verdicts.read_packed(graph, "worker", ["w1"]), run.id
+            graph, "worker", pd.DataFrame({"model": run.id + changed, "before": before}), run.id
         )
         screened.label("w2", "spam")
         assert [held("w1"), held("w2")] == [("honest", "1"), ("spam", "1")]

@@ -60,9 +60,8 @@ def set_rows(run: Run, role: Role, models: Mapping[str, str | None], run_id: str
         run("screening/verdicts/retag", role, rows=records(changes), run=run_id)
 
 
-def publish(graph: Graph, role: Role, packed: pd.Series, replaces: pd.Series, run: str) -> None:
-    """Write each record that `replaces` another. Until the run ends, `take_back` undoes it."""
-    rows = pd.DataFrame({"model": packed, "before": replaces})[replaces.notna().to_numpy()]
+def publish(graph: Graph, role: Role, rows: pd.DataFrame, run: str) -> None:
+    """Write each id's `model` record in place of the one `before`. Until the run ends, `take_back` undoes it."""
     cuts = pairwise(np.linspace(0, len(rows), WRITERS + 1, dtype=int))
     series = [batches(rows.iloc[first:stop], BATCH_ROWS // WRITERS) for first, stop in cuts]
     graph.transact_all(partial(_replace, role, run), [series], len(rows))

@@ -24,18 +24,22 @@ from trusttrace.options.verdict_record import FIELDS, counterpart
 UNSCREENED_NODE = {"verdict": "unknown", "reason": "Not screened yet."}
 UNSCREENED = "\t".join(UNSCREENED_NODE.get(name, "") for name in FIELDS).rstrip("\t")
 
-_READ_IDS = _PIECE_ROWS = 100_000
+_READ_IDS, _PIECE_ROWS = 100_000, 30_000
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 
-def in_pieces(compute: Callable[[slice], Table], index: pd.Index) -> Table:
+def by_piece(compute: Callable[[slice], Table], count: int) -> list[Table]:
     """Records are long, so many are worked on a piece at a time, on all cores."""
-    if len(index) <= _PIECE_ROWS:
-        return compute(slice(None))
+    if count <= _PIECE_ROWS:
+        return [compute(slice(None))]
     with ThreadPoolExecutor(thread_count()) as pool:
-        pieces = pool.map(compute, (slice(at, at + _PIECE_ROWS) for at in range(0, len(index), _PIECE_ROWS)))
-        return pd.concat(pieces, ignore_index=True).set_axis(index)
+        return list(pool.map(compute, (slice(at, at + _PIECE_ROWS) for at in range(0, count, _PIECE_ROWS))))
+
+
+def in_pieces(compute: Callable[[slice], Table], index: pd.Index) -> Table:
+    pieces = by_piece(compute, len(index))
+    return (pd.concat(pieces, ignore_index=True) if len(pieces) > 1 else pieces[0]).set_axis(index)
 
 
 def pack(table: pd.DataFrame, role: Role) -> pd.Series:

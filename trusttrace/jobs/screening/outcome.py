@@ -17,7 +17,7 @@ from trusttrace.graph.screening.runs import CHANGE_COLUMNS
 from trusttrace.ingest.text import each_distinct
 from trusttrace.jobs.judging.assess import Assessment
 from trusttrace.jobs.screening.screened import VERDICTS
-from trusttrace.jobs.screening.steadying import steadied, tolerances
+from trusttrace.jobs.screening.steadying import Steadied, tolerances
 from trusttrace.machine import release_memory
 from trusttrace.options import Role
 from trusttrace.options.gating import Rule
@@ -30,12 +30,12 @@ WARNING = "Early warning: its recent work is much worse than its record."
 class Side:
     """The workers or the requesters, by id."""
 
-    def __init__(self, records: pd.DataFrame, verdict: pd.Series, labels: pd.Series) -> None:
-        """`records` are from `steadied`, and `verdict` is the model's."""
-        is_new = records["replaces"].notna().to_numpy()
-        self.packed, self.replaces, self.labels = records["record"], records["replaces"], labels
-        before = verdict.copy()
-        before[is_new] = verdicts.field(self.replaces[is_new], "verdict").array
+    def __init__(self, records: Steadied, verdict: pd.Series, labels: pd.Series) -> None:
+        """`verdict` is the model's."""
+        self.records, self.labels, before = records, labels, verdict.copy()
+        before.iloc[records.changed["row"].to_numpy()] = verdicts.field(
+            records.changed["before"], "verdict"
+        ).array
         self.before, self.after = (
             labels.reindex(each.index).fillna(each) if len(labels) else each for each in (before, verdict)
         )
@@ -94,7 +94,7 @@ class Outcome:
             table = table.assign(ring=table["ring"].astype(float).map(names).astype("str"))
             if words != Words():
                 table["reason"] = each_distinct(table["reason"], words.said)
-            records = steadied(table, earlier.records(role), role, tolerances(rules), run)
+            records = Steadied(table, earlier.records(role), role, tolerances(rules), run)
             self.sides[role] = Side(records, table["verdict"], labels[role])
 
     @cached_property
@@ -105,8 +105,8 @@ class Outcome:
     def new_warnings(self) -> pd.DataFrame:
         """As changes. Of a spam worker, an early warning tells nothing more."""
         workers = self.sides["worker"]
-        is_new = self._warned & workers.replaces.notna().to_numpy()
-        stored, verdict = workers.replaces[is_new], workers.after[is_new]
+        warned = workers.records.changed[self._warned[workers.records.changed["row"]]]
+        stored, verdict = warned["before"], workers.after.iloc[warned["row"]]
         verdict = verdict[(verdicts.field(stored, "early_warning") != "true") & (verdict != "spam")]
         columns = {"role": "worker", "from": verdict, "to": verdict, "reason": WARNING}
         return pd.DataFrame(columns).rename_axis("id").reset_index()[CHANGE_COLUMNS]
@@ -116,8 +116,8 @@ class Outcome:
         workers = self.sides["worker"]
         was_spam, is_spam = workers.before == "spam", workers.after == "spam"
         return {
-            "workers": len(workers.packed),
-            "requesters": len(self.sides["requester"].packed),
+            "workers": len(workers.after),
+            "requesters": len(self.sides["requester"].after),
             **workers.after.value_counts().reindex(VERDICTS, fill_value=0).to_dict(),
             "rings": len(self.rings.rings),
             "new_spam": int((is_spam & ~was_spam).sum()),
@@ -142,7 +142,7 @@ class Outcome:
         parts = []
         for role, side in self.sides.items():
             differs = side.before != side.after
-            reason = verdicts.field(side.packed[differs], "reason")
+            reason = verdicts.field(side.records.packed[differs], "reason")
             columns = {
                 "role": role,
                 "from": side.before[differs],

@@ -37,7 +37,7 @@ def preview(
 
 def unpublished(outcome: Outcome, graph: Graph | None) -> Screened:
     packed = {
-        role: verdicts.under_labels(graph, role, side.packed) if graph else side.packed
+        role: verdicts.under_labels(graph, role, side.records.packed) if graph else side.records.packed
         for role, side in outcome.sides.items()
     }
     return Screened(None, outcome.record, packed, outcome.changes(), outcome.new_rings)

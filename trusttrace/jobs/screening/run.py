@@ -99,17 +99,21 @@ def run_screen(
             recording.warnings = outcome.new_warnings
             if not imported:
                 for role, side in outcome.sides.items():
-                    publishing.publish(graph, role, side.packed, side.replaces, run)
+                    publishing.publish(graph, role, side.records.changed, run)
                 arranged.publish(graph, outcome.score_model.arranged, outcome.earlier.arranged, run)
             # Before a first run no review is of a verdict, and a new server is slow to plan the count.
             has_backlog = previous or record["spam"] + record["grey"]
             record |= backlog(graph).rows[0] if has_backlog else NO_BACKLOG
-    window, rows = outcome.score_model.window, {role: side.packed for role, side in outcome.sides.items()}
+    window, rows = (
+        outcome.score_model.window,
+        {role: side.records.packed for role, side in outcome.sides.items()},
+    )
     # A label may have come too late for these verdicts, as while the importer's constraints were being built.
     if (not early or early.saw_all_reviews()) and all(
         side.labels.to_dict() == facts.labels(graph, role).to_dict() for role, side in outcome.sides.items()
     ):
         basis.remember(recording, rows, bool(window and window.timeline.implausible))
+    release_memory()
     changes = noteworthy(outcome.changes())
     packed = {role: verdicts.under_labels(graph, role, own) for role, own in rows.items()}
     return Screened(run, record, packed, changes, outcome.new_rings)

@@ -5,6 +5,7 @@ compared with the stored one, so the differences never add up. A record that cha
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -38,26 +39,47 @@ def tolerances(rules: Sequence[Rule]) -> dict[str, float]:
     }
 
 
-def steadied(
-    table: pd.DataFrame, stored: pd.Series, role: Role, allowed: Mapping[str, float], run: str
-) -> pd.DataFrame:
-    """For each row of `table`, its `record` after this `run` and, if that is new, the one that it `replaces`."""
-    allowed = allowed if len(table) > EXACT_UP_TO else {}
-    ids = (pa.array(each.index.astype("str"), pa.large_string()) for each in (table, stored))
-    place = pc.index_in(*ids).fill_null(-1).to_numpy()
+class Steadied:
+    """The records of one role after a run, from its `table` and the `stored` ones."""
 
-    def records(rows: slice) -> pd.DataFrame:
-        fresh, old = table.iloc[rows].reset_index(drop=True), _at(stored, place[rows])
-        moved = old == verdicts.UNSCREENED
-        if not moved.all():
-            vector = fresh.filter(VECTOR).abs().clip(lower=NEGLIGIBLE / len(table))
-            limits = (VECTOR_DRIFT * vector).assign(**allowed)
-            moved |= _differ(fresh, verdicts.unpack(old, role, empty_flag=None), limits)
-        new = verdicts.pack(fresh[moved], role)
-        new = (run + new[new != verdicts.without_run(old[moved])]).reindex(old.index)
-        return pd.DataFrame({"record": new.fillna(old), "replaces": old.where(new.notna())})
+    def __init__(
+        self, table: pd.DataFrame, stored: pd.Series, role: Role, allowed: Mapping[str, float], run: str
+    ) -> None:
+        allowed = allowed if len(table) > EXACT_UP_TO else {}
+        ids = (pa.array(each.index.astype("str"), pa.large_string()) for each in (table, stored))
+        self._ids, self._stored = table.index, stored
+        self._place = pc.index_in(*ids).fill_null(-1).to_numpy()
 
-    return verdicts.in_pieces(records, table.index).set_axis(table.index)
+        def changed(rows: slice) -> pd.DataFrame:
+            fresh, old = table.iloc[rows].reset_index(drop=True), _at(stored, self._place[rows])
+            moved = old == verdicts.UNSCREENED
+            if not moved.all():
+                vector = fresh.filter(VECTOR).abs().clip(lower=NEGLIGIBLE / len(table))
+                limits = (VECTOR_DRIFT * vector).assign(**allowed)
+                moved |= _differ(fresh, verdicts.unpack(old, role, empty_flag=None), limits)
+            new = verdicts.pack(fresh[moved], role)
+            new = new[new != verdicts.without_run(old[moved])]
+            return pd.DataFrame(
+                {"row": new.index + (rows.start or 0), "model": run + new, "before": old[new.index]}
+            )
+
+        found = pd.concat(verdicts.by_piece(changed, len(table)), ignore_index=True)
+        self.changed = found.set_axis(table.index[found["row"]])
+        """By id, each new record (`model`), the one `before`, and its `row` of the table."""
+
+    @cached_property
+    def packed(self) -> pd.Series:
+        """Everyone's. Ask once the table is freed, as for a while this holds them twice."""
+        stored, self._stored, row = self._stored, pd.Series(), self.changed["row"].to_numpy()
+        if len(row) == len(self._ids):
+            return self.changed["model"]
+
+        def merged(rows: slice) -> pd.Series:
+            old, (first, stop, _) = _at(stored, self._place[rows]), rows.indices(len(self._ids))
+            own = slice(*np.searchsorted(row, [first, stop]))
+            return self.changed["model"].iloc[own].set_axis(row[own] - first).reindex(old.index).fillna(old)
+
+        return verdicts.in_pieces(merged, self._ids)
 
 
 def _at(stored: pd.Series, place: np.ndarray) -> pd.Series:
