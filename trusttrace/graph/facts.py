@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
-from trusttrace.analytics.network.bipartite import MIDDLE, OPTIONAL, ROLES, Transactions
+from trusttrace.analytics.network.bipartite import MIDDLE, OPTIONAL, ROLES, Transactions, sorted_ids
 from trusttrace.analytics.outcomes import REVERSED
 from trusttrace.analytics.times import from_ticks
 from trusttrace.graph.cache import transactions as cached
@@ -38,7 +38,7 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, found: Record) -> "Listing":
-        ids, order = pd.Index(found["ids"], dtype="str").sort_values(return_indexer=True)
+        ids, order = sorted_ids(pd.Index(found["ids"], dtype="str"))
         return cls(ids, *(np.array(found[name], np.int64)[order] for name in ("nodes", "sizes")))
 
 

@@ -61,7 +61,8 @@ def early_warning(
         history = _by_arrival(transactions, time, arrived, as_of)
     (marked,) = _in_pieces(lambda own, some: [_has_turned(own, len(some))], history, len(workers))
     bounds = np.searchsorted(history.worker, np.flatnonzero(marked) + np.array([[0], [1]]))
-    own = pd.Series([history.rows(np.arange(*each)) for each in bounds.T], workers[marked], object)
+    own = np.full(len(workers), np.nan, object)
+    own[marked] = np.fromiter((history.rows(np.arange(*each)) for each in bounds.T), object)
     return table.assign(early_warning=marked, history=own)
 
 

@@ -90,7 +90,10 @@ class Scoring:
             chances = pd.Series(chance, pair_code(*ends)).reindex(
                 pair_code(near.requester, near.worker), fill_value=0
             )
-            table[touched] = fair_ratings(near, chances.to_numpy(), has_stars)[touched]
+            fair = fair_ratings(near, chances.to_numpy(), has_stars)
+            return table.assign(
+                **{name: np.where(touched, fair[name], table[name]) for name in map(str, table)}
+            )
         return table
 
     def _limits(self, chance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -59,6 +59,12 @@ def positions(column: pd.Series | pa.ChunkedArray, ids: pd.Index) -> np.ndarray:
     ).to_numpy()
 
 
+def sorted_ids(ids: pd.Index) -> tuple[pd.Index, np.ndarray]:
+    """With their former places. `ids.sort_values` would make a Python string of each, and may keep them."""
+    order = ids.array.argsort()
+    return ids.take(order), order
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     """Pairs with decided work, sorted by requester and then worker. Ids are indexed in sorted order."""

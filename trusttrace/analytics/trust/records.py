@@ -26,6 +26,7 @@ HABIT_PRIOR = 4
 RECENT = 0.1
 """A vote's recent weight halves while this share of all pairs begins."""
 CLOCK_STEPS = 64
+_IDS_AT_ONCE = 50_000
 
 
 class Voters(NamedTuple):
@@ -171,7 +172,9 @@ class Records:
 
 
 def _keys_of(ids: pd.Index) -> np.ndarray:
-    return pd.util.hash_array(ids.to_numpy(object), categorize=False).astype(np.uint32).astype(float)
+    pieces = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))
+    hashes = [pd.util.hash_array(piece.to_numpy(object), categorize=False) for piece in pieces]
+    return np.concatenate(hashes).astype(np.uint32).astype(float)
 
 
 def record_under(

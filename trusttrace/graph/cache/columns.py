@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.network.bipartite import ROLES, number_columns, positions
+from trusttrace.analytics.network.bipartite import ROLES, number_columns, positions, sorted_ids
 from trusttrace.options import Role
 
 
@@ -74,7 +74,7 @@ def applied(columns: Columns, difference: Difference) -> Columns:
     for role in ROLES:
         old, named = id_table(columns.ids[role]), getattr(difference, role)["id"].unique()
         new = pa.table({"id": named.filter(pc.invert(pc.is_in(named, old["id"])))})
-        ids[role], order = id_index(_concatenated([old, new])).sort_values(return_indexer=True)
+        ids[role], order = sorted_ids(id_index(_concatenated([old, new])))
         rows = rows.assign(**{role: np.argsort(order).astype(np.int32)[rows[role]]})
         added, removed = (
             part.drop_columns(role).append_column(

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from trusttrace.analytics.network.bipartite import ROLES, Transactions, number_columns, positions
+from trusttrace.analytics.network.bipartite import ROLES, Transactions, number_columns, positions, sorted_ids
 from trusttrace.graph.cache.columns import Difference
 from trusttrace.graph.schema import Conventions
 from trusttrace.options import Role
@@ -62,7 +62,7 @@ class Changes:
         if len(self.identifiers):
             parts.append(self.identifiers.loc[self.identifiers["role"] == role, "id"])
         ids = pd.concat([part.drop_duplicates() for part in parts]).unique() if parts else []
-        return pd.Index(ids, dtype="str").sort_values()
+        return sorted_ids(pd.Index(ids, dtype="str"))[0]
 
     def difference(self, load: int) -> Difference:
         ids, edit = {role: self.ids(role) for role in ROLES}, self.transactions

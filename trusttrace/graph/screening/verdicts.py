@@ -144,7 +144,15 @@ def kept_rows(graph: Graph, stamp: Stamp, role: Role) -> pd.Series | None:
 
 
 def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:
+    """It empties `table`, and moves texts by their codes, so as never to hold the reasons twice."""
     rank = (table["verdict"] != "spam").astype(int) + ~table["verdict"].isin(["spam", "grey"])
     by_id = table.index.array.argsort()
     keys = table["trust_score"], -table["spam_probability"], rank
-    return table.take(by_id[np.lexsort([key.to_numpy(float)[by_id] for key in keys])])
+    order, columns = by_id[np.lexsort([key.to_numpy(float)[by_id] for key in keys])], {}
+    for name in list(table):
+        if table[name].dtype == "str":
+            codes, texts = table.pop(name).array.factorize()
+            columns[name] = texts.take(codes[order], allow_fill=True)
+        else:
+            columns[name] = table.pop(name).array.take(order)
+    return pd.DataFrame(columns, table.index.take(order), copy=False)

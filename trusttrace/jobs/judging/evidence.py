@@ -32,7 +32,8 @@ def numbered(evidence: Evidence) -> tuple[Labels, np.ndarray]:
     network, labels = evidence.network, {}
     for role, ids in zip(ROLES, (network.workers, network.requesters), strict=True):
         given = evidence.labels.get(role, pd.Series()).map(IDENTITY_OF_LABEL).astype(float)
-        labels[role] = given.reindex(ids).fillna(UNKNOWN).to_numpy(int, copy=True)
+        labels[role], has_one = np.full(len(ids), UNKNOWN), ids.isin(given.dropna().index)
+        labels[role][has_one] = given[ids[has_one]]
     verified = np.flatnonzero(network.requesters.isin(evidence.verified) & (labels["requester"] <= HONEST))
     labels["requester"][verified] = HONEST
     return labels, verified
