@@ -12,7 +12,7 @@ from trusttrace.ingest.text import arrow, as_text, buffers, series
 from trusttrace.ingest.values.escaping import escaped
 from trusttrace.machine import thread_count
 
-_ROWS_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 50_000
 
 
 def iso_times(times: pd.Series) -> pd.Series:

@@ -70,7 +70,7 @@ class Scoring:
             self.by_record.coefficients,
             window,
             requesters.drop(columns="passing"),
-            workers[(workers != pd.Series(ORDINARY_WORKER)).any(axis="columns")],
+            workers[(workers != pd.Series(ORDINARY_WORKER)).any(axis="columns").to_numpy()],
             pd.DataFrame(ends).assign(arranged=arranged),
             score_counts(score),
         )

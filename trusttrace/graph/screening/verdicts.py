@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from trusttrace.graph.cache.shelf import Shelf
 from trusttrace.graph.commits import Stamp
 from trusttrace.graph.connection import Graph
-from trusttrace.machine import thread_count
+from trusttrace.machine import release_memory, thread_count
 from trusttrace.options import Role
 from trusttrace.options.verdict_record import FIELDS, counterpart
 
@@ -40,6 +40,11 @@ def by_piece(compute: Callable[[slice], Table], count: int) -> list[Table]:
 def in_pieces(compute: Callable[[slice], Table], index: pd.Index) -> Table:
     pieces = by_piece(compute, len(index))
     return (pd.concat(pieces, ignore_index=True) if len(pieces) > 1 else pieces[0]).set_axis(index)
+
+
+def _as_arrow(texts: pd.Series) -> pa.Array:
+    """Given the series itself, Arrow would look for its methods among the ids, for which pandas hashes them all."""
+    return pa.array(texts.astype("str").array, pa.large_string())
 
 
 def pack(table: pd.DataFrame, role: Role) -> pd.Series:
@@ -66,7 +71,7 @@ def without_run(packed: pd.Series) -> pd.Series:
 def field(packed: pd.Series, name: str) -> pd.Series:
     """One field of each record, as text."""
     pattern = f"^(?:[^\t]*(?:\t|$)){{{list(FIELDS).index(name)}}}(?P<field>[^\t]*)"
-    found = pc.extract_regex(pa.array(packed.astype("str"), pa.large_string()), pattern)
+    found = pc.extract_regex(_as_arrow(packed), pattern)
     return pd.Series(pc.struct_field(found, 0), index=packed.index, dtype="str")
 
 
@@ -76,7 +81,7 @@ def unpack(packed: pd.Series, role: Role, empty_flag: bool | None = False) -> pd
 
 
 def _unpacked(packed: pd.Series, role: Role, empty_flag: bool | None) -> pd.DataFrame:
-    padded = pa.array(packed.astype("str") + "\t" * len(FIELDS), pa.large_string())
+    padded = _as_arrow(packed.astype("str") + "\t" * len(FIELDS))
     split, columns = pc.split_pattern(padded, "\t", max_splits=len(FIELDS)), {}
     for position, (name, spec) in enumerate(FIELDS.items()):
         text = pc.list_element(split, position)
@@ -132,7 +137,7 @@ def under_labels(graph: Graph, role: Role, own: pd.Series) -> pd.Series:
 
 def keep_rows(graph: Graph, stamp: Stamp, role: Role, own: pd.Series) -> None:
     """Cache the model's own rows as the graph holds them. Accounts that come later are unscreened."""
-    table = pa.table({"id": pa.array(own.index), "packed": pa.array(own)})
+    table = pa.table({"id": pa.array(own.index), "packed": _as_arrow(own)})
     Shelf(graph, f"{role}-rows").put(stamp, stamp.of("verdicts"), {"rows": table})
 
 
@@ -148,6 +153,7 @@ def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:
     rank = (table["verdict"] != "spam").astype(int) + ~table["verdict"].isin(["spam", "grey"])
     by_id = table.index.array.argsort()
     keys = table["trust_score"], -table["spam_probability"], rank
+    release_memory()
     order, columns = by_id[np.lexsort([key.to_numpy(float)[by_id] for key in keys])], {}
     for name in list(table):
         if table[name].dtype == "str":
@@ -155,4 +161,5 @@ def most_suspect_first(table: pd.DataFrame) -> pd.DataFrame:
             columns[name] = texts.take(codes[order], allow_fill=True)
         else:
             columns[name] = table.pop(name).array.take(order)
+    release_memory()
     return pd.DataFrame(columns, table.index.take(order), copy=False)
