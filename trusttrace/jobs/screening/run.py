@@ -104,10 +104,9 @@ def run_screen(
             # Before a first run no review is of a verdict, and a new server is slow to plan the count.
             has_backlog = previous or record["spam"] + record["grey"]
             record |= backlog(graph).rows[0] if has_backlog else NO_BACKLOG
-    window, rows = (
-        outcome.score_model.window,
-        {role: side.records.packed for role, side in outcome.sides.items()},
-    )
+    release_memory()
+    rows = {role: side.records.packed for role, side in outcome.sides.items()}
+    window = outcome.score_model.window
     # A label may have come too late for these verdicts, as while the importer's constraints were being built.
     if (not early or early.saw_all_reviews()) and all(
         side.labels.to_dict() == facts.labels(graph, role).to_dict() for role, side in outcome.sides.items()

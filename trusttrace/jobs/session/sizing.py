@@ -7,7 +7,7 @@ from trusttrace.jobs.session.context import Context
 from trusttrace.machine import GIB, MIB, total_memory
 
 BASE_BYTES = 400 * MIB
-SCREEN_BYTES = {"transactions": 350, "answers": 500, "workers": 1000, "requesters": 1000}
+SCREEN_BYTES = {"transactions": 180, "answers": 500, "workers": 700, "requesters": 700}
 LOAD_BYTES_A_ROW = 450
 READ_BYTES_A_BYTE = 3
 
