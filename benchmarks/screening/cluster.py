@@ -25,7 +25,9 @@ from tests.support import small_marketplace
 def compared(workspace, folder, options):
     def screened(*arguments):
         run = watched(command_line(workspace, "screen", "--out", folder / "out.csv", *arguments))
-        return pd.read_csv(folder / "out.csv", index_col="worker")[["verdict", "reason"]].sort_index(), run
+        return pd.read_csv(
+            folder / "out.csv", index_col=0, usecols=["worker", "verdict", "reason"]
+        ).sort_index(), run
 
     def on_cluster(count, kill_after=None):
         with cluster_of(count, options.memory, folder) as hosts:

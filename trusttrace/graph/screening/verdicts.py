@@ -103,6 +103,12 @@ def with_unscreened(packed: pd.Series, ids: Sequence[str]) -> pd.Series:
     return packed.reindex(pd.Index(ids, dtype="str"), fill_value=UNSCREENED)
 
 
+def _nodes_by_id(graph: Graph, role: Role) -> list[int]:
+    """In this order, so that the records need no sorting, which would hold them three times."""
+    found = graph.read("screening/verdicts/nodes", role)[0]
+    return np.array(found["nodes"], int)[pd.array(found["ids"], dtype="str").argsort()].tolist()
+
+
 def screened_rows(graph: Graph, role: Role) -> pd.Series:
     """The model's own rows. Accounts that are unscreened may be missing."""
     kept = kept_rows(graph, stamp, role) if (stamp := graph.stamp()) else None
@@ -117,7 +123,7 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
     if ids is None:
         name, wanted = (
             "screening/verdicts/packed_nodes",
-            graph.read("screening/verdicts/nodes", role)[0]["nodes"],
+            _nodes_by_id(graph, role),
         )
     else:
         name, wanted = "screening/verdicts/packed", list(ids)
@@ -126,7 +132,7 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
         chunk = wanted[start : start + _READ_IDS]
         found = graph.read(name, role, ids=chunk, own=own, unscreened=UNSCREENED)[0]
         parts.append(pd.Series(found["packed"], index=pd.Index(found["ids"], dtype="str"), dtype="str"))
-    return pd.concat(parts).sort_index() if ids is None else pd.concat(parts)
+    return pd.concat(parts)
 
 
 def under_labels(graph: Graph, role: Role, own: pd.Series) -> pd.Series:

@@ -61,7 +61,16 @@ def assess(
     edges: Edges | None = None,
 ) -> Assessment:
     """`models` is a workspace's folder of models, or a model. With `edges`, the network needs no pairs."""
-    edges = edges or LocalEdges(evidence.network)
+    found, rulings = _unworded(evidence, models, threshold, method, edges or LocalEdges(evidence.network))
+    release_memory()
+    for role, table in zip(ROLES, (found.workers, found.requesters), strict=True):
+        table["reason"] = rulings[role].reasons()  # the largest column, so it waits for the detector's memory
+    return found
+
+
+def _unworded(
+    evidence: Evidence, models: Path | Model | None, threshold: float, method: Detector, edges: Edges
+) -> tuple[Assessment, dict[Role, Rulings]]:
     labels, verified = numbered(evidence)
     active = verified[edges.sum("requester")[verified] > 0]
     with step("Tracing trust"):  # first, while the detector's memory is still free
@@ -76,6 +85,7 @@ def assess(
 
     with step("Scoring"):
         scoring = Scoring(scene, detection, labels, active)
+        release_memory()
         credible = scoring.credible
         unvouched = scene.survey.insiders_of(scene.survey.unvouched, own_accounts=True)
         rulings: dict[Role, Rulings] = {
@@ -96,6 +106,7 @@ def assess(
         rule_verified(rulings["requester"], tallies["requester"], is_verified)
         if edges.same_ids:
             add_other_role(rulings, edges, evidence.labels)
+        release_memory()
         workers = _table(scene, "worker", rulings, chance, score).assign(
             credibility=np.nan,
             inputs=pd.array(found.inputs, "str"),
@@ -120,7 +131,7 @@ def assess(
             table["ring"] = pd.arrays.IntegerArray(ring, ring < 0)
         by_whom = rings.ring["requester"][scoring.arranged.requester]
         arranged = score_model.arranged.assign(ring=pd.arrays.IntegerArray(by_whom, by_whom < 0))
-    return Assessment(
+    assessment = Assessment(
         workers,
         requesters,
         rings.table,
@@ -131,6 +142,7 @@ def assess(
         scoring.by_record.check,
         replace(score_model, arranged=arranged),
     )
+    return assessment, rulings
 
 
 def _with_labelled_junk(rulings: Rulings, found: Detected, threshold: float) -> np.ndarray:
@@ -170,6 +182,6 @@ def _table(
         "transactions": edges.transactions(role),
         f"{opposite(role)}s": tally.pairs.astype(int),
         "ring": pd.NA,
-        "reason": rulings[role].reasons(),
+        "reason": pd.NA,
     }
     return pd.DataFrame(columns, edges.ids(role).rename(role), copy=False)

@@ -59,6 +59,11 @@ class Earlier:
         return verdicts.screened_rows(self.graph, role) if self.graph else pd.Series(dtype="str")
 
 
+def _hashes(verdict: pd.Series) -> bytes:
+    pieces = verdicts.by_piece(lambda rows: pd.util.hash_pandas_object(verdict.iloc[rows]), len(verdict))
+    return b"".join(piece.to_numpy().tobytes() for piece in pieces)
+
+
 class Outcome:
     def __init__(
         self,
@@ -130,8 +135,7 @@ class Outcome:
     @cached_property
     def digest(self) -> str:
         """Stands for everyone's verdict, so that accepting a held run publishes what was reviewed."""
-        hashes = (pd.util.hash_pandas_object(side.after).to_numpy() for side in self.sides.values())
-        return hashlib.sha256(b"".join(each.tobytes() for each in hashes)).hexdigest()
+        return hashlib.sha256(b"".join(_hashes(side.after) for side in self.sides.values())).hexdigest()
 
     @property
     def record(self) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from trusttrace.jobs.screening.repeat import Basis
 from trusttrace.jobs.screening.screened import Screened, report
 from trusttrace.jobs.session import erasures
 from trusttrace.jobs.session.context import Context
+from trusttrace.machine import release_memory
 from trusttrace.options import Role, Sources
 from trusttrace.options.screening import Detector, Screening
 from trusttrace.options.verdict_record import table_columns
@@ -60,6 +61,7 @@ class ScreenResult:
             table = rulebook.decided(verdicts.unpack(packed.iloc[rows], role), role)
             return table[[*table_columns(role), "decision", "rule"]]
 
+        release_memory()
         return verdicts.most_suspect_first(verdicts.in_pieces(shown, packed.index.rename(role)))
 
     def table(self, role: Role) -> pd.DataFrame:

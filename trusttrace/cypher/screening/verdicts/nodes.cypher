@@ -1,1 +1,1 @@
-MATCH (n:Identity) RETURN collect(id(n)) AS nodes
+MATCH (n:Identity) RETURN collect(id(n)) AS nodes, collect(n.id) AS ids
