@@ -23,7 +23,7 @@ def fresh(trust, wipe):
 def test_a_night_is_judged_while_it_is_written_and_equals_a_fresh_screen(trust, wipe, monkeypatch):
     trust.screen(EARLIER)
     with monkeypatch.context() as patch:
-        patch.setattr(run, "gather", lambda _: pytest.fail("The graph was read again."))
+        patch.setattr(run, "read_with", lambda *_: pytest.fail("The graph was read again."))
         patch.setattr(pieces, "PIECE_ROWS", 500)
         patch.setattr(keys, "PIECE_ROWS", 7)
         patch.setattr(verdicts, "_PIECE_ROWS", 70)

@@ -120,6 +120,7 @@ def read_packed(graph: Graph, role: Role, ids: Sequence[str] | None = None, own:
     if ids is None and (stamp := graph.stamp()) and (kept := kept_rows(graph, stamp, role)) is not None:
         everyone = with_unscreened(kept, graph.read("screening/verdicts/ids", role)[0]["ids"]).sort_index()
         return everyone if own else under_labels(graph, role, everyone)
+    wanted: list[int] | list[str]
     if ids is None:
         name, wanted = (
             "screening/verdicts/packed_nodes",
