@@ -137,8 +137,8 @@ def test_two_jobs_started_together_both_count(managed, tmp_path):
 def test_a_server_killed_in_a_load_comes_back_without_it(managed, monkeypatch):
     before, put = content(managed.context.graph), loads.put
 
-    def put_and_kill(*arguments):
-        put(*arguments)
+    def put_and_kill(*arguments, **options):
+        put(*arguments, **options)
         if process := managed.context.server.process():
             end(process, grace_seconds=0)
 
