@@ -2,10 +2,12 @@
 
 python -m benchmarks.screening.cluster [--transactions N | --workspace FOLDER] [--workers 2 4 8] [--memory GIB]
 
-It fails unless every run gives one machine's verdicts and reasons.
+It fails unless every run gives one machine's verdicts and reasons, and its `spam_probability` to 1e-5.
 """
 
 import argparse
+import json
+import os
 import sys
 import threading
 from pathlib import Path
@@ -21,13 +23,19 @@ from benchmarks.screening.hosts import SCHEDULER, cluster_of, enter_own_namespac
 from benchmarks.watching import command_line, watched
 from tests.support import small_marketplace
 
+# A figure that a rule names is stored exactly. Else a night's tolerance would hide a gap.
+EXACTLY = {"name": "exactly", "decision": "review", "when": "spam_probability > 0.99"}
+
 
 def compared(workspace, folder, options):
+    environment = os.environ | {"TRUSTTRACE_RULES": json.dumps([EXACTLY])}
+
     def screened(*arguments):
-        run = watched(command_line(workspace, "screen", "--out", folder / "out.csv", *arguments))
-        return pd.read_csv(
-            folder / "out.csv", index_col=0, usecols=["worker", "verdict", "reason"]
-        ).sort_index(), run
+        run = watched(
+            command_line(workspace, "screen", "--out", folder / "out.csv", *arguments), env=environment
+        )
+        columns = ["worker", "verdict", "reason", "spam_probability"]
+        return pd.read_csv(folder / "out.csv", index_col=0, usecols=columns).sort_index(), run
 
     def on_cluster(count, kill_after=None):
         with cluster_of(count, options.memory, folder) as hosts:
@@ -38,6 +46,7 @@ def compared(workspace, folder, options):
             finally:
                 killing.cancel()
             peaks = [peak for host in hosts if (peak := host.peak_gib())]
+        gap = (found.pop("spam_probability") - chances).abs().max(skipna=False)
         figures = {
             "Workers": count,
             "Killed": count - len(peaks),
@@ -45,12 +54,14 @@ def compared(workspace, folder, options):
             "Client's GiB": run.client_gib(),
             "Median worker's GiB": np.median(peaks),
             "Largest worker's GiB": max(peaks),
-            "Same": found.equals(expected),
+            "Largest gap": gap,
+            "Same": found.equals(expected) and gap <= 1e-5,
         }
         print(figures, file=sys.stderr)
         return figures
 
     expected, _ = screened()
+    chances = expected.pop("spam_probability")
     print(f"One machine: {expected['verdict'].value_counts().to_dict()}")
     rows = [on_cluster(count) for count in options.workers]
     middle = rows[len(rows) // 2]

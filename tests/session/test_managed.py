@@ -16,7 +16,7 @@ from tests.posting.posting import post, queue
 from tests.support import content, counts, files_holding, small_marketplace, table, work
 from trusttrace import HeldError, InputError, UnavailableError
 from trusttrace.graph import schema
-from trusttrace.graph.loading import loads
+from trusttrace.graph.loading import bulk, loads
 from trusttrace.graph.screening import verdicts
 from trusttrace.graph.server.managed import ManagedServer
 from trusttrace.graph.server.process import end
@@ -63,7 +63,10 @@ def imported(tmp_path_factory):
     """An engine on a workspace of its own, and the graph that the bulk importer left there."""
     with trusttrace.open(tmp_path_factory.mktemp("managed") / "wörk space", salt="salt", **SMALL) as engine:
         try:
-            first_screen(engine)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(bulk, "PIECE_ROWS", 1000)
+                first_screen(engine)
+            assert counts(engine, "transactions")[0] > 2000  # so there were several pieces
             yield engine, content(engine.context.graph)
         finally:
             engine.context.server.stop(grace_seconds=0)

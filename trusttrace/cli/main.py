@@ -62,6 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     handles_ctrl_c = arguments is None and not in_background
     if arguments is None:
         _collect_less_garbage()
+        # Arrow's allocator would hold on to freed memory, which NumPy can't use: 200 MB at ten million rows.
+        os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
     with _ending_on_ctrl_c() if handles_ctrl_c else nullcontext():
         from trusttrace.machine import limit_threads
 

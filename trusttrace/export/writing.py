@@ -1,6 +1,7 @@
 """CSV that a spreadsheet won't run, and that reads back to the original text."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -12,7 +13,7 @@ from trusttrace.ingest.text import arrow, as_text, buffers, series
 from trusttrace.ingest.values.escaping import escaped
 from trusttrace.machine import thread_count
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 25_000
 
 
 def iso_times(times: pd.Series) -> pd.Series:
@@ -42,13 +43,13 @@ def write_csv(
         return
     if header:
         file.write(separator.join(_cells(pd.Series(frame.columns, dtype=object)).to_pylist()) + "\n")
-    with ThreadPoolExecutor(thread_count()) as pool:
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            columns = pool.map(
-                _cells, [column for _, column in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
-            )
-            lines = pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))
-            ended = pc.binary_join_element_wise(
-                lines, *(pa.scalar(end, pa.large_string()) for end in ("", "\n"))
-            )
-            file.write(buffers(ended)[1].tobytes().decode())
+    pieces = [frame.iloc[start : start + _ROWS_AT_ONCE] for start in range(0, len(frame), _ROWS_AT_ONCE)]
+    with ThreadPoolExecutor(cores := thread_count()) as pool:
+        for first in range(0, len(pieces), cores):  # no further ahead, as the reader of a pipe may be slow
+            file.writelines(pool.map(partial(_lines, separator=separator), pieces[first : first + cores]))
+
+
+def _lines(frame: pd.DataFrame, separator: str) -> str:
+    between, nothing, end = (pa.scalar(text, pa.large_string()) for text in (separator, "", "\n"))
+    lines = pc.binary_join_element_wise(*(_cells(column) for _, column in frame.items()), between)
+    return buffers(pc.binary_join_element_wise(lines, nothing, end))[1].tobytes().decode()

@@ -150,10 +150,11 @@ class Graph:
         self, name: str, frame: pd.DataFrame, /, role: str | None = None, **parameters: Any
     ) -> None:
         """Write a table in batches, each its own transaction, as the parameter `$rows`."""
-        done = 0
-        for batch in batches(frame):
-            self.write(name, role, rows=records(batch), **parameters)
-            advance(done := done + len(batch), len(frame))
+        self.transact_all(
+            lambda batch, run: run(name, role, rows=records(batch), **parameters),
+            [[batches(frame)]],
+            len(frame),
+        )
 
     def transact(self, work: Callable[[Run], Result]) -> Result:
         """Call `work` with a function that runs named statements, all in one transaction."""

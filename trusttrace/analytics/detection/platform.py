@@ -22,6 +22,7 @@ class Platform:
     """It has a row for each account, and no pairs."""
 
     tallies: Tallies
+    approved: np.ndarray  # for each requester, how many workers it has approved at least once
     fitness: np.ndarray  # each requester's, to be an anchor
     vouched_for: np.ndarray  # requesters whom a person verified or cleared. They are never insiders
     passing: np.ndarray  # requesters with too few workers to have a record of their own
@@ -32,7 +33,8 @@ class Platform:
         pairs, passing = tallies["worker"].pairs, tallies["requester"].pairs <= PASSER_BY
         shares = ratio(edges.sum("worker", None, passing.astype(float)), pairs)
         usual = round(float(shares.sum() / max(np.count_nonzero(pairs), 1)), 2)
-        return cls(tallies, anchor_fitness(edges, tallies["requester"]), vouched_for, passing, usual)
+        approved, fitness = edges.sum("requester", approves), anchor_fitness(edges, tallies["requester"])
+        return cls(tallies, approved, fitness, vouched_for, passing, usual)
 
     @property
     def passing_odds(self) -> float:

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike
 
+from trusttrace.analytics.arithmetic import ranges
 from trusttrace.analytics.kernels.blocks import PAIR_COLUMNS, Block, Weight, arrange, neighbour_sum
 from trusttrace.analytics.kernels.coded import Column, coded
 from trusttrace.analytics.kernels.decisions import Decisions, account_of
@@ -114,8 +115,8 @@ class Edges(ABC):
         first, stop = (
             np.searchsorted(getattr(pairs, role)[order], accounts, side) for side in ("left", "right")
         )
-        row = np.repeat(np.arange(len(accounts)), stop - first)
-        return row, pairs.at(order[np.arange(len(row)) + (stop - (stop - first).cumsum())[row]])
+        row, places = ranges(first, stop)
+        return row, pairs.at(order[places])
 
     def pairs_at(self, codes: np.ndarray) -> Decisions:
         pairs = Decisions.of(vars(self.around(account_of(codes, "worker"))))

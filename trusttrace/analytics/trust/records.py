@@ -16,6 +16,7 @@ import pandas as pd
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.kernels.blocks import Block
+from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.kernels.edges import Edges, LocalEdges
 from trusttrace.analytics.network.bipartite import ROLES, SUM_DECIMALS, opposite
 from trusttrace.analytics.trust.tallies import Tallies, vote
@@ -144,8 +145,8 @@ class Records:
         }
         # A pair's code is the sum of its ends' codes. Only requesters with arranged pairs have one.
         codes = np.full(len(edges.requesters), -1, np.int64)
-        codes[arranged.requester] = arranged.requester.astype(np.int64) * len(edges.workers)
-        self._arranged = codes[arranged.requester] + arranged.worker, arranged.chance
+        codes[arranged.requester] = pair_code(arranged.requester, 0)
+        self._arranged = pair_code(arranged.requester, arranged.worker), arranged.chance
         self._own = [keys["worker"], unvouched, np.arange(len(edges.workers))]
         self._far = [keys["requester"], codes, requesters.votes, requesters.pairs, *voters]
 

@@ -18,7 +18,7 @@ SET n = {
   decision: 0, time: 0, reviewer: 0, note: 0, place: 0, reverses: 0, batch: 0, file: 0, model_verdict: 0,
   model_reason: 0, through: 0, decided: 0, closed_at: 0, verdict_after: 0, shown_words: 0,
   superseded: 0, file_load: 0, overwritten_place: 0, screening: 0, seen_load: 0, removals: 0, runs: 0, parts: 0, mark: 0,
-  requester: 0, worker: 0, overwritten_by: 0, overwritten_kind: 0, fence: 0, held: 0, similarity: 0,
+  requester: 0, worker: 0, overwritten_by: 0, overwritten_kind: 0, held: 0, similarity: 0,
   implicit: 0, warnings: 0, new_warnings: 0, new_distrusted: 0, alert: 0, trail: 0,
   trust_threshold: 0, threshold_given: 0, same_ids: 0, scale: 0, columns: 0, properties: 0, salt_check: 0, keyed_by: 0
 }

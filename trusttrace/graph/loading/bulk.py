@@ -7,7 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
 
+from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.network.bipartite import ROLES, positions
 from trusttrace.graph.loading.changes import Changes, FirstScreen
 from trusttrace.graph.loading.import_tables import CHUNK_ROWS, ImportTables
@@ -23,6 +26,8 @@ from trusttrace.graph.statements import LABELS
 from trusttrace.machine import release_memory, thread_count
 from trusttrace.options import Role
 from trusttrace.progress import step
+
+PIECE_ROWS = 1_000_000
 
 Judge = Callable[[Changes], FirstScreen]
 
@@ -63,7 +68,7 @@ class _Files:
     """What a load writes over Bolt, and a screen after it, as tables for the importer."""
 
     def __init__(self, tables: ImportTables, changes: Changes, load: int, aside: Path) -> None:
-        """It moves the transactions out of `changes` and into the file `aside`, to leave a screen their memory."""
+        """It moves the transactions out of `changes` and into the folder `aside`, to leave a screen their memory."""
         self._tables, self._changes, self._load = tables, changes, load
         self._transactions = changes.numbered
         self.ids = {
@@ -73,13 +78,23 @@ class _Files:
             "identifier": pd.Index(changes.identifiers.get("hash", [])).unique(),
         }
         self._first = {role: tables.reserve(len(ids)) for role, ids in self.ids.items()}
-        rows, self._aside = changes.transactions.rows, aside
-        rows.drop(columns=PAIR).dropna(axis="columns", how="all").to_feather(
-            aside, compression="uncompressed", chunksize=max(len(rows), 1)
-        )
+        rows = changes.transactions.rows
+        self._pieces = self._set_aside(rows.drop(columns=PAIR).dropna(axis="columns", how="all"), aside)
         changes.transactions.rows = rows.filter(["task_type"])  # the cache takes the rest from `numbered`
         del rows
         release_memory()
+
+    def _set_aside(self, rows: pd.DataFrame, folder: Path) -> list[Path]:
+        """By requester, as the importer wants them, and in pieces, so that they are never all in memory again."""
+        work, pieces = self._transactions, []
+        rows = rows.assign(requester=work.requester, worker=work.worker)
+        table = pa.Table.from_pandas(rows, preserve_index=False).combine_chunks()
+        order = np.argsort(work.requester, kind="stable")
+        folder.mkdir()
+        for start in range(0, len(order), PIECE_ROWS):
+            pieces.append(piece := folder / f"{start}.arrow")
+            pyarrow.feather.write_feather(table.take(order[start:][:PIECE_ROWS]), piece, "uncompressed")
+        return pieces
 
     def given(self, role: str) -> pd.DataFrame:
         """Every node of one kind, in the order of their numbers, with what the files say of it."""
@@ -104,18 +119,19 @@ class _Files:
                 tables.relationships("USES", *ends, own[[]].assign(load=self._load))
 
     def write_transactions(self, arranged: pd.DataFrame | None) -> None:
-        work, workers = self._transactions, len(self.ids["worker"])
-        facts = pd.read_feather(self._aside).assign(load=np.int32(self._load))
         if arranged is not None and len(arranged):
-            requester, worker = (positions(arranged[role], self.ids[role]).astype(np.int64) for role in PAIR)
-            place = pd.Index(requester * workers + worker).get_indexer(
-                work.requester.astype(np.int64) * workers + work.worker
-            )
-            facts = facts.assign(
-                **{name: arranged[name].array.take(place, allow_fill=True) for name in MARKS}
-            )
-        ends = self._first["requester"] + work.requester, self._first["worker"] + work.worker
-        self._tables.relationships("TRANSACTED", *ends, facts)
+            marked = pd.Index(pair_code(*(positions(arranged[role], self.ids[role]) for role in PAIR)))
+        for piece in self._pieces:
+            facts = pd.read_feather(piece).assign(load=np.int32(self._load))
+            piece.unlink()
+            requester, worker = (facts.pop(role).to_numpy() for role in PAIR)
+            if arranged is not None and len(arranged):
+                place = marked.get_indexer(pair_code(requester, worker))
+                facts = facts.assign(
+                    **{name: arranged[name].array.take(place, allow_fill=True) for name in MARKS}
+                )
+            ends = self._first["requester"] + requester, self._first["worker"] + worker
+            self._tables.relationships("TRANSACTED", *ends, facts)
 
     def write_run(self) -> int:
         return self._tables.node(

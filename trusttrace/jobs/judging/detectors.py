@@ -1,6 +1,5 @@
 """Who colludes, by the default detector or by one of the published methods."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -61,9 +60,6 @@ def detected(
     release_memory()
     uses = numbered_uses(edges, evidence.identifiers)
     settled = settled_pairs(edges, evidence.decided_rings)
-    campaigns: Callable[[], pd.DataFrame] = (
-        partial(_campaigns, edges, survey, uses, settled) if method == "clnet" else NO_CAMPAIGNS.copy
-    )
     model, name, found = models if isinstance(models, Model) else load(), str(method), methods.none(edges)
     finders = _FINDERS[method]
     with step("Tracing trust"):
@@ -80,26 +76,16 @@ def detected(
         else:
             features = features_of(edges, survey)
             release_memory()
-            # The search for campaigns keeps only one core busy too. Any earlier, its memory would add to the traces'.
-            pool = ThreadPoolExecutor(1)
-            campaigns = pool.submit(campaigns).result
-            pool.shutdown(wait=False)
             model = models if isinstance(models, Model) else current_model(models, features, labels)
             name, found = model.name, methods.by_model(model, features, labels)
-            survey = survey.with_suspects(edges, found.beliefs)
             del features
+            survey = survey.with_suspects(edges, found.beliefs)
     with step("Looking for campaigns"):
-        known = (
-            uses,
-            evidence.answer_findings,
-            neighbours,
-            labels,
-            settled,
-            campaigns(),
-            evidence.texts,
-        )
+        release_memory()
+        campaigns = _campaigns(edges, survey, uses, settled) if method == "clnet" else NO_CAMPAIGNS.copy()
     release_memory()
     with step("Judging"):
+        known = uses, evidence.answer_findings, neighbours, labels, settled, campaigns, evidence.texts
         scene = Scene(edges, survey, found.beliefs, *known)
         detection = detect(scene, [finder(scene) for finder in finders], model.combiner, labels, threshold)
     return Detected(scene, detection, name, found.inputs, len(model.taught) > 0)

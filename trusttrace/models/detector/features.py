@@ -15,7 +15,7 @@ import numpy as np
 
 from trusttrace.analytics.arithmetic import ratio
 from trusttrace.analytics.detection.identities import HONEST, Labels
-from trusttrace.analytics.detection.platform import Platform, approval_matrix, approves
+from trusttrace.analytics.detection.platform import Platform, approval_matrix
 from trusttrace.analytics.detection.survey import Survey
 from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.kernels.edges import Edges, State
@@ -83,7 +83,7 @@ def features_of(edges: Edges, survey: Survey) -> Features:
     platform = survey.platform
     tallies, requesters = platform.tallies, platform.tallies["requester"]
     reach = anchors.reach(edges, tallies, anchors.source(requesters, anchors.best(platform.fitness)), 3)
-    closure = edges.search(partial(_closure, edges.sum("requester", approves), len(edges.workers)))
+    closure = edges.search(partial(_closure, platform.approved, len(edges.workers)))
     circling = {
         "requester": closure,
         "worker": ratio(edges.sum("worker", "trusted", closure), tallies["worker"].trusted),

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from scipy.special import expit, logit
 
-from trusttrace.analytics.arithmetic import ratio
+from trusttrace.analytics.arithmetic import ranges, ratio
 from trusttrace.analytics.detection.campaigns.windows import History
 from trusttrace.analytics.detection.platform import PASSER_BY
 from trusttrace.analytics.kernels.blocks import arrange
@@ -73,10 +73,7 @@ class Ratings:
 
     def of(self, workers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each rating of these workers: its worker's position among them, and its own place."""
-        starts = self.history.starts
-        sizes = starts[workers + 1] - starts[workers]
-        row = np.repeat(np.arange(len(workers)), sizes)
-        return row, np.arange(len(row)) + (starts[workers] - sizes.cumsum() + sizes)[row]
+        return ranges(self.history.starts[workers], self.history.starts[workers + 1])
 
     def habit(self, extreme: np.ndarray, suspect: np.ndarray) -> np.ndarray:
         """How often each rating's rater is extreme in its other ratings, shrunk toward its kind.

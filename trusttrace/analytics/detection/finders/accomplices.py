@@ -55,7 +55,7 @@ class Accomplices(Findings):
             belief=log_odds(beliefs[:, SPAM]),
             grey_belief=log_odds(beliefs[:, GREY]),
             suspects=suspects,
-            approved=edges.sum("requester", approves),
+            approved=platform.approved,
         )
 
     def concerns(self, row: np.ndarray, pairs: Decisions) -> np.ndarray:

@@ -16,7 +16,6 @@ from scipy.special import logit
 
 from trusttrace.analytics.detection.findings import Findings, Scene, Support, no_rows
 from trusttrace.analytics.detection.identifiers import personal, without_addresses
-from trusttrace.analytics.detection.platform import approves
 from trusttrace.analytics.detection.rulings import Part, only
 from trusttrace.analytics.kernels.decisions import Decisions
 from trusttrace.analytics.network.bipartite import opposite
@@ -53,7 +52,7 @@ class SelfDealing(Findings):
 
     def _suspect_pairs(self, uses: pd.DataFrame, uncommon: pd.DataFrame) -> pd.DataFrame:
         """With the `identifier` behind each, its `kind`, and the `belief` that such a kind is not shared by chance."""
-        edges, deals = self.scene.edges, self.scene.edges.sum("requester", approves).sum()
+        edges, deals = self.scene.edges, self.scene.platform.approved.sum()
         requesters, workers = _of("requester", uncommon), _of("worker", uncommon)
         workers = workers[workers["identifier"].isin(requesters["identifier"])]
         dealing = _pairs(self.scene, "worker", workers).query("favourable > 0")
