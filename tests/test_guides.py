@@ -86,6 +86,31 @@ def write_orders(path):
     orders.rename_axis("order_id").rename(index="o{}".format).to_csv(path)
 
 
+def write_annotations(folder):
+    """Returns the true answers."""
+    rng, labels = np.random.default_rng(0), np.array(["cat", "dog", "fox"])
+    truth, task, worker = rng.choice(labels, 60), np.repeat(range(60), 10), np.tile(range(10), 60)
+    answer = np.where(
+        worker == 9, "cat", np.where(rng.random(600) < 0.95, truth[task], rng.choice(labels, 600))
+    )
+    answers = pd.DataFrame({"task": task, "worker": [f"w{each}" for each in worker], "answer": answer})
+    answers.to_csv(folder / "answers.csv", index=False)
+    results = answers.set_axis(["HITId", "WorkerId", "Answer.animal"], axis=1).rename_axis("AssignmentId")
+    results.assign(**{"Turkle.Username": answers["worker"]}).to_csv(folder / "results.csv")
+    (folder / "tasks.csv").write_text("task,text,duration\nnext,Which animal is this?,1\n")
+    (folder / "workers.csv").write_text("worker,capacity\nw1,5\nw2,5\nw3,5\nw9,5\n")
+    return truth
+
+
+def store_orders(graph):
+    graph.run(
+        """UNWIND $rows AS row MERGE (c:Customer {id: row.requester}) MERGE (m:Merchant {id: row.worker})
+           CREATE (c)-[:BOUGHT {id: row.id, stars: row.rating, at: row.time}]->(m)""",
+        {"rows": records(ORDERS.reset_index(names="id"))},
+        write=True,
+    )
+
+
 def test_a_marketplace_gets_its_ratings_to_hide(follow, trust):
     write_orders("orders.csv.gz")
     Path("accounts.csv").write_text(next(text for text in blocks("marketplace.md", "") if "payout\n" in text))
@@ -98,17 +123,7 @@ def test_a_marketplace_gets_its_ratings_to_hide(follow, trust):
 
 
 def test_an_annotation_team_gets_its_truths_and_decisions(follow):
-    rng, labels = np.random.default_rng(0), np.array(["cat", "dog", "fox"])
-    truth, task, worker = rng.choice(labels, 60), np.repeat(range(60), 10), np.tile(range(10), 60)
-    answer = np.where(
-        worker == 9, "cat", np.where(rng.random(600) < 0.95, truth[task], rng.choice(labels, 600))
-    )
-    answers = pd.DataFrame({"task": task, "worker": [f"w{each}" for each in worker], "answer": answer})
-    answers.to_csv("answers.csv", index=False)
-    results = answers.set_axis(["HITId", "WorkerId", "Answer.animal"], axis=1).rename_axis("AssignmentId")
-    results.assign(**{"Turkle.Username": answers["worker"]}).to_csv("results.csv")
-    Path("tasks.csv").write_text("task,text,duration\nnext,Which animal is this?,1\n")
-    Path("workers.csv").write_text("worker,capacity\nw1,5\nw2,5\nw3,5\nw9,5\n")
+    truth = write_annotations(Path())
     follow("annotation.md")
     assert pd.read_csv("truths.csv", index_col=0)["truth"].sort_index().tolist() == truth.tolist()
     upload = pd.read_csv("upload.csv")
@@ -119,12 +134,7 @@ def test_an_annotation_team_gets_its_truths_and_decisions(follow):
 
 def test_an_analyst_gets_verdicts_on_its_own_nodes(follow, second_neo4j):
     second_neo4j.run("MATCH (n) DETACH DELETE n", write=True)
-    second_neo4j.run(
-        """UNWIND $rows AS row MERGE (c:Customer {id: row.requester}) MERGE (m:Merchant {id: row.worker})
-           CREATE (c)-[:BOUGHT {id: row.id, stars: row.rating, at: row.time}]->(m)""",
-        {"rows": records(ORDERS.reset_index(names="id"))},
-        write=True,
-    )
+    store_orders(second_neo4j)
     address = second_neo4j.address
     follow("analyst.md", address.uri.replace("//", f"//neo4j:{quote(address.password)}@"))
     assert len(second_neo4j.run(*blocks("analyst.md", "cypher"))) == len(HIRED)

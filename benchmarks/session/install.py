@@ -86,6 +86,25 @@ def signs(program, folder):
     return bool(verified)
 
 
+def sources(folder):
+    """For each way to install the committed code, what to tell pip."""
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone := folder / "clone"], check=True)
+    subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, clone], check=True)
+    return {
+        "wheel": [next(folder.glob("*.whl")).as_uri()],
+        "git": [f"git+{ROOT.as_uri()}"],
+        "lowest": ["--resolution", "lowest-direct", "-r", clone / "pyproject.toml", clone],
+    }
+
+
+def install(environment, arguments):
+    """With bytecode, as pip leaves it. Returns the program."""
+    subprocess.run([*UV, "venv", "--python", sys.executable, environment], check=True)
+    command = [*UV, "pip", "install", "--compile-bytecode", "--python", environment, *arguments]
+    subprocess.run(command, check=True, cwd=environment.parent)
+    return environment / "bin" / "trusttrace"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -95,25 +114,11 @@ def main():
     os.environ.pop("PYTHONPATH", None)  # or the checkout would run in place of what was installed
     with TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run(["git", "clone", "--quiet", ROOT, folder / "clone"], check=True)
-        subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, folder / "clone"], check=True)
-        lowest = [
-            "--resolution",
-            "lowest-direct",
-            "-r",
-            folder / "clone" / "pyproject.toml",
-            folder / "clone",
-        ]
-        sources = {"wheel": [next(folder.glob("*.whl"))], "git": [f"git+{ROOT.as_uri()}"], "lowest": lowest}
-        for kind in options.only or sources:
-            source = sources[kind]
+        ways = sources(folder)
+        for kind in options.only or ways:
             print(f"From {kind}", flush=True)
-            subprocess.run([*UV, "venv", "--python", sys.executable, folder / kind], check=True)
-            # With bytecode, as pip leaves it.
-            install = [*UV, "pip", "install", "--compile-bytecode", "--python", folder / kind, *source]
-            subprocess.run(install, check=True, cwd=folder)
+            program = install(folder / kind, ways[kind])
             print(f"=> {(size := megabytes(folder / kind)):,.0f} MB", flush=True)
-            program = folder / kind / "bin" / "trusttrace"
             results += [size <= MOST_MEGABYTES, asks_for_extra(program, folder), signs(program, folder)]
             for file in options.files:
                 network = options.data.resolve() / "networks" / file

@@ -232,6 +232,14 @@ def test_all_bad_rows_are_reported_together_by_their_spreadsheet_rows(refusal):
     ]
 
 
+def test_a_long_table_is_written_whole_and_in_order(tmp_path):
+    long = pd.DataFrame({"number": range(120_001)}).assign(
+        text=lambda rows: 'a, "b" ' + rows["number"].astype("str")
+    )
+    write_csv(long, tmp_path / "long.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "long.csv"), long)
+
+
 def test_skipped_rows_load_once_corrected(read, tmp_path):
     batch = read(BAD, skip_bad_rows=True)
     assert batch.transactions["worker"].tolist() == ["two\nlines"]
