@@ -74,6 +74,8 @@ def _ours(neo4j, postgresql):
         r"/srv/trusttrace/inbox": "work.csv",
         r"/srv/trusttrace": ".",
         r"ring-8467139e": "$(first_ring)",
+        r"^trusttrace forget w17": r"trusttrace load work.csv\n\g<0>",
+        r"^trusttrace screen .*--as-of": r"TRUSTTRACE_HOLD_MINIMUM=1000 \g<0>",  # it leaves out half of the work
         r"^trusttrace runs accept": rf"! {holding} trusttrace screen --since 2026-06-01\n\g<0>",
     }
 

@@ -41,8 +41,8 @@ def write_files(folder):
         .reset_index()
     )
     tables = {
-        "work.csv": work[:-20],
-        "today.csv": work[-20:],
+        "work.csv": work[:-5],
+        "today.csv": work[-5:],
         "ratings.csv": rated.drop(columns="status"),
         "pairs.csv": work[["requester", "worker"]][:50],
         "labels.csv": workers.to_frame().assign(identity=np.where(is_spam, "spam", "honest")),
