@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.feather
 
+from trusttrace.analytics.detection.score_model import NONE_ARRANGED
 from trusttrace.analytics.kernels.decisions import pair_code
 from trusttrace.analytics.network.bipartite import ROLES, positions
 from trusttrace.graph.loading.changes import Changes, FirstScreen
@@ -42,7 +43,7 @@ def import_all(server: ManagedServer, changes: Changes, judge: Judge | None, ear
         importer = Importer(home)
         files = _Files(ImportTables(importer), changes, next_id(earlier), home / "transactions")
         writing = [pool.submit(files.write_facts)]  # they needn't wait for the verdicts
-        packed, arranged = judge(changes) if judge else (None, None)
+        packed, arranged = judge(changes) if judge else (None, NONE_ARRANGED)
         release_memory()
         with step("Preparing the import"):
             writing.append(pool.submit(files.write_transactions, arranged))
@@ -118,18 +119,16 @@ class _Files:
                 ends = self._numbers(role, own["id"]), self._numbers("identifier", own["hash"])
                 tables.relationships("USES", *ends, own[[]].assign(load=self._load))
 
-    def write_transactions(self, arranged: pd.DataFrame | None) -> None:
-        if arranged is not None and len(arranged):
-            marked = pd.Index(pair_code(*(positions(arranged[role], self.ids[role]) for role in PAIR)))
+    def write_transactions(self, arranged: pd.DataFrame) -> None:
+        marked = pd.Index(pair_code(*(positions(arranged[role], self.ids[role]) for role in PAIR)))
         for piece in self._pieces:
             facts = pd.read_feather(piece).assign(load=np.int32(self._load))
             piece.unlink()
             requester, worker = (facts.pop(role).to_numpy() for role in PAIR)
-            if arranged is not None and len(arranged):
-                place = marked.get_indexer(pair_code(requester, worker))
-                facts = facts.assign(
-                    **{name: arranged[name].array.take(place, allow_fill=True) for name in MARKS}
-                )
+            place = marked.get_indexer(pair_code(requester, worker))
+            facts = facts.assign(
+                **{name: arranged[name].array.take(place, allow_fill=True) for name in MARKS}
+            )
             ends = self._first["requester"] + requester, self._first["worker"] + worker
             self._tables.relationships("TRANSACTED", *ends, facts)
 
