@@ -133,7 +133,7 @@ def dropped_connections(folder):
             with dropping_relay(prepared.server.start(), after_bytes) as uri:
                 client = prepared.start("--uri", uri, NEO4J_PASSWORD=prepared.server.password)
                 client.wait()
-            yield client.returncode == 1 and prepared.recovers(f"dropped after {after_bytes:,} bytes", client)
+            yield prepared.recovers(f"dropped after {after_bytes:,} bytes", client) and client.returncode == 1
     shutil.rmtree(prepared.workspace)
 
 
@@ -148,7 +148,7 @@ def full_disks(folder):
                 client = prepared.start()
                 client.wait()
                 filler.unlink()
-                yield client.returncode == 1 and prepared.recovers("disk full", client)
+                yield prepared.recovers("disk full", client) and client.returncode == 1
             shutil.rmtree(prepared.workspace)
     finally:
         subprocess.run(["umount", "--lazy", volume], check=True)
